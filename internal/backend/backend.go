@@ -1,0 +1,114 @@
+// Package backend is what a space needs from a machine: memory, ordered queues, and a compiler.
+//
+// Every machine is seen the same way: a launch is a grid of groups, each of some threads. On a GPU a group
+// is a block. On the host a group is one worker's share, and has one thread. Back ends know nothing of views,
+// policies or reductions.
+package backend
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
+var ErrOutOfMemory = errors.New("out of memory")
+
+// Entry is the name of the function that a kernel's source defines.
+//
+//	void grain_kernel(const void *args, long long group, long long groups)       // C
+//	extern "C" __global__ void grain_kernel(const __grid_constant__ Args args)   // CUDA
+const Entry = "grain_kernel"
+
+// A Dialect is a language that kernels are printed in.
+type Dialect uint8
+
+const (
+	None Dialect = iota // no compiler: kernels run as plain Go
+	C
+	CUDA
+)
+
+// A Target is all that the generated source may depend on.
+type Target struct {
+	Dialect     Dialect
+	VectorBytes int  // of the host's widest useful vector register; 0 on a GPU
+	FMA         bool // a fused multiply-add is one instruction
+	WarpSize    int  // threads that can shuffle; 1 on the host
+	Clusters    bool // groups can be launched in clusters that share a barrier
+}
+
+// Info describes a device.
+type Info struct {
+	Name        string // "serial", "threads:16", "threads:16 (uncompiled)", "cuda:0"
+	Model       string // of the CPU or GPU
+	Host        bool   // its memory is Go's, and a launch finishes before it returns
+	Target      Target
+	Units       int // workers, or multiprocessors
+	Concurrency int // threads resident at once
+	CacheBytes  int // of the last level
+
+	// Limits of a launch, on a device that is not the host.
+	MaxGroups, MaxThreads, MaxShared, MaxCluster int
+}
+
+// A Device is safe for use by any goroutine.
+type Device interface {
+	Info() *Info
+
+	// Alloc returns at least n > 0 bytes of the device's memory, aligned to 256, with undefined contents.
+	// On the host it is Go memory, which lives as long as a pointer into it does.
+	Alloc(n int) (unsafe.Pointer, error)
+	// AllocPinned returns host memory that copies need not stage, and that kernels can address as it is.
+	AllocPinned(n int) (unsafe.Pointer, error)
+	// Free gives back either kind, once the work that is on any of the device's queues now has finished. It does not wait.
+	Free(p unsafe.Pointer)
+
+	// Compile builds source in the target's dialect, or finds it in the kernel cache.
+	Compile(source string) (Kernel, error)
+
+	NewQueue() (Queue, error)
+
+	// Close releases the device's memory and kernels. Its queues have been closed.
+	Close() error
+}
+
+// A Kernel is compiled code, which lives as long as its device.
+type Kernel interface {
+	// MaxThreads is the largest group that the kernel's registers allow.
+	MaxThreads() int
+	// Resident is the number of groups of that shape that one unit holds at once.
+	Resident(threads, shared int) (int, error)
+}
+
+// A Grid is the shape of a launch.
+type Grid struct {
+	Groups, Threads int
+	Shared          int // bytes of on-chip memory for each group
+	Cluster         int // groups in a cluster; 0 without clusters
+}
+
+// A Direction says which sides of a copy are in the device's memory.
+type Direction uint8
+
+const (
+	ToDevice Direction = iota
+	ToHost
+	OnDevice
+)
+
+// A Queue runs work in order. One goroutine uses it at a time, other than as the argument of After.
+// Launch and Wait allocate nothing.
+type Queue interface {
+	// Launch queues k. It has read args when it returns.
+	Launch(k Kernel, g Grid, args []byte) error
+	// Copy queues a copy of n bytes that do not overlap. Host memory that is not pinned
+	// has been read or written when it returns.
+	Copy(dst, src unsafe.Pointer, n int, dir Direction) error
+	// Zero queues the clearing of n bytes of the device's memory.
+	Zero(dst unsafe.Pointer, n int) error
+	// After makes later work wait for what is on other, a queue of the same device, now.
+	After(other Queue) error
+	// Wait returns when the queue is empty.
+	Wait() error
+	Close() error
+}
