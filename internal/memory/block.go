@@ -31,3 +31,11 @@ type Block struct {
 func (b *Block) Check(a *Arena) error {
 	panic("unimplemented")
 }
+
+// Name returns the label of b, which may be nil.
+func (b *Block) Name() string {
+	if b == nil {
+		return ""
+	}
+	return b.Label
+}

@@ -1,0 +1,76 @@
+// Package fault describes the failure of a kernel, the same way whether it was compiled or ran as plain Go.
+package fault
+
+import (
+	"fmt"
+	"strings"
+)
+
+// An Error is a failure inside a kernel. Package grain exports it as KernelError.
+type Error struct {
+	File          string // where the user's code failed
+	Line          int
+	Kernel, View  string // labels
+	Index, Extent []int  // of a failed bounds check
+	Reason        string // what went wrong: "index [10 0] out of range [1 2]", "integer divide by zero", "panic: negative mass"
+}
+
+func (e *Error) Error() string {
+	var b strings.Builder
+	b.WriteString("grain: ")
+	if e.File != "" {
+		fmt.Fprintf(&b, "%s:%d: ", e.File, e.Line)
+	}
+	if e.Kernel != "" {
+		fmt.Fprintf(&b, "kernel %q: ", e.Kernel)
+	}
+	if e.View != "" {
+		fmt.Fprintf(&b, "view %q: ", e.View)
+	}
+	b.WriteString(e.Reason)
+	return b.String()
+}
+
+// OutOfRange returns the failure of a bounds check.
+func OutOfRange(view string, index, extent []int) *Error {
+	return &Error{View: view, Index: index, Extent: extent, Reason: fmt.Sprintf("index %v out of range %v", index, extent)}
+}
+
+// Violated returns the failure whose reason is format, with as many of args as it has verbs.
+func Violated(view, format string, args ...int) *Error {
+	operands := make([]any, strings.Count(format, "%d"))
+	for i := range operands {
+		operands[i] = args[i]
+	}
+	return &Error{View: view, Reason: fmt.Sprintf(format, operands...)}
+}
+
+// The reasons that Go's run time gives.
+const (
+	DivideByZero  = "integer divide by zero"
+	NilPointer    = "invalid memory address or nil pointer dereference"
+	NegativeShift = "negative shift amount"
+)
+
+const module = "github.com/grainhpc/grain"
+
+// Blames reports whether a failure in a function of package pkg is reported there,
+// rather than at the line that called into grain or the standard library.
+func Blames(pkg, file string) bool {
+	switch {
+	case strings.HasSuffix(file, "_test.go"):
+		return true
+	case pkg == module || pkg == module+"/hier":
+		return false
+	case strings.HasPrefix(pkg, module+"/internal/"):
+		return strings.HasPrefix(pkg, module+"/internal/conformance")
+	}
+	root, _, _ := strings.Cut(pkg, "/")
+	return !standard[root]
+}
+
+// standard holds the roots of the standard packages that can be on a kernel's stack.
+var standard = map[string]bool{
+	"cmp": true, "container": true, "encoding": true, "image": true, "internal": true, "iter": true, "math": true,
+	"runtime": true, "slices": true, "sort": true, "sync": true, "time": true, "unicode": true,
+}

@@ -1,0 +1,178 @@
+// Package launch runs a [machine.Kernel] on a stream: it finds or compiles the code for this launch's values,
+// passes the arguments, and brings failures back. Where there is no compiler it runs the kernel as plain Go.
+package launch
+
+import (
+	"errors"
+	"sync"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// ErrClosed is the error of work given to a stream that has been closed.
+var ErrClosed = errors.New("grain: the space is closed")
+
+// A Stream is an ordered queue on an arena's device.
+//
+// Everything but NewStream, After and Close is called between Begin and End, which keep other goroutines out.
+// A holder of the stream does not take the arena's Use lock, and so does not free blocks.
+type Stream struct {
+	arena *memory.Arena
+	info  *backend.Info
+	queue backend.Queue
+
+	mu     sync.Mutex
+	closed bool
+
+	work, counters, result buffer
+	compiled
+}
+
+// NewStream opens a stream on a.
+func NewStream(a *memory.Arena) (*Stream, error) {
+	q, err := a.Device.NewQueue()
+	if err != nil {
+		return nil, err
+	}
+	return &Stream{arena: a, info: a.Device.Info(), queue: q, result: buffer{pinned: true}}, nil
+}
+
+// Info describes the stream's device.
+func (s *Stream) Info() *backend.Info { return s.info }
+
+// Begin takes the stream, unless it is closed. No block of the arena is freed until End.
+func (s *Stream) Begin() error {
+	s.mu.Lock()
+	if s.closed {
+		s.mu.Unlock()
+		return ErrClosed
+	}
+	s.arena.Use.RLock()
+	return nil
+}
+
+// End gives the stream back.
+func (s *Stream) End() {
+	s.arena.Use.RUnlock()
+	s.mu.Unlock()
+}
+
+// Workspace returns n bytes of the device's memory, aligned to 256, with undefined contents.
+// They are for the launches before the next call.
+func (s *Stream) Workspace(n int) (machine.Address, error) {
+	_, err := s.work.grow(s.arena.Device, n)
+	return machine.Address{P: s.work.p}, err
+}
+
+// Counters returns n bytes of the device's memory that are zero, and that a kernel that does not fail leaves zero.
+func (s *Stream) Counters(n int) (machine.Address, error) {
+	fresh, err := s.counters.grow(s.arena.Device, n)
+	if fresh {
+		err = s.queue.Zero(s.counters.p, s.counters.size)
+	}
+	return machine.Address{P: s.counters.p}, err
+}
+
+// Result returns n bytes that a kernel can write, and that the host can read after Wait.
+func (s *Stream) Result(n int) (machine.Address, error) {
+	_, err := s.result.grow(s.arena.Device, n)
+	return machine.Address{P: s.result.p}, err
+}
+
+// Copy queues a copy of bytes, as [backend.Queue] does, unless a kernel before it failed.
+// A copy to the host waits, and returns that failure.
+func (s *Stream) Copy(dst, src unsafe.Pointer, n int, dir backend.Direction) error {
+	if err := s.settle(); err != nil {
+		return err
+	}
+	if s.failure == nil && n > 0 {
+		if err := s.queue.Copy(dst, src, n, dir); err != nil {
+			return err
+		}
+	}
+	if dir == backend.ToHost {
+		return s.Wait()
+	}
+	return nil
+}
+
+// Zero queues the clearing of new memory, whatever has failed.
+func (s *Stream) Zero(dst unsafe.Pointer, n int) error { return s.queue.Zero(dst, n) }
+
+// Wait returns when the stream's work is done, with the first failure since the last Wait.
+func (s *Stream) Wait() error {
+	if err := s.drain(); err != nil {
+		return err
+	}
+	return s.takeFailure()
+}
+
+// After makes later work on s wait for what is queued on other now.
+func (s *Stream) After(other *Stream) error {
+	if err := other.Begin(); err != nil {
+		return err
+	}
+	if other.arena != s.arena {
+		defer other.End()
+		return other.drain()
+	}
+	other.End()
+	if err := s.Begin(); err != nil {
+		return err
+	}
+	defer s.End()
+	return s.queue.After(other.queue)
+}
+
+// Close waits, as Wait does, and releases the stream. Closing it again does nothing.
+func (s *Stream) Close() error {
+	if s.Begin() != nil {
+		return nil
+	}
+	defer s.End()
+	s.closed = true
+	err := s.Wait()
+	for _, b := range append(s.buffers(), &s.work, &s.counters, &s.result) {
+		b.release(s.arena.Device)
+	}
+	if closing := s.queue.Close(); err == nil {
+		err = closing
+	}
+	return err
+}
+
+// A buffer is memory that a stream keeps from one launch to the next.
+type buffer struct {
+	p      unsafe.Pointer
+	size   int
+	pinned bool
+}
+
+// grow makes room for n bytes, and reports whether the memory is new.
+func (b *buffer) grow(d backend.Device, n int) (fresh bool, err error) {
+	if b.p != nil && n <= b.size {
+		return false, nil
+	}
+	b.release(d)
+	n = max(n+n/8, 256)
+	if b.pinned {
+		b.p, err = d.AllocPinned(n)
+	} else {
+		b.p, err = d.Alloc(n)
+	}
+	if err != nil {
+		return false, err
+	}
+	b.size = n
+	return true, nil
+}
+
+func (b *buffer) release(d backend.Device) {
+	if b.p != nil {
+		d.Free(b.p)
+	}
+	b.p, b.size = nil, 0
+}

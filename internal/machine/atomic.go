@@ -1,0 +1,82 @@
+package machine
+
+// A Word is a type that the hardware updates atomically.
+type Word interface {
+	~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64 | ~uintptr | ~float32 | ~float64
+}
+
+// An AtomicOp says how [Fetch] combines.
+type AtomicOp int
+
+// Min and Max are Go's, which pass NaN on. And, Or and Xor are for integers.
+const (
+	Add AtomicOp = iota
+	Min
+	Max
+	And
+	Or
+	Xor
+	Swap
+)
+
+// Fetch replaces *p by its combination with v, atomically and with relaxed order, and returns the old value.
+// The op is a constant. T is a [Word]; it is not constrained so that code for any type can call this under a test of [IsWord].
+//
+//grain:intrinsic
+func Fetch[T any](op AtomicOp, p *T, v T) (old T) { panic("unimplemented") }
+
+// CompareAndSwap stores new if *p has the bits of old, with relaxed order, and returns what *p held. T is a [Word].
+//
+//grain:intrinsic
+func CompareAndSwap[T any](p *T, old, new T) (found T) { panic("unimplemented") }
+
+// An Order is the constant memory order of an atomic load or store.
+type Order int
+
+// Acquire is for loads, Release for stores.
+const (
+	Relaxed Order = iota
+	Acquire
+	Release
+)
+
+// Load reads *p atomically. T is a [Word].
+//
+//grain:intrinsic
+func Load[T any](p *T, order Order) T { panic("unimplemented") }
+
+// Store writes *p atomically. T is a [Word].
+//
+//grain:intrinsic
+func Store[T any](p *T, v T, order Order) { panic("unimplemented") }
+
+// A Pair is 16 bytes, aligned to 16, that CUDA moves in one access.
+type Pair struct{ A, B uint64 }
+
+// LoadPair is a relaxed atomic load of both words. It needs WarpSize() > 1.
+//
+//grain:intrinsic
+func LoadPair(p *Pair) Pair { panic(hostOnly) }
+
+// StorePair is a relaxed atomic store of both words. It needs WarpSize() > 1.
+//
+//grain:intrinsic
+func StorePair(p *Pair, v Pair) { panic(hostOnly) }
+
+// Fence orders the caller's memory accesses for every thread of the device.
+//
+//grain:intrinsic
+func Fence() { panic("unimplemented") }
+
+// IsWord is the constant that says whether T is a [Word].
+//
+//grain:intrinsic
+func IsWord[T any]() bool { panic("unimplemented") }
+
+// LockCount is the length of the table of [Locks].
+const LockCount = 1 << 12
+
+// Locks returns the device's table of uint32 spin locks, which are zero when free.
+//
+//grain:intrinsic
+func Locks() Address { panic("unimplemented") }

@@ -1,0 +1,27 @@
+package machine
+
+import (
+	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// Require fails the kernel unless ok. The format is a constant with up to three %d verbs, for x, y and z.
+// The failure names the view of block b, if b is not nil. Like a bounds check, it is proved away where it can be.
+//
+//grain:intrinsic
+func Require(ok bool, b *memory.Block, format string, x, y, z int) {
+	if !ok {
+		panic(fault.Violated(b.Name(), format, x, y, z))
+	}
+}
+
+// Keep makes v count as used. A kernel that is only inspected passes its results here.
+//
+//grain:intrinsic
+func Keep[T any](v T) {}
+
+// Accumulators runs f, which joins values into acc, so that threads can share acc. Inside f, reading an element
+// of acc gives identity, and writing v to the element at p calls join(p, v), which is atomic. T is a number or a bool.
+//
+//grain:intrinsic
+func Accumulators[T any](acc []T, identity T, join func(p *T, v T), f func(acc []T)) { panic(hostOnly) }
