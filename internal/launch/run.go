@@ -49,4 +49,3 @@ func (s *Stream) settle() error      { return nil }
 func (s *Stream) drain() error       { return s.queue.Wait() }
 func (s *Stream) takeFailure() error { return nil }
 func (s *Stream) buffers() []*buffer { return nil }
-func runPlain(k machine.Kernel, label string, groups int) error { panic("unimplemented") }

@@ -56,4 +56,9 @@ func Match(members uint32, v uint64) uint32 { panic(hostOnly) }
 // and leaves the kernel if any thread has failed, since what it waits for may then never come.
 //
 //grain:intrinsic
-func Pause(t Thread) { runtime.Gosched() }
+func Pause(t Thread) {
+	if t.failed != nil && t.failed.Load() {
+		panic("grain: another group of the kernel failed") // the launch recovers, and reports the first failure
+	}
+	runtime.Gosched()
+}

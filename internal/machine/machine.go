@@ -6,7 +6,10 @@
 // which package specialize implements.
 package machine
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // A Kernel is a struct of everything that a launch needs. Each thread of the grid calls Run.
 // When it is compiled, its fields are read at launch, as captures are, and only those that are used are passed.
@@ -18,6 +21,14 @@ type Kernel interface {
 type Thread struct {
 	Group, Groups int
 	Rank, Size    int // within the group; always 0 and 1 on the host
+
+	failed *atomic.Bool // what Pause watches in plain Go; nil in a compiled kernel
+}
+
+// Watching returns t as a thread of a plain Go launch that sets failed when any of its groups fails.
+func (t Thread) Watching(failed *atomic.Bool) Thread {
+	t.failed = failed
+	return t
 }
 
 // An Address points to the launch's own working memory on the device. Kernels use it unchecked.
