@@ -1,22 +1,15 @@
 // Package memory keeps track of the allocations behind views: whose they are, and whether they are still there.
+//
+// Host memory is Go's, so a pointer into it stays valid whatever happens to its block: freeing the block only
+// makes its views fail. A device's memory goes back when its block is freed or collected, or its arena is closed.
 package memory
 
 import (
-	"sync"
+	"fmt"
 	"sync/atomic"
 
-	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/fault"
 )
-
-// An Arena is the memory of one opened device, which all its streams share.
-type Arena struct {
-	Device backend.Device
-
-	// Use is held for reading from the moment that work checks its blocks until it is queued,
-	// and for writing to free a block or close the arena.
-	Use    sync.RWMutex
-	closed atomic.Bool
-}
 
 // A Block is one allocation, shared by every view of it.
 type Block struct {
@@ -24,12 +17,54 @@ type Block struct {
 	Arena *Arena // nil for memory that the caller wrapped
 	Host  bool   // host code may touch it
 	freed atomic.Bool
+
+	// For package grain: the *Space that made the block, if any did, and whether its first index is the fastest.
+	Owner any
+	Left  bool
+
+	loan *loan // nil if the collector alone looks after the memory
 }
 
 // Check returns an error, with the label and both spaces, unless kernels on a may touch b.
 // A nil arena stands for host code. A nil block is that of a zero view or of scratch, and passes.
 func (b *Block) Check(a *Arena) error {
-	panic("unimplemented")
+	if b == nil || b.live() && (b.Arena == a || b.Host && (a == nil || a.host)) {
+		return nil
+	}
+	return b.refusal(a)
+}
+
+// OnHost reports whether Check(nil) passes. It is small enough to be inlined.
+func (b *Block) OnHost() bool { return b == nil || b.Host && b.live() }
+
+func (b *Block) live() bool { return !b.freed.Load() && (b.Arena == nil || !b.Arena.closed.Load()) }
+
+// refusal says why a may not touch b.
+func (b *Block) refusal(a *Arena) error {
+	home, user := "the host", "host code"
+	if b.Arena != nil {
+		home = b.Arena.name
+	}
+	if a != nil {
+		user = a.name
+	}
+	var reason string
+	switch {
+	case b.freed.Load():
+		reason = "used after Free"
+	case !b.live():
+		reason = fmt.Sprintf("used after its space, %s, was closed", home)
+	case a == nil:
+		reason = fmt.Sprintf("host code cannot touch the memory of %s: use Download, Mirror or Copy", home)
+	case home == user:
+		reason = fmt.Sprintf("%s cannot touch the memory of a %s that was opened separately: use Stream or Copy", user, home)
+	default:
+		reason = fmt.Sprintf("%s cannot touch the memory of %s: use Copy", user, home)
+	}
+	if b.Label == "" {
+		reason = "a view with no label: " + reason
+	}
+	return &fault.Error{View: b.Label, Reason: reason}
 }
 
 // Name returns the label of b, which may be nil.
@@ -38,4 +73,28 @@ func (b *Block) Name() string {
 		return ""
 	}
 	return b.Label
+}
+
+// Pinned reports whether b is host memory that a device's kernels can address too.
+func (b *Block) Pinned() bool { return b != nil && b.Host && b.Arena != nil && !b.Arena.host }
+
+// Free makes every view of b fail from now on, and gives the memory back once queued work is done with it.
+// It does nothing if b is nil or already freed. The caller must not hold the arena's Use lock.
+func (b *Block) Free() {
+	if b == nil {
+		return
+	}
+	if b.Arena != nil {
+		b.Arena.Use.Lock()
+		defer b.Arena.Use.Unlock()
+	}
+	b.Discard()
+}
+
+// Discard is Free for a temporary that no other goroutine has seen. It does not wait for other streams' holders.
+func (b *Block) Discard() {
+	b.freed.Store(true)
+	if b.loan != nil {
+		b.loan.repay()
+	}
 }

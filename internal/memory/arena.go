@@ -1,0 +1,110 @@
+package memory
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+	"weak"
+
+	"github.com/grainhpc/grain/internal/backend"
+)
+
+// An Arena is the memory of one opened device, which all its streams share.
+type Arena struct {
+	Device backend.Device
+
+	// Use is held for reading from the moment that work checks its blocks until it is queued,
+	// and for writing to free a block or close the arena.
+	Use    sync.RWMutex
+	closed atomic.Bool
+
+	name string
+	host bool
+
+	// The collector repays loans under mu alone. An unreachable block is in nobody's use,
+	// and waiting for Use would hold up every cleanup of the program behind one long kernel.
+	mu    sync.Mutex
+	loans map[*loan]weak.Pointer[Block]
+}
+
+// A loan is memory that has to be given back to the device. It does not keep its block alive.
+type loan struct {
+	arena *Arena
+	p     unsafe.Pointer
+}
+
+// NewArena returns the arena of d, which it will close.
+func NewArena(d backend.Device) *Arena {
+	info := d.Info()
+	return &Arena{Device: d, name: info.Name, host: info.Host, loans: make(map[*loan]weak.Pointer[Block])}
+}
+
+// Alloc returns a block of n bytes, with undefined contents, and its address. If they do not fit,
+// it collects garbage and tries once more. The caller holds Use for reading, and a is open.
+func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer, error) {
+	alloc := a.Device.Alloc
+	if pinned && !a.host {
+		alloc = a.Device.AllocPinned
+	}
+	n = max(n, 1)
+	p, err := alloc(n)
+	if errors.Is(err, backend.ErrOutOfMemory) {
+		a.collect()
+		p, err = alloc(n)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	b := &Block{Label: label, Arena: a, Host: a.host || pinned}
+	if !a.host {
+		b.loan = &loan{a, p}
+		a.mu.Lock()
+		a.loans[b.loan] = weak.Make(b)
+		a.mu.Unlock()
+		runtime.AddCleanup(b, (*loan).repay, b.loan)
+	}
+	return b, p, nil
+}
+
+// collect frees every unreachable block now. Their cleanups would only do so some time later.
+func (a *Arena) collect() {
+	runtime.GC()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for l, block := range a.loans {
+		if block.Value() == nil {
+			a.release(l)
+		}
+	}
+}
+
+// repay gives l's memory back, unless that has been done.
+func (l *loan) repay() {
+	a := l.arena
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if _, owed := a.loans[l]; owed {
+		a.release(l)
+	}
+}
+
+func (a *Arena) release(l *loan) {
+	delete(a.loans, l)
+	a.Device.Free(l.p)
+}
+
+// Close makes every view of a fail from now on, and closes the device, whose queues have been closed.
+// Closing it again does nothing.
+func (a *Arena) Close() error {
+	a.Use.Lock()
+	defer a.Use.Unlock()
+	if a.closed.Swap(true) {
+		return nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	clear(a.loans) // the device releases them
+	return a.Device.Close()
+}

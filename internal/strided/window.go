@@ -1,0 +1,132 @@
+package strided
+
+import (
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// A Window is an [Array] whose rank and element type are known only at run time. It is for host code.
+// The dimensions from Rank on have extent 1.
+type Window struct {
+	Data          unsafe.Pointer
+	Block         *memory.Block
+	Size          int // of an element, in bytes
+	Rank          int
+	Shape, Stride [MaxRank]int
+}
+
+// WindowOf returns the window of a grain view of any rank. Package grain sets it, for the libraries of this module.
+var WindowOf func(view any) Window
+
+// Window returns a with its rank and type erased.
+func (a Array[T, P]) Window() Window {
+	w := Window{Data: unsafe.Pointer(a.Data), Block: a.Block, Size: int(unsafe.Sizeof(*a.Data)), Rank: len(a.Shape)}
+	for d := range MaxRank {
+		w.Shape[d] = 1
+		if d < w.Rank {
+			w.Shape[d], w.Stride[d] = a.Shape[d], a.Stride[d]
+		}
+	}
+	return w
+}
+
+// As returns w as an array of T, which has w's element size, with the leading dimensions of w.
+func As[T any, P Point](w Window) Array[T, P] {
+	a := Array[T, P]{Data: (*T)(w.Data), Block: w.Block}
+	for d := 0; d < len(a.Shape); d++ {
+		a.Shape[d], a.Stride[d] = w.Shape[d], w.Stride[d]
+	}
+	return a
+}
+
+// Extents returns a copy of the shape, as long as the rank.
+func (w Window) Extents() []int { return w.Shape[:w.Rank] }
+
+// Len returns the number of elements, if w is not of a zero View0.
+func (w Window) Len() int {
+	n := 1
+	for _, extent := range w.Shape {
+		n *= extent
+	}
+	return n
+}
+
+// Bytes returns the size of the elements, without the gaps between them.
+func (w Window) Bytes() int { return w.Len() * w.Size }
+
+// Left reports whether the first index is the fastest. Taking part of a view never changes that.
+func (w Window) Left() bool { return w.Block != nil && w.Block.Left }
+
+// Packed returns a window of w's shape, with no gaps, in the given layout. It has no memory yet.
+func (w Window) Packed(left bool) Window {
+	return Window{Size: w.Size, Rank: w.Rank, Shape: w.Shape, Stride: Dense(w.Shape, left)}
+}
+
+// Contiguous reports whether the elements fill a stretch of memory with no gaps.
+func (w Window) Contiguous() bool {
+	w, _ = Merge(w, w)
+	return w.Flat()
+}
+
+// Flat reports whether w has one dimension, with no gaps.
+func (w Window) Flat() bool { return w.Rank == 1 && w.Stride[0] == 1 }
+
+// Merge returns windows on the same elements as dst and src, which have one shape, paired in the same way.
+// They have as few dimensions as possible, but at least one, and go from dst's slowest to its fastest.
+func Merge(dst, src Window) (Window, Window) {
+	var order [MaxRank]int
+	dims := 0
+	for d := range dst.Rank {
+		if dst.Shape[d] == 1 {
+			continue
+		}
+		at := dims
+		for ; at > 0 && dst.Stride[order[at-1]] < dst.Stride[d]; at-- {
+			order[at] = order[at-1]
+		}
+		order[at] = d
+		dims++
+	}
+
+	a, b := dst, src
+	a.Shape = [MaxRank]int{1, 1, 1, 1, 1, 1, 1, 1}
+	a.Stride, b.Stride = [MaxRank]int{1}, [MaxRank]int{1}
+	last := -1
+	for _, d := range order[:dims] {
+		n := dst.Shape[d]
+		if last < 0 || a.Stride[last] != n*dst.Stride[d] || b.Stride[last] != n*src.Stride[d] {
+			last++
+		}
+		a.Shape[last] *= n
+		a.Stride[last], b.Stride[last] = dst.Stride[d], src.Stride[d]
+	}
+	a.Rank = max(last+1, 1)
+	b.Rank, b.Shape = a.Rank, a.Shape
+	return a, b
+}
+
+// Move copies src to dst on the calling goroutine. They are host memory of one shape, and do not overlap.
+func Move[T any](dst, src Window) {
+	if dst.Bytes() == 0 {
+		return
+	}
+	dst, src = Merge(dst, src)
+	move[T](&dst, &src, 0, dst.Data, src.Data)
+}
+
+func move[T any](dst, src *Window, d int, to, from unsafe.Pointer) {
+	n, toStep, fromStep := dst.Shape[d], dst.Stride[d]*dst.Size, src.Stride[d]*src.Size
+	switch {
+	case d < dst.Rank-1:
+		for i := range n {
+			move[T](dst, src, d+1, unsafe.Add(to, i*toStep), unsafe.Add(from, i*fromStep))
+		}
+	case dst.Stride[d] == 1 && src.Stride[d] == 1:
+		copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n))
+	default:
+		for i := range n {
+			*(*T)(unsafe.Add(to, i*toStep)) = *(*T)(unsafe.Add(from, i*fromStep))
+		}
+	}
+}
