@@ -47,6 +47,9 @@ type Info struct {
 	Concurrency int // threads resident at once
 	CacheBytes  int // of the last level
 
+	Uncompiled string // why the target's dialect is None
+	Zeroed     bool   // new memory is zero already, and clearing it would only touch its pages
+
 	// Limits of a launch, on a device that is not the host.
 	MaxGroups, MaxThreads, MaxShared, MaxCluster int
 }

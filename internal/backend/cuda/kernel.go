@@ -1,0 +1,128 @@
+package cuda
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/ffi"
+)
+
+// defaultShared is the shared memory that a block may have without asking.
+const defaultShared = 48 << 10
+
+type kernel struct {
+	device           *device
+	module, function uintptr
+	maxThreads       int
+	staticShared     int
+	optedIn          atomic.Bool
+}
+
+func (d *device) Compile(source string) (backend.Kernel, error) {
+	key := sha256.Sum256([]byte(source))
+	d.mu.Lock()
+	k := d.kernels[key]
+	d.mu.Unlock()
+	if k != nil {
+		return k, nil
+	}
+	cubin, err := d.compiler.compile(source)
+	if err != nil {
+		return nil, err
+	}
+	err = d.withMemory(func() error {
+		loaded, err := d.load(cubin)
+		if err != nil {
+			return err
+		}
+		d.mu.Lock()
+		if k = d.kernels[key]; k == nil {
+			k, d.kernels[key] = loaded, loaded
+		}
+		d.mu.Unlock()
+		if k != loaded { // another goroutine was first
+			return cuModuleUnload.call(loaded.module)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+func (d *device) load(cubin []byte) (*kernel, error) {
+	k := &kernel{device: d}
+	if err := cuModuleLoadData.call(uintptr(unsafe.Pointer(&k.module)), uintptr(unsafe.Pointer(&cubin[0]))); err != nil {
+		return nil, err
+	}
+	var threads, shared int32
+	err := cuModuleGetFunction.call(uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(ffi.CString(backend.Entry))))
+	if err == nil {
+		err = cmp.Or(
+			cuFuncGetAttribute.call(uintptr(unsafe.Pointer(&threads)), funcMaxThreads, k.function),
+			cuFuncGetAttribute.call(uintptr(unsafe.Pointer(&shared)), funcStaticShared, k.function))
+	}
+	if err != nil {
+		cuModuleUnload.call(k.module)
+		return nil, err
+	}
+	k.maxThreads, k.staticShared = int(threads), int(shared)
+	return k, nil
+}
+
+func (k *kernel) MaxThreads() int { return k.maxThreads }
+
+// maxShared is the most dynamic shared memory that a group can have.
+func (k *kernel) maxShared() int { return k.device.info.MaxShared - k.staticShared }
+
+// Resident is 0 for a shape that is too large to launch.
+func (k *kernel) Resident(threads, shared int) (int, error) {
+	if threads < 1 || shared < 0 {
+		return 0, fmt.Errorf("a group of %d threads and %d bytes of shared memory", threads, shared)
+	}
+	var groups int32
+	err := k.device.do(func() error {
+		if threads > k.maxThreads || shared > k.maxShared() {
+			return nil
+		}
+		if err := k.allow(shared); err != nil {
+			return err
+		}
+		return cuOccupancy.call(uintptr(unsafe.Pointer(&groups)), k.function, uintptr(threads), uintptr(shared))
+	})
+	return int(groups), err
+}
+
+// allow lifts the kernel's limit on shared memory, the first time that it is in the way.
+func (k *kernel) allow(shared int) error {
+	if k.staticShared+shared <= defaultShared || k.optedIn.Load() {
+		return nil
+	}
+	if err := cuFuncSetAttribute.call(k.function, funcMaxDynamicShared, uintptr(k.maxShared())); err != nil {
+		return err
+	}
+	k.optedIn.Store(true)
+	return nil
+}
+
+// admit returns an error that names the limit, if g is past one. The driver would see only 32 bits of each number.
+func (k *kernel) admit(g backend.Grid) error {
+	switch info := &k.device.info; {
+	case g.Groups < 0 || g.Groups > info.MaxGroups:
+		return fmt.Errorf("a launch of %d groups: the limit is %d", g.Groups, info.MaxGroups)
+	case g.Threads < 1 || g.Threads > k.maxThreads:
+		return fmt.Errorf("a group of %d threads: this kernel allows from 1 to %d", g.Threads, k.maxThreads)
+	case g.Shared < 0 || g.Shared > k.maxShared():
+		return fmt.Errorf("%d bytes of shared memory: the limit is %d", g.Shared, k.maxShared())
+	case g.Cluster < 0 || g.Cluster > max(info.MaxCluster, 1):
+		return fmt.Errorf("a cluster of %d groups: the limit is %d", g.Cluster, max(info.MaxCluster, 1))
+	case g.Cluster > 0 && g.Groups%g.Cluster != 0:
+		return fmt.Errorf("%d groups do not fill clusters of %d", g.Groups, g.Cluster)
+	}
+	return k.allow(g.Shared)
+}

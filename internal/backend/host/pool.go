@@ -1,0 +1,45 @@
+package host
+
+import (
+	_ "embed"
+	"fmt"
+	"syscall"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/ffi"
+)
+
+//go:embed pool/pool.c
+var poolSource string
+
+// A pool is the C threads that run a device's launches.
+type pool struct {
+	handle    uintptr
+	run, stop ffi.Func
+}
+
+// workers returns the device's pool, and starts it on first need. The caller has entered the device.
+func (d *device) workers() (*pool, error) {
+	if p := d.pool.Load(); p != nil {
+		return p, nil
+	}
+	d.starting.Lock()
+	defer d.starting.Unlock()
+	if p := d.pool.Load(); p != nil {
+		return p, nil
+	}
+	f, err := d.load(poolSource, []string{"-pthread"}, "grain_pool_start", "grain_pool_run", "grain_pool_stop")
+	if err != nil {
+		return nil, fmt.Errorf("building the thread pool: %w", err)
+	}
+	start, p := f[0], &pool{run: f[1], stop: f[2]}
+	var callersHelp uintptr
+	if d.deepStacks {
+		callersHelp = 1
+	}
+	if errno := int32(start.Call(uintptr(unsafe.Pointer(&p.handle)), uintptr(d.info.Units), callersHelp)); errno != 0 {
+		return nil, fmt.Errorf("starting %d threads: %w", d.info.Units, syscall.Errno(errno))
+	}
+	d.pool.Store(p)
+	return p, nil
+}

@@ -1,0 +1,153 @@
+// Package jit turns source into machine code while the program runs, with the system's C compiler or with NVRTC,
+// and keeps the results in a cache on disk.
+//
+// A compiler is known by its files, so that finding one and hitting the cache neither starts nor loads it.
+package jit
+
+import (
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+)
+
+const (
+	cacheBytes = 512 << 20 // the bound on the whole cache
+
+	// Each of the folders named by a key's first hex digit has an equal share of the bound,
+	// so that a store lists only a part of the cache.
+	shards = 16
+
+	diskBlock = 4096      // the least that a file takes
+	stale     = time.Hour // the resolution of an entry's last use, and the age of an abandoned write
+)
+
+// A Cache is a folder of compiled code, which any number of processes may share.
+//
+// It takes no locks. An entry appears by a rename and carries a checksum, so a reader sees all of it or
+// builds it again. Trouble with the folder only costs time.
+type Cache struct {
+	dir   string // empty if there is no usable folder
+	limit int64
+}
+
+// OpenCache opens $GRAIN_CACHE, or else the folder grain in the user's cache folder.
+// Its only error is for a folder that another user can write, and so could put code into.
+func OpenCache() (*Cache, error) {
+	none := &Cache{}
+	dir := os.Getenv("GRAIN_CACHE")
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return none, nil
+		}
+		dir = filepath.Join(base, "grain")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil || os.MkdirAll(dir, 0o700) != nil {
+		return none, nil
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return none, nil
+	}
+	if err := private(info); err != nil {
+		return nil, fmt.Errorf("the kernel cache %s is refused: %w; change that, or set GRAIN_CACHE to a folder of your own", dir, err)
+	}
+	return &Cache{dir: dir, limit: cacheBytes}, nil
+}
+
+// Build returns the code for r: from the cache, or else from compile, whose result it stores.
+func (c *Cache) Build(r Recipe, compile func() ([]byte, error)) ([]byte, error) {
+	if c.dir == "" {
+		return compile()
+	}
+	k := r.key()
+	if code, ok := c.load(k); ok {
+		return code, nil
+	}
+	code, err := compile()
+	if err != nil {
+		return nil, err
+	}
+	c.store(k, code)
+	return code, nil
+}
+
+func (c *Cache) path(k key) string {
+	name := hex.EncodeToString(k[:])
+	return filepath.Join(c.dir, name[:1], name)
+}
+
+func (c *Cache) load(k key) ([]byte, bool) {
+	path := c.path(k)
+	f, err := os.OpenFile(path, os.O_RDONLY|openAtOnce, 0)
+	if err != nil {
+		return nil, false
+	}
+	defer f.Close()
+	// The open file is checked, since whoever can write a folder above the cache can swap the cache.
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() > c.limit/shards || private(info) != nil {
+		return nil, false
+	}
+	entry := make([]byte, info.Size())
+	if _, err := f.ReadAt(entry, 0); err != nil {
+		return nil, false
+	}
+	code, ok := decodeEntry(k, entry)
+	if ok && time.Since(info.ModTime()) > stale {
+		os.Chtimes(path, time.Time{}, time.Now())
+	}
+	return code, ok
+}
+
+func (c *Cache) store(k key, code []byte) {
+	path := c.path(k)
+	shard, name := filepath.Split(path)
+	entry := encodeEntry(k, code)
+	room := c.limit/shards - onDisk(int64(len(entry)))
+	if room < 0 || os.MkdirAll(shard, 0o700) != nil {
+		return
+	}
+	trim(shard, room)
+	f, err := os.CreateTemp(shard, name+".*.tmp")
+	if err != nil {
+		return
+	}
+	_, err = f.Write(entry)
+	if f.Close() != nil || err != nil || os.Rename(f.Name(), path) != nil {
+		os.Remove(f.Name())
+	}
+}
+
+// ours matches the names of entries and of unfinished ones. The folder may hold a user's own files too.
+var ours = regexp.MustCompile(`^[0-9a-f]{64}(\.[0-9]+\.tmp)?$`)
+
+// trim removes abandoned writes, and then the entries longest unused until the rest fit in limit.
+func trim(shard string, limit int64) {
+	files, _ := os.ReadDir(shard)
+	var entries []fs.FileInfo
+	var total int64
+	for _, f := range files {
+		switch info, err := f.Info(); {
+		case err != nil || !ours.MatchString(f.Name()):
+		case filepath.Ext(f.Name()) == ".tmp" && time.Since(info.ModTime()) > stale:
+			os.Remove(filepath.Join(shard, f.Name()))
+		default:
+			entries = append(entries, info)
+			total += onDisk(info.Size())
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for ; total > limit; entries = entries[1:] {
+		os.Remove(filepath.Join(shard, entries[0].Name()))
+		total -= onDisk(entries[0].Size())
+	}
+}
+
+func onDisk(size int64) int64 { return (size + diskBlock - 1) / diskBlock * diskBlock }

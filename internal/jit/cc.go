@@ -1,0 +1,155 @@
+package jit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/grainhpc/grain/internal/sysinfo"
+)
+
+// ErrNoCC says that $CC is not set and that there is no cc.
+var ErrNoCC = errors.New("no C compiler: cc is not on the PATH, and CC is not set")
+
+const (
+	timeLimit = 2 * time.Minute // for one compilation
+	logBytes  = 4096            // of a compiler's messages, in an error
+)
+
+// A CC is a C compiler that takes gcc's options, and builds for this machine's processor.
+type CC struct {
+	name      string // as the user wrote it
+	path      string
+	flags     []string
+	identity  string
+	timeLimit time.Duration
+}
+
+// FindCC finds $CC, which may have arguments, or else cc. It does not run it.
+// A -march or -mcpu among the arguments replaces the choice of this machine's processor.
+func FindCC() (*CC, error) {
+	set := strings.TrimSpace(os.Getenv("CC"))
+	c := &CC{name: cmp.Or(set, "cc"), timeLimit: timeLimit}
+	words := strings.Fields(c.name)
+	if _, err := exec.LookPath(c.name); err == nil { // a path may have spaces in it
+		words = []string{c.name}
+	}
+	var err error
+	if c.path, err = exec.LookPath(words[0]); err == nil {
+		c.path, err = filepath.Abs(c.path)
+	}
+	if err == nil {
+		c.identity, err = identify(c.path)
+	}
+	if err != nil {
+		if set == "" {
+			return nil, ErrNoCC
+		}
+		return nil, fmt.Errorf("CC=%q does not name a C compiler: %w", set, err)
+	}
+	// One file may be several compilers, by the name that it is called by. It may also wrap another: "ccache gcc".
+	c.identity += filepath.Base(c.path)
+	for _, word := range words[1:] {
+		if path, err := exec.LookPath(word); err == nil {
+			wrapped, _ := identify(path)
+			c.identity += wrapped
+		}
+	}
+	c.flags = cFlags(words[1:])
+	return c, nil
+}
+
+func cFlags(given []string) []string {
+	flags := append(slices.Clone(given),
+		"-std=gnu11", "-O2", "-pipe", "-fPIC", "-shared",
+		"-ffp-contract=off", // the source spells out every fusion that Go allows
+		"-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
+		"-Werror=implicit-function-declaration", // C would guess that it returns an int
+	)
+	chosen := slices.ContainsFunc(given, func(f string) bool {
+		return strings.HasPrefix(f, "-march=") || strings.HasPrefix(f, "-mcpu=")
+	})
+	switch {
+	case chosen:
+	case runtime.GOARCH == "amd64":
+		flags = append(flags, "-march=native")
+	case runtime.GOOS != "darwin": // Apple's compiler assumes an Apple processor
+		flags = append(flags, "-mcpu=native")
+	}
+	if sysinfo.Processor().VectorBytes == 64 {
+		flags = append(flags, "-mprefer-vector-width=512")
+	}
+	if runtime.GOOS == "linux" {
+		// Two mappings for each loaded kernel rather than five: a process may have about 65,000.
+		flags = append(flags, "-nostartfiles", "-Wl,-z,noseparate-code,-z,norelro,--as-needed")
+	}
+	return flags
+}
+
+// String returns the compiler's command, as the user gave it.
+func (c *CC) String() string { return c.name }
+
+// Compile returns the bytes of a shared library built from source and linked with libm. Extra flags follow the source.
+func (c *CC) Compile(cache *Cache, source string, extra ...string) ([]byte, error) {
+	args := slices.Concat(c.flags, []string{"-x", "c", "-", "-lm"}, extra)
+	r := Recipe{Source: source, Machine: sysinfo.Processor().Identity, Compiler: c.identity, Flags: args}
+	return cache.Build(r, func() ([]byte, error) {
+		code, err := c.run(source, args)
+		if err != nil {
+			return nil, fmt.Errorf("the C compiler %q %w", c.name, err)
+		}
+		return code, nil
+	})
+}
+
+// objectMagic is how an ELF file and a 64-bit Mach-O file start.
+var objectMagic = []string{"\x7fELF", "\xcf\xfa\xed\xfe"}
+
+func (c *CC) run(source string, args []string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "grain-")
+	if err != nil {
+		return nil, fmt.Errorf("has no folder to work in: %w", err)
+	}
+	defer os.RemoveAll(dir)
+	out := filepath.Join(dir, "kernel.so")
+
+	ctx, cancel := context.WithTimeout(context.Background(), c.timeLimit)
+	defer cancel()
+	var log head
+	cmd := exec.CommandContext(ctx, c.path, slices.Concat(args, []string{"-o", out})...)
+	cmd.Env = append(os.Environ(), "TMPDIR="+dir) // a compiler that is killed leaves its files behind
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(source), &log, &log
+	cmd.WaitDelay = time.Second
+	cancelAsGroup(cmd)
+	switch err := cmd.Run(); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a wrapper's server may keep the pipes open
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("did not finish within %v%s", c.timeLimit, log)
+	default:
+		return nil, fmt.Errorf("failed: %w%s", err, log)
+	}
+	code, _ := os.ReadFile(out)
+	if len(code) < 4 || !slices.Contains(objectMagic, string(code[:4])) {
+		return nil, fmt.Errorf("wrote no shared library%s", log)
+	}
+	return code, nil
+}
+
+// A head keeps the start of a compiler's messages.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), logBytes-len(*h))]...)
+	return len(p), nil
+}
+
+// String returns the messages on lines of their own, to follow an error.
+func (h head) String() string { return strings.TrimRight("\n"+string(h), "\n\x00") }
