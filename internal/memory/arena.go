@@ -68,6 +68,15 @@ func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer,
 	return b, p, nil
 }
 
+// Unowned returns a block of n bytes from d, a host device, that belongs to no arena, and its address.
+func Unowned(d backend.Device, label string, n int) (*Block, unsafe.Pointer, error) {
+	b, p, err := (&Arena{Device: d, host: true}).Alloc(label, n, false)
+	if err == nil {
+		b.Arena = nil
+	}
+	return b, p, err
+}
+
 // collect frees every unreachable block now. Their cleanups would only do so some time later.
 func (a *Arena) collect() {
 	runtime.GC()

@@ -54,6 +54,12 @@ func list[P Point](p P) []int {
 	return s
 }
 
+// At returns the element at i. Unlike Ptr, it lets a closure capture a by value.
+func (a Array[T, P]) At(i P) T { return *a.Ptr(i) }
+
+// Set assigns x to the element at i.
+func (a Array[T, P]) Set(i P, x T) { *a.Ptr(i) = x }
+
 // Len returns the number of elements.
 func (a Array[T, P]) Len() int {
 	if len(a.Shape) == 0 && a.Data == nil {
@@ -149,14 +155,14 @@ func Dense[P Point](shape P, left bool) (stride P) {
 	return stride
 }
 
-// Wrap returns a dense array on the leading elements of data. Its failures name block b.
-func Wrap[T any, P Point](data []T, b *memory.Block, shape P, left bool) Array[T, P] {
+// Wrap returns a dense array on the leading elements of data. It has no block.
+func Wrap[T any, P Point](data []T, shape P, left bool) Array[T, P] {
 	room, empty := len(data), false // room shrinks by division, where a product could overflow
 	for d := 0; d < len(shape); d++ {
-		machine.Require(shape[d] >= 0, b, "extent %d of dimension %d is negative", shape[d], d, 0)
+		machine.Require(shape[d] >= 0, nil, "extent %d of dimension %d is negative", shape[d], d, 0)
 		room /= max(shape[d], 1)
 		empty = empty || shape[d] == 0
 	}
-	machine.Require(empty || room > 0, b, "a slice of length %d is too short for the extents to wrap", len(data), 0, 0)
-	return Array[T, P]{Data: unsafe.SliceData(data), Block: b, Shape: shape, Stride: Dense(shape, left)}
+	machine.Require(empty || room > 0, nil, "a slice of length %d is too short for the extents to wrap", len(data), 0, 0)
+	return Array[T, P]{Data: unsafe.SliceData(data), Shape: shape, Stride: Dense(shape, left)}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // A Window is an [Array] whose rank and element type are known only at run time. It is for host code.
-// The dimensions from Rank on have extent 1.
+// The dimensions from Rank on have extent 1 and stride 0.
 type Window struct {
 	Data          unsafe.Pointer
 	Block         *memory.Block
@@ -40,7 +40,7 @@ func As[T any, P Point](w Window) Array[T, P] {
 	return a
 }
 
-// Extents returns a copy of the shape, as long as the rank.
+// Extents returns the shape, as long as the rank.
 func (w Window) Extents() []int { return w.Shape[:w.Rank] }
 
 // Len returns the number of elements, if w is not of a zero View0.
@@ -60,7 +60,9 @@ func (w Window) Left() bool { return w.Block != nil && w.Block.Left }
 
 // Packed returns a window of w's shape, with no gaps, in the given layout. It has no memory yet.
 func (w Window) Packed(left bool) Window {
-	return Window{Size: w.Size, Rank: w.Rank, Shape: w.Shape, Stride: Dense(w.Shape, left)}
+	packed := Window{Size: w.Size, Rank: w.Rank, Shape: w.Shape, Stride: Dense(w.Shape, left)}
+	clear(packed.Stride[w.Rank:])
+	return packed
 }
 
 // Contiguous reports whether the elements fill a stretch of memory with no gaps.
@@ -106,27 +108,33 @@ func Merge(dst, src Window) (Window, Window) {
 	return a, b
 }
 
-// Move copies src to dst on the calling goroutine. They are host memory of one shape, and do not overlap.
-func Move[T any](dst, src Window) {
-	if dst.Bytes() == 0 {
-		return
-	}
-	dst, src = Merge(dst, src)
-	move[T](&dst, &src, 0, dst.Data, src.Data)
+// At returns the part of w, which is not empty, whose index in dimension dim is i. The dimension stays, with extent 1.
+func (w Window) At(dim, i int) Window {
+	w.Data = unsafe.Add(w.Data, i*w.Stride[dim]*w.Size)
+	w.Shape[dim] = 1
+	return w
 }
 
-func move[T any](dst, src *Window, d int, to, from unsafe.Pointer) {
-	n, toStep, fromStep := dst.Shape[d], dst.Stride[d]*dst.Size, src.Stride[d]*src.Size
-	switch {
-	case d < dst.Rank-1:
-		for i := range n {
-			move[T](dst, src, d+1, unsafe.Add(to, i*toStep), unsafe.Add(from, i*fromStep))
-		}
-	case dst.Stride[d] == 1 && src.Stride[d] == 1:
-		copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n))
-	default:
-		for i := range n {
-			*(*T)(unsafe.Add(to, i*toStep)) = *(*T)(unsafe.Add(from, i*fromStep))
-		}
+// Split returns w with one more dimension, the last, over the pieces of size bytes that make up an element.
+func (w Window) Split(size int) Window {
+	pieces := w.Size / size
+	for d := range w.Rank {
+		w.Stride[d] *= pieces
 	}
+	w.Shape[w.Rank], w.Stride[w.Rank] = pieces, 1
+	w.Size = size
+	w.Rank++
+	return w
+}
+
+// Padded returns w with leading dimensions of extent 1, up to the given rank.
+func (w Window) Padded(rank int) Window {
+	pad := rank - w.Rank
+	copy(w.Shape[pad:rank], w.Shape[:])
+	copy(w.Stride[pad:rank], w.Stride[:])
+	for d := pad - 1; d >= 0; d-- {
+		w.Shape[d], w.Stride[d] = 1, w.Shape[d+1]*w.Stride[d+1]
+	}
+	w.Rank = rank
+	return w
 }

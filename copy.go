@@ -1,0 +1,294 @@
+package grain
+
+import (
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// Copy copies the elements of src to dst, in order with the other work on s. The views have equal shapes,
+// and any spaces, layouts and strides. They may overlap, as the arguments of Go's copy may.
+//
+// Once Copy returns, host memory that is not [Pinned] may be reused or read; Pinned memory, after Fence.
+// A copy to the host waits for s. One with a view of another device waits for s and for that view's space,
+// and has finished when it returns. Like any call that waits, these return an earlier failure instead of copying.
+func Copy[V View[T], T any](s *Space, dst, src V) error {
+	return copyWindow(s, dst.window(), src.window())
+}
+
+// Fill sets every element of dst to value, in order with the other work on s.
+// If the kernels of s cannot touch dst, Fill waits as [Copy] does, and has finished when it returns.
+func Fill[V View[T], T any](s *Space, dst V, value T) error {
+	w := dst.window()
+	if err := s.admit(w); err != nil {
+		return err
+	}
+	if w.Bytes() == 0 {
+		return nil
+	}
+	if other := s.foreign(w); other != nil {
+		if err := fenceAll(s, other); err != nil {
+			return err
+		}
+		if err := fillKernel(other, w, value); err != nil {
+			return err
+		}
+		return other.Fence()
+	}
+	if s.reaches(w) {
+		return fillKernel(s, w, value)
+	}
+	if err := s.Fence(); err != nil {
+		return err
+	}
+	one := value // on the heap only for this path
+	strided.Move(w, strided.Window{Data: unsafe.Pointer(&one), Size: w.Size, Rank: w.Rank, Shape: w.Shape})
+	return nil
+}
+
+func copyWindow(s *Space, dst, src strided.Window) error {
+	if err := s.admit(dst, src); err != nil {
+		return err
+	}
+	if dst.Rank != src.Rank || dst.Shape != src.Shape {
+		return fmt.Errorf("grain: cannot copy %s, of shape %v, to %s, of shape %v",
+			describe(src.Block.Name()), src.Extents(), describe(dst.Block.Name()), dst.Extents())
+	}
+	to, from := s.foreign(dst), s.foreign(src)
+	if to == nil && from == nil {
+		return s.copy(dst, src)
+	}
+
+	// Queues of different devices cannot wait for each other, so the caller waits for them all, before and after.
+	if err := fenceAll(s, to, from); err != nil {
+		return err
+	}
+	to, from = s.worker(dst, to), s.worker(src, from)
+	switch {
+	case to == nil && from == nil:
+		return s.copyAndWait(dst, src)
+	case to == nil:
+		return from.copyAndWait(dst, src)
+	case from == nil || from.device == to.device:
+		return to.copyAndWait(dst, src)
+	}
+	stage, err := newHostWindow(src.Block.Name(), src, dst.Left())
+	if err != nil {
+		return err
+	}
+	if err := from.copyAndWait(stage, src); err != nil {
+		return err
+	}
+	return to.copyAndWait(dst, stage)
+}
+
+// copyAtHome copies src, on its own space, to dst, which is new memory of that space or of the host.
+func copyAtHome(dst, src strided.Window) error {
+	if s := home(src.Block); s != nil {
+		return copyWindow(s, dst, src)
+	}
+	strided.Move(dst, src)
+	return nil
+}
+
+// admit returns an error unless s is open and the memory behind the windows is still there.
+func (s *Space) admit(windows ...strided.Window) error {
+	if err := s.ready(); err != nil {
+		return err
+	}
+	for _, w := range windows {
+		if err := usable(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reaches reports whether the kernels of s may touch w.
+func (s *Space) reaches(w strided.Window) bool { return w.Block.Check(s.device.arena) == nil }
+
+// foreign returns the space of w if that is a device other than that of s, else nil.
+func (s *Space) foreign(w strided.Window) *Space {
+	if o := owner(w.Block); o == nil || o.IsHost() || o.device == s.device {
+		return nil
+	}
+	return home(w.Block)
+}
+
+// worker returns the space that has to move w, whose foreign space is given. It is nil for host memory, which any can.
+func (s *Space) worker(w strided.Window, foreign *Space) *Space {
+	switch {
+	case onHost(w):
+		return nil
+	case foreign != nil:
+		return foreign
+	}
+	return s
+}
+
+func onHost(w strided.Window) bool { return w.Block == nil || w.Block.Host }
+
+// fenceAll fences the spaces that are not nil, up to the first that has failed.
+func fenceAll(spaces ...*Space) error {
+	for _, s := range spaces {
+		if s == nil {
+			continue
+		}
+		if err := s.Fence(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Space) copyAndWait(dst, src strided.Window) error {
+	if err := s.copy(dst, src); err != nil {
+		return err
+	}
+	return s.Fence()
+}
+
+// copy copies between windows of one shape, each in host memory or in that of s.
+func (s *Space) copy(dst, src strided.Window) error {
+	if dst.Bytes() == 0 {
+		if onHost(dst) {
+			return s.Fence()
+		}
+		return nil
+	}
+	dst, src = strided.Merge(dst, src)
+	switch {
+	case s.IsHost() || !onHost(dst) && !onHost(src):
+		return s.copyWithin(dst, src)
+	case !onHost(dst):
+		return s.copyIn(dst, src)
+	case !onHost(src):
+		return s.copyOut(dst, src)
+	}
+	if err := s.Fence(); err != nil {
+		return err
+	}
+	if strided.Overlap(dst, src) {
+		stage, err := newHostWindow(src.Block.Name(), src, false)
+		if err != nil {
+			return err
+		}
+		strided.Move(stage, src)
+		src = stage
+	}
+	strided.Move(dst, src)
+	return nil
+}
+
+// copyWithin copies between merged windows that are both in the memory of s.
+func (s *Space) copyWithin(dst, src strided.Window) error {
+	flat := s.IsHost() && dst.Flat() && src.Flat()
+	switch {
+	case dst.Data == src.Data && dst.Stride == src.Stride:
+		return nil
+	case !strided.Overlap(dst, src):
+		if flat {
+			return s.transfer(dst, src, backend.OnDevice)
+		}
+		// On a device even a flat copy is a kernel. That skips itself after a failure, where a transfer has to wait and see.
+		return copyKernel(s, dst, src)
+	case flat:
+		if err := s.begin(); err != nil {
+			return err
+		}
+		defer s.stream.End()
+		strided.MoveBytes(dst.Data, src.Data, dst.Bytes())
+		return nil
+	}
+	stage := dst.Packed(false)
+	if err := s.allocate(&stage, src.Block.Name(), NoInit); err != nil {
+		return err
+	}
+	defer stage.Block.Discard()
+	if err := copyKernel(s, stage, src); err != nil {
+		return err
+	}
+	return copyKernel(s, dst, stage)
+}
+
+// copyIn copies between merged windows, from the host to the device. The device does any transposing, being the faster.
+func (s *Space) copyIn(dst, src strided.Window) error {
+	if !src.Contiguous() {
+		if s.reaches(src) {
+			return copyKernel(s, dst, src)
+		}
+		packed, err := newHostWindow(src.Block.Name(), src, false)
+		if err != nil {
+			return err
+		}
+		strided.Move(packed, src)
+		src = packed
+	}
+	if dst.Stride == src.Stride {
+		return s.transfer(dst, src, backend.ToDevice)
+	}
+	stage := src
+	if err := s.allocate(&stage, src.Block.Name(), NoInit); err != nil {
+		return err
+	}
+	defer stage.Block.Discard()
+	if err := s.transfer(stage, src, backend.ToDevice); err != nil {
+		return err
+	}
+	return copyKernel(s, dst, stage)
+}
+
+// copyOut is copyIn in the other direction. It waits.
+func (s *Space) copyOut(dst, src strided.Window) error {
+	if !dst.Contiguous() {
+		if s.reaches(dst) {
+			if err := copyKernel(s, dst, src); err != nil {
+				return err
+			}
+			return s.Fence()
+		}
+		packed, err := newHostWindow(dst.Block.Name(), dst, false)
+		if err != nil {
+			return err
+		}
+		if err := s.copy(packed, src); err != nil {
+			return err
+		}
+		strided.Move(dst, packed)
+		return nil
+	}
+	if dst.Stride == src.Stride {
+		return s.transfer(dst, src, backend.ToHost)
+	}
+	stage := dst
+	if err := s.allocate(&stage, dst.Block.Name(), NoInit); err != nil {
+		return err
+	}
+	defer stage.Block.Discard()
+	if err := copyKernel(s, stage, src); err != nil {
+		return err
+	}
+	return s.transfer(dst, stage, backend.ToHost)
+}
+
+// transfer queues a copy between contiguous windows with equal strides, which do not overlap.
+func (s *Space) transfer(dst, src strided.Window, dir backend.Direction) error {
+	if err := s.begin(); err != nil {
+		return err
+	}
+	defer s.stream.End()
+	// Only now that the stream is held can no other goroutine free them.
+	if err := usable(dst); err != nil {
+		return err
+	}
+	if err := usable(src); err != nil {
+		return err
+	}
+	err := s.stream.Copy(dst.Data, src.Data, dst.Bytes(), dir)
+	runtime.KeepAlive(dst.Block)
+	runtime.KeepAlive(src.Block)
+	return err
+}

@@ -1,0 +1,169 @@
+package grain
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// A Space is a place where kernels run, with the memory that they can touch and a queue that orders them.
+// Every method is safe from any goroutine.
+//
+// On serial and threads, work has finished when the call that started it returns. Elsewhere the call may return first.
+// The first failure is then kept, the work queued behind it is skipped, and the next call that waits returns it, once.
+type Space struct {
+	stream *launch.Stream
+	device *device
+}
+
+// A device is what an opened space shares with its streams.
+type device struct {
+	arena *memory.Arena
+	root  *Space // the one that Open returned
+
+	mu      sync.Mutex
+	streams map[*Space]struct{} // the open ones, other than root; nil once root is closed
+}
+
+var errNoSpace = errors.New("grain: the space is nil, or did not come from Open")
+
+// newSpace returns the first space on d, and takes over the closing of d.
+func newSpace(d backend.Device) (*Space, error) {
+	arena := memory.NewArena(d)
+	stream, err := launch.NewStream(arena)
+	if err != nil {
+		return nil, errors.Join(err, arena.Close())
+	}
+	s := &Space{stream: stream}
+	s.device = &device{arena: arena, root: s, streams: make(map[*Space]struct{})}
+	return s, nil
+}
+
+func (s *Space) opened() bool { return s != nil && s.stream != nil }
+
+// begin takes the stream, which the caller gives back with s.stream.End.
+func (s *Space) begin() error {
+	if !s.opened() {
+		return errNoSpace
+	}
+	return s.stream.Begin()
+}
+
+// ready returns the error that work given to s would meet at once, if any.
+func (s *Space) ready() error {
+	err := s.begin()
+	if err == nil {
+		s.stream.End()
+	}
+	return err
+}
+
+var noInfo backend.Info
+
+func (s *Space) info() *backend.Info {
+	if !s.opened() {
+		return &noInfo
+	}
+	return s.stream.Info()
+}
+
+// Name says what really runs: "serial", "threads:16", "threads:16 (uncompiled)", "cuda:0".
+func (s *Space) Name() string { return s.info().Name }
+
+// Concurrency returns the number of threads that s can run at once.
+func (s *Space) Concurrency() int { return s.info().Concurrency }
+
+// IsHost reports whether host code may touch the views of s. The views of one host space can be used on any other.
+func (s *Space) IsHost() bool { return s.info().Host }
+
+// Layout returns the best layout for a view whose dimension 0 is indexed by a kernel's points:
+// left on a GPU, where neighbouring threads should touch neighbouring elements, and right on the host.
+func (s *Space) Layout() Layout {
+	if s.IsHost() {
+		return LayoutRight
+	}
+	return LayoutLeft
+}
+
+// Fence waits for the work queued on s, and returns its first failure.
+func (s *Space) Fence() error {
+	if err := s.begin(); err != nil {
+		return err
+	}
+	defer s.stream.End()
+	return s.stream.Wait()
+}
+
+// Stream returns another ordered queue on the same memory, with failures of its own.
+// It starts after the work that is queued on s now. From then on, only [Space.After] orders the two.
+func (s *Space) Stream() (*Space, error) {
+	if err := s.ready(); err != nil {
+		return nil, err
+	}
+	other, err := s.device.newStream()
+	if err != nil {
+		return nil, err
+	}
+	if err := other.After(s); err != nil {
+		return nil, errors.Join(err, other.Close())
+	}
+	return other, nil
+}
+
+func (d *device) newStream() (*Space, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.streams == nil {
+		return nil, launch.ErrClosed
+	}
+	stream, err := launch.NewStream(d.arena)
+	if err != nil {
+		return nil, err
+	}
+	s := &Space{stream: stream, device: d}
+	d.streams[s] = struct{}{}
+	return s, nil
+}
+
+// After makes later work on s wait for what is queued on other now. A failure on other stays with other.
+func (s *Space) After(other *Space) error {
+	if err := s.ready(); err != nil {
+		return err
+	}
+	if !other.opened() {
+		return errNoSpace
+	}
+	return s.stream.After(other.stream)
+}
+
+// Close waits, as Fence does, and ends the queue. Closing it again does nothing.
+//
+// Closing a space that [Open] returned also closes its streams, returns their failures too, and frees its memory,
+// so that its views can no longer be used. Closing a stream leaves the views that were made on it alone.
+func (s *Space) Close() error {
+	if !s.opened() {
+		return errNoSpace
+	}
+	d := s.device
+	err := s.stream.Close()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if s != d.root {
+		delete(d.streams, s)
+		return err
+	}
+	errs := []error{err}
+	for other := range d.streams {
+		errs = append(errs, other.stream.Close())
+	}
+	d.streams = nil
+	errs = slices.DeleteFunc(append(errs, d.arena.Close()), func(err error) bool { return err == nil })
+	if len(errs) == 1 {
+		return errs[0] // a *KernelError stays one
+	}
+	return errors.Join(errs...)
+}

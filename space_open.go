@@ -1,0 +1,136 @@
+package grain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/cuda"
+	"github.com/grainhpc/grain/internal/backend/host"
+)
+
+// A backEnd is a kind of space.
+type backEnd struct {
+	name     string
+	number   string // what N stands for in "name:N", if that is allowed
+	least    int    // the smallest N; leaving it out means 0
+	compiled bool   // it cannot run plain Go
+	open     func(n int) (backend.Device, error)
+}
+
+var backEnds = []backEnd{
+	{name: "serial", open: func(int) (backend.Device, error) { return host.Open("serial", 1, abi.Enabled()) }},
+	{name: "threads", number: "the number of workers", least: 1,
+		open: func(n int) (backend.Device, error) { return host.Open("threads", n, abi.Enabled()) }},
+	{name: "cuda", number: "the index of the GPU", compiled: true,
+		open: func(n int) (backend.Device, error) { return cuda.Open(n) }},
+}
+
+const howToBuild = `the program was built by the plain go command: use "go tool grain build", "run" or "test"`
+
+var (
+	selfTest   = sync.OnceValue(abi.SelfTest)
+	slowNotice sync.Once
+	gpuNotice  sync.Once
+)
+
+// Open returns a new space. Case and spacing in the name do not matter.
+//
+//	serial       one thread of the host
+//	threads[:N]  N threads of the host; by default, as many as the process may run at once
+//	cuda[:N]     NVIDIA GPU number N; by default 0
+//
+// The name "" stands for $GRAIN_SPACE and, if that is empty too, for the fastest space present. Open("") says once
+// on standard error if kernels will run uncompiled, or if it had to pass over a GPU.
+func Open(name string) (*Space, error) {
+	if strings.TrimSpace(name) != "" {
+		return open(name)
+	}
+	s, err := openDefault()
+	if err == nil && s.info().Target.Dialect == backend.None {
+		why := howToBuild
+		if abi.Enabled() {
+			why = "there is no working C compiler: install one, or name it in $CC"
+		}
+		slowNotice.Do(func() { fmt.Fprintf(os.Stderr, "grain: kernels run slowly, on %s, because %s\n", s.Name(), why) })
+	}
+	return s, err
+}
+
+func openDefault() (*Space, error) {
+	if name := os.Getenv("GRAIN_SPACE"); strings.TrimSpace(name) != "" {
+		s, err := open(name)
+		if err != nil {
+			return nil, fmt.Errorf("%w (the name came from $GRAIN_SPACE)", err)
+		}
+		return s, nil
+	}
+	if abi.Enabled() && selfTest() == nil {
+		s, err := open("cuda")
+		if err == nil {
+			return s, nil
+		}
+		if !errors.Is(err, cuda.ErrNoDevice) {
+			gpuNotice.Do(func() { fmt.Fprintf(os.Stderr, "%v; using the host instead\n", err) })
+		}
+	}
+	return open("threads")
+}
+
+func open(name string) (*Space, error) {
+	s, err := openNamed(name)
+	if err != nil {
+		return nil, fmt.Errorf("grain: opening space %q: %w", name, err)
+	}
+	return s, nil
+}
+
+func openNamed(name string) (*Space, error) {
+	b, n, err := parseSpace(name)
+	if err != nil {
+		return nil, err
+	}
+	if abi.Enabled() {
+		if err := selfTest(); err != nil {
+			return nil, err
+		}
+	} else if b.compiled {
+		return nil, errors.New("it needs compiled kernels, but " + howToBuild)
+	}
+	d, err := b.open(n)
+	if err != nil {
+		return nil, err
+	}
+	return newSpace(d)
+}
+
+// parseSpace returns the back end that name asks for, and the number after its colon, or 0.
+func parseSpace(name string) (backEnd, int, error) {
+	kind, number, numbered := strings.Cut(name, ":")
+	var known []string
+	for _, b := range backEnds {
+		switch {
+		case !strings.EqualFold(strings.TrimSpace(kind), b.name):
+			if b.number != "" {
+				b.name += "[:N]"
+			}
+			known = append(known, b.name)
+			continue
+		case !numbered:
+			return b, 0, nil
+		case b.number == "":
+			return b, 0, fmt.Errorf("%s takes no number", b.name)
+		}
+		n, err := strconv.Atoi(strings.TrimSpace(number))
+		if err != nil || n < b.least {
+			return b, 0, fmt.Errorf("%s must be a whole number from %d up, not %q", b.number, b.least, number)
+		}
+		return b, n, nil
+	}
+	return backEnd{}, 0, fmt.Errorf("unknown name: the spaces are %s", strings.Join(known, ", "))
+}

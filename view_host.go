@@ -1,0 +1,112 @@
+package grain
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// This file is how host code sees the elements of a view of any rank.
+
+func download[T any](w strided.Window) ([]T, error) {
+	packed, err := hostCopy(w, false)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*T)(packed.Data), packed.Len()), nil
+}
+
+func mirror(w strided.Window) (strided.Window, error) {
+	if w.Block == nil || w.Block.Host {
+		return w, usable(w)
+	}
+	return hostCopy(w, w.Left())
+}
+
+// hostCopy returns a dense copy of w that belongs to no space.
+func hostCopy(w strided.Window, left bool) (strided.Window, error) {
+	if err := usable(w); err != nil {
+		return w, err
+	}
+	packed, err := newHostWindow(w.Block.Name(), w, left)
+	if err != nil {
+		return w, err
+	}
+	return packed, copyAtHome(packed, w)
+}
+
+func hostData[T any](w strided.Window) ([]T, error) {
+	if err := w.Block.Check(nil); err != nil {
+		return nil, err
+	}
+	if err := usable(w); err != nil {
+		return nil, err
+	}
+	if w.Len() > 0 && !w.Contiguous() {
+		return nil, viewError(w.Block.Name(), fmt.Errorf("shape %v with strides %v has gaps, so it is not a slice: use Download", w.Extents(), w.Stride[:w.Rank]))
+	}
+	return unsafe.Slice((*T)(w.Data), w.Len()), nil
+}
+
+const (
+	printLimit = 200 // the most elements that String shows
+	printEdge  = 3   // of a larger view, it shows this many at each end of each dimension
+)
+
+func format[T any](w strided.Window) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "View%d[%v]", w.Rank, reflect.TypeFor[T]())
+	if label := w.Block.Name(); label != "" {
+		fmt.Fprintf(&b, " %q", label)
+	}
+	if w.Rank > 0 {
+		fmt.Fprintf(&b, " %v", w.Extents())
+	}
+	if s := owner(w.Block); s != nil {
+		fmt.Fprintf(&b, " on %s", s.Name())
+	}
+	switch {
+	case usable(w) != nil && w.Block != nil:
+		b.WriteString(" (freed)")
+	case w.Block.OnHost() && w.Data != nil && w.Len() > 0:
+		b.WriteString(": ")
+		p := printer[T]{out: &b, elide: w.Len() > printLimit}
+		p.print(w, 0)
+	}
+	return b.String()
+}
+
+// A printer writes elements as fmt writes nested slices.
+type printer[T any] struct {
+	out     *strings.Builder
+	elide   bool
+	printed int
+}
+
+func (p *printer[T]) print(w strided.Window, dim int) {
+	if dim == w.Rank {
+		fmt.Fprint(p.out, *(*T)(w.Data))
+		p.printed++
+		return
+	}
+	p.out.WriteByte('[')
+	for i, n := 0, w.Shape[dim]; i < n; i++ {
+		if i > 0 {
+			p.out.WriteByte(' ')
+		}
+		switch {
+		case p.printed == printLimit:
+			p.out.WriteString("...")
+			i = n
+		case p.elide && i == printEdge && n > 2*printEdge:
+			p.out.WriteString("...")
+			i = n - printEdge - 1
+		default:
+			p.print(w.At(dim, i), dim+1)
+		}
+	}
+	p.out.WriteByte(']')
+}
