@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,8 +28,7 @@ var backEnds = []backEnd{
 	{name: "serial", open: func(int) (backend.Device, error) { return host.Open("serial", 1, abi.Enabled()) }},
 	{name: "threads", number: "the number of workers", least: 1,
 		open: func(n int) (backend.Device, error) { return host.Open("threads", n, abi.Enabled()) }},
-	{name: "cuda", number: "the index of the GPU", compiled: true,
-		open: func(n int) (backend.Device, error) { return cuda.Open(n) }},
+	{name: "cuda", number: "the index of the GPU", compiled: true, open: cuda.Open},
 }
 
 const howToBuild = `the program was built by the plain go command: use "go tool grain build", "run" or "test"`
@@ -55,9 +55,9 @@ func Open(name string) (*Space, error) {
 	if err == nil && s.info().Target.Dialect == backend.None {
 		why := howToBuild
 		if abi.Enabled() {
-			why = "there is no working C compiler: install one, or name it in $CC"
+			why = s.info().Uncompiled
 		}
-		slowNotice.Do(func() { fmt.Fprintf(os.Stderr, "grain: kernels run slowly, on %s, because %s\n", s.Name(), why) })
+		slowNotice.Do(func() { fmt.Fprintf(os.Stderr, "grain: kernels run slowly, on %s: %s\n", s.Name(), why) })
 	}
 	return s, err
 }
@@ -75,7 +75,8 @@ func openDefault() (*Space, error) {
 		if err == nil {
 			return s, nil
 		}
-		if !errors.Is(err, cuda.ErrNoDevice) {
+		// The kernel's device files show a GPU even where the libraries that would report it are missing.
+		if gpus, _ := filepath.Glob("/dev/nvidia[0-9]*"); len(gpus) > 0 {
 			gpuNotice.Do(func() { fmt.Fprintf(os.Stderr, "%v; using the host instead\n", err) })
 		}
 	}

@@ -117,7 +117,7 @@ func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err e
 	n := w.Bytes()
 	w.Block, w.Data, err = s.device.arena.Alloc(label, n, flags&Pinned != 0)
 	if err != nil {
-		return viewError(label, fmt.Errorf("allocating %d bytes on %s: %w", n, s.Name(), err))
+		return viewError(label, err)
 	}
 	w.Block.Owner = s
 	switch {
@@ -142,7 +142,7 @@ func newHostWindow(label string, like strided.Window, left bool) (strided.Window
 	}
 	w := like.Packed(left)
 	if w.Block, w.Data, err = memory.Unowned(d, label, w.Bytes()); err != nil {
-		return like, viewError(label, fmt.Errorf("allocating %d bytes on the host: %w", w.Bytes(), err))
+		return like, viewError(label, err)
 	}
 	w.Block.Left = left
 	return w, nil

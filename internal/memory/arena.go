@@ -2,6 +2,7 @@ package memory
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -27,12 +28,24 @@ type Arena struct {
 	// and waiting for Use would hold up every cleanup of the program behind one long kernel.
 	mu    sync.Mutex
 	loans map[*loan]weak.Pointer[Block]
+
+	unpinning sync.WaitGroup // added to under mu
+}
+
+// A Pinner is a device that can address Go's memory. Pinned views need one. The device's own pinned memory will not do,
+// since nothing could tell when the last slice or pointer into it has gone, so that it may be reused or unmapped.
+type Pinner interface {
+	// Pin returns n > 0 bytes of new Go memory, aligned to 256, that the device's kernels can address as it is.
+	Pin(n int) (unsafe.Pointer, error)
+	// Unpin waits for the work that is on the device's queues now, and makes p ordinary memory again.
+	Unpin(p unsafe.Pointer)
 }
 
 // A loan is memory that has to be given back to the device. It does not keep its block alive.
 type loan struct {
-	arena *Arena
-	p     unsafe.Pointer
+	arena  *Arena
+	p      unsafe.Pointer
+	pinned bool
 }
 
 // NewArena returns the arena of d, which it will close.
@@ -46,7 +59,11 @@ func NewArena(d backend.Device) *Arena {
 func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer, error) {
 	alloc := a.Device.Alloc
 	if pinned && !a.host {
-		alloc = a.Device.AllocPinned
+		pinner, ok := a.Device.(Pinner)
+		if !ok {
+			return nil, nil, fmt.Errorf("%s cannot pin host memory", a.name)
+		}
+		alloc = pinner.Pin
 	}
 	n = max(n, 1)
 	p, err := alloc(n)
@@ -59,7 +76,7 @@ func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer,
 	}
 	b := &Block{Label: label, Arena: a, Host: a.host || pinned}
 	if !a.host {
-		b.loan = &loan{a, p}
+		b.loan = &loan{a, p, pinned}
 		a.mu.Lock()
 		a.loans[b.loan] = weak.Make(b)
 		a.mu.Unlock()
@@ -87,6 +104,7 @@ func (a *Arena) collect() {
 			a.release(l)
 		}
 	}
+	a.unpinning.Wait()
 }
 
 // repay gives l's memory back, unless that has been done.
@@ -101,7 +119,11 @@ func (l *loan) repay() {
 
 func (a *Arena) release(l *loan) {
 	delete(a.loans, l)
-	a.Device.Free(l.p)
+	if l.pinned {
+		a.unpinning.Go(func() { a.Device.(Pinner).Unpin(l.p) })
+	} else {
+		a.Device.Free(l.p)
+	}
 }
 
 // Close makes every view of a fail from now on, and closes the device, whose queues have been closed.
@@ -114,6 +136,9 @@ func (a *Arena) Close() error {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	clear(a.loans) // the device releases them
+	for l := range a.loans {
+		a.release(l)
+	}
+	a.unpinning.Wait()
 	return a.Device.Close()
 }
