@@ -1,0 +1,363 @@
+package cuda
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/testenv"
+)
+
+// The kernel's op selects one of these. All but opNothing write a word for each thread.
+const (
+	opNothing = iota
+	opFill    // value + the thread's index
+	opLate    // the same, after some milliseconds
+	opShared  // the last of value words of shared memory, plus the index
+	opCluster // the group's rank in its cluster
+)
+
+const source = `
+struct Args { long long *out, op, value; };
+extern "C" __global__ void grain_kernel(const __grid_constant__ Args a) {
+	extern __shared__ long long shared[];
+	long long i = blockIdx.x * (long long)blockDim.x + threadIdx.x, v = a.value + i;
+	if (a.op == 0) return;
+	if (a.op == 2) for (long long start = clock64(); clock64() - start < 40000000;) {}
+	if (a.op == 3) {
+		if (threadIdx.x == 0) shared[a.value - 1] = a.value;
+		__syncthreads();
+		v = shared[a.value - 1] + i;
+	}
+#if __CUDA_ARCH__ >= 900
+	if (a.op == 4) { unsigned r; asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(r)); v = r; }
+#endif
+	a.out[i] = v;
+}`
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
+// A rig is a GPU with the test kernel and one queue.
+type rig struct {
+	testing.TB
+	d *device
+	k backend.Kernel
+	q backend.Queue
+}
+
+func open(t testing.TB) *rig {
+	if _, err := loadDriver(); err != nil {
+		t.Skip(err)
+	}
+	needNVRTC(t)
+	d, err := Open(0)
+	must(t, err)
+	t.Cleanup(func() { must(t, d.Close()) })
+	r := &rig{TB: t, d: d.(*device)}
+	r.k, err = d.Compile(source)
+	must(t, err)
+	r.q = r.queue()
+	return r
+}
+
+func needNVRTC(t testing.TB) {
+	if _, err := NVRTC(); ffi.Supported() != nil {
+		t.Skip(err)
+	} else if err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+}
+
+func (r *rig) queue() backend.Queue {
+	q, err := r.d.NewQueue()
+	must(r, err)
+	return q
+}
+
+func (r *rig) alloc(n int) unsafe.Pointer {
+	r.Helper()
+	p, err := r.d.Alloc(n)
+	must(r, err)
+	return p
+}
+
+func pack(out unsafe.Pointer, op, value int) []byte {
+	return (*[24]byte)(unsafe.Pointer(&[3]int{int(uintptr(out)), op, value}))[:]
+}
+
+var warp = backend.Grid{Groups: 1, Threads: 32}
+
+// expect checks that the n words at p count up from first.
+func expect(q backend.Queue, p unsafe.Pointer, n, first int) error {
+	words := make([]int, n)
+	if err := q.Copy(unsafe.Pointer(&words[0]), p, 8*n, backend.ToHost); err != nil {
+		return err
+	}
+	for i, got := range words {
+		if got != first+i {
+			return fmt.Errorf("word %d is %d, want %d", i, got, first+i)
+		}
+	}
+	return nil
+}
+
+func TestCompileFor(t *testing.T) {
+	_, err := CompileFor("sm_90 -G", source)
+	wantError(t, err, "not a GPU architecture")
+	if TargetFor("sm_89").Clusters || !TargetFor("sm_90a").Clusters || !TargetFor("sm_100").Clusters {
+		t.Error("clusters start with sm_90")
+	}
+	needNVRTC(t)
+	for _, arch := range []string{"sm_80", "sm_90"} {
+		if cubin, err := CompileFor(arch, source); err != nil || !bytes.Contains(cubin, []byte(backend.Entry)) {
+			t.Errorf("%s: no kernel in the cubin: %v", arch, err)
+		}
+	}
+}
+
+func TestOpenSaysWhatIsMissing(t *testing.T) {
+	_, err := Open(1000)
+	if unsupported := ffi.Supported(); unsupported != nil {
+		wantError(t, err, unsupported.Error())
+	} else {
+		wantError(t, err, "NVIDIA")
+	}
+}
+
+func TestSizeClass(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10000 {
+		n := 1 + random.IntN(1<<random.IntN(40))
+		if s := sizeClass(n); s < n || s%256 != 0 || s-n > min(max(n/8, 255), 2<<20) || sizeClass(s) != s {
+			t.Fatalf("sizeClass(%d) = %d", n, s)
+		}
+	}
+}
+
+func TestCopies(t *testing.T) {
+	r := open(t)
+	random := rand.NewChaCha8([32]byte{1})
+	for _, n := range []int{1, 1000, stageUpTo, stageUpTo + 1, 8 << 20} {
+		a, b, host := r.alloc(n), r.alloc(n), make([]byte, n)
+		random.Read(host)
+		want := bytes.Clone(host)
+		must(t, r.q.Launch(r.k, warp, pack(r.alloc(256), opLate, 0)))
+		must(t, r.q.Copy(a, unsafe.Pointer(&host[0]), n, backend.ToDevice))
+		clear(host)
+		must(t, r.q.Zero(a, n/2))
+		clear(want[:n/2])
+		must(t, r.q.Copy(b, a, n, backend.OnDevice))
+		must(t, r.q.Copy(unsafe.Pointer(&host[0]), b, n, backend.ToHost))
+		if !bytes.Equal(host, want) || uintptr(a)%256 != 0 {
+			t.Errorf("%d bytes at %p came back changed", n, a)
+		}
+	}
+}
+
+func TestShapes(t *testing.T) {
+	r := open(t)
+	info, p := r.d.Info(), r.alloc(8*1024)
+	for _, words := range []int{1, defaultShared / 8, info.MaxShared / 8} {
+		must(t, r.q.Launch(r.k, backend.Grid{Groups: 4, Threads: 256, Shared: 8 * words}, pack(p, opShared, words)))
+		must(t, expect(r.q, p, 1024, words))
+	}
+	for shared, want := range map[int]int{0: info.Concurrency / info.Units / 256, info.MaxShared: 1, info.MaxShared + 1: 0} {
+		if got, err := r.k.Resident(256, shared); got != want || err != nil {
+			t.Errorf("Resident(256, %d) = %d, %v; want %d", shared, got, err, want)
+		}
+	}
+	for text, g := range map[string]backend.Grid{
+		"4294967297 groups": {Groups: 1<<32 + 1, Threads: 1},
+		"2048 threads":      {Groups: 1, Threads: 2048},
+		"shared memory":     {Groups: 1, Threads: 1, Shared: info.MaxShared + 1},
+		"cluster of 64":     {Groups: 64, Threads: 1, Cluster: 64},
+	} {
+		wantError(t, r.q.Launch(r.k, g, pack(p, opNothing, 0)), text)
+	}
+	wantError(t, r.q.Launch(r.k, warp, make([]byte, maxArgBytes+1)), "limit is 4096")
+}
+
+func TestClusters(t *testing.T) {
+	r := open(t)
+	if !r.d.info.Target.Clusters {
+		t.Skip("the GPU has no clusters")
+	}
+	n, p := r.d.info.MaxCluster, r.alloc(256)
+	must(t, r.q.Launch(r.k, backend.Grid{Groups: 2 * n, Threads: 1, Cluster: n}, pack(p, opCluster, 0)))
+	must(t, expect(r.q, unsafe.Add(p, 8*n), n, 0))
+}
+
+func TestAfter(t *testing.T) {
+	r := open(t)
+	second, p := r.queue(), r.alloc(256)
+	must(t, r.q.Launch(r.k, warp, pack(p, opLate, 77)))
+	must(t, second.After(r.q))
+	must(t, expect(second, p, 32, 77))
+}
+
+// A slow kernel writes a block that has been freed. The next owner's writes must come after it.
+func TestFreeWhileInUse(t *testing.T) {
+	for name, next := range map[string]func(r *rig) func() backend.Queue{
+		"same queue":  func(r *rig) func() backend.Queue { return func() backend.Queue { return r.q } },
+		"other queue": func(r *rig) func() backend.Queue { q := r.queue(); return func() backend.Queue { return q } },
+		"later queue": func(r *rig) func() backend.Queue { return r.queue },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := open(t)
+			queue, p := next(r), r.alloc(256)
+			must(t, r.q.Launch(r.k, warp, pack(p, opLate, 100)))
+			r.d.Free(p)
+			if again := r.alloc(256); again != p {
+				t.Fatal("the block was not reused")
+			}
+			q := queue()
+			must(t, q.Launch(r.k, warp, pack(p, opFill, 200)))
+			must(t, r.q.Wait())
+			must(t, expect(q, p, 32, 200))
+		})
+	}
+}
+
+func TestPinned(t *testing.T) {
+	r := open(t)
+	p, err := r.d.AllocPinned(256)
+	must(t, err)
+	must(t, r.q.Launch(r.k, warp, pack(p, opLate, 100)))
+	r.d.Free(p)
+	next, err := r.d.AllocPinned(256)
+	must(t, err)
+	*(*int)(next) = 5
+	must(t, r.q.Wait())
+	if got := *(*int)(next); got != 5 {
+		t.Errorf("a kernel wrote %d into the next owner's memory", got)
+	}
+	r.d.Free(next)
+
+	must(t, r.q.Launch(r.k, warp, pack(r.alloc(256), opLate, 0)))
+	words := r.alloc(8 * 1000)
+	for i := range 1000 {
+		must(t, r.q.Copy(unsafe.Add(words, 8*i), unsafe.Pointer(&i), 8, backend.ToDevice))
+	}
+	must(t, expect(r.q, words, 1000, 0))
+	if n := len(r.d.pinned.blocks); n > maxBusyPinned {
+		t.Errorf("uploads took %d pinned blocks", n)
+	}
+}
+
+func TestOutOfMemory(t *testing.T) {
+	r := open(t)
+	most := r.d.capacity / 5 * 3
+	p := r.alloc(most)
+	for _, n := range []int{most, math.MaxInt} {
+		if _, err := r.d.Alloc(n); !errors.Is(err, backend.ErrOutOfMemory) {
+			t.Fatalf("%d bytes: got %v", n, err)
+		}
+	}
+	if _, err := r.d.AllocPinned(math.MaxInt); !errors.Is(err, backend.ErrOutOfMemory) {
+		t.Fatalf("pinned: got %v", err)
+	}
+	runtime.AddCleanup(new([64]byte), r.d.Free, p)
+	p = r.alloc(most + 64<<20) // fits once the first has been collected and trimmed
+	must(t, r.q.Launch(r.k, warp, pack(p, opFill, 9)))
+	must(t, expect(r.q, p, 32, 9))
+}
+
+func TestCloseDuringWork(t *testing.T) {
+	r := open(t)
+	round := func(value int) error {
+		q, err := r.d.NewQueue()
+		if err != nil {
+			return err
+		}
+		defer q.Close()
+		p, err := r.d.Alloc(256)
+		if err != nil {
+			return err
+		}
+		defer r.d.Free(p)
+		if err := q.Launch(r.k, warp, pack(p, opFill, value)); err != nil {
+			return err
+		}
+		if err := expect(q, p, 32, value); err != nil {
+			return err
+		}
+		return q.Launch(r.k, warp, pack(p, opFill, -1)) // still queued when p is freed
+	}
+	var warm, wg sync.WaitGroup
+	for g := range 64 {
+		warm.Add(1)
+		wg.Go(func() {
+			var err error
+			for i := 0; err == nil && i < 30; i++ {
+				err = round(g<<20 + i)
+			}
+			for warm.Done(); err == nil; {
+				err = round(g)
+			}
+			wantError(t, err, "closed")
+		})
+	}
+	warm.Wait()
+	must(t, r.d.Close())
+	wg.Wait()
+	wantError(t, r.q.Wait(), "closed")
+	_, err := r.k.Resident(32, 0)
+	wantError(t, err, "closed")
+}
+
+func TestLaunchAllocatesNothing(t *testing.T) {
+	r := open(t)
+	args := pack(nil, opNothing, 0)
+	if n := testing.AllocsPerRun(200, func() { must(t, r.q.Launch(r.k, warp, args)); must(t, r.q.Wait()) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func BenchmarkLaunch(b *testing.B) {
+	for _, wait := range []bool{false, true} {
+		b.Run(fmt.Sprint("wait=", wait), func(b *testing.B) {
+			r, args := open(b), pack(nil, opNothing, 0)
+			for b.Loop() {
+				err := r.q.Launch(r.k, warp, args)
+				if wait && err == nil {
+					err = r.q.Wait()
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkAllocAndFree(b *testing.B) {
+	r := open(b)
+	for b.Loop() {
+		p, err := r.d.Alloc(1 << 20)
+		if err != nil {
+			b.Fatal(err)
+		}
+		r.d.Free(p)
+	}
+}
