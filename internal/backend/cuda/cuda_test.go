@@ -329,8 +329,10 @@ func TestCloseDuringWork(t *testing.T) {
 func TestLaunchAllocatesNothing(t *testing.T) {
 	r := open(t)
 	args := pack(nil, opNothing, 0)
-	if n := testing.AllocsPerRun(200, func() { must(t, r.q.Launch(r.k, warp, args)); must(t, r.q.Wait()) }); n != 0 {
-		t.Errorf("%v allocations", n)
+	launch := testing.AllocsPerRun(200, func() { must(t, r.q.Launch(r.k, warp, args)) })
+	wait := testing.AllocsPerRun(200, func() { must(t, r.q.Wait()) })
+	if launch != 0 || wait != 0 {
+		t.Errorf("%v allocations in Launch, and %v in Wait", launch, wait)
 	}
 }
 
