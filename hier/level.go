@@ -1,0 +1,57 @@
+package hier
+
+import "github.com/grainhpc/grain/internal/levels"
+
+// A Dim3 is an extent or an index along three axes. X varies fastest.
+type Dim3 struct{ X, Y, Z int }
+
+// A Level is a kind of group of threads. Levels can be compared with ==. The zero Level is none.
+type Level levels.Handle
+
+// The levels of the hardware. A grid holds clusters or blocks, a cluster holds blocks, and a block holds threads.
+// At the bottom of a hierarchy, a grid or a cluster counts blocks by default.
+var (
+	Grid    = Level(levels.Grid.Handle())
+	Cluster = Level(levels.Cluster.Handle())
+	Block   = Level(levels.Block.Handle())
+	Thread  = Level(levels.Thread.Handle())
+)
+
+// NewLevel returns a level that differs from all others, whatever its name. The levels in above may sit directly
+// above it, and those in below directly below it; so may any later level that names it. The first of below is its
+// default unit. NewLevel panics if either list holds the zero Level.
+//
+// A level lasts as long as the program, so make it once, in a package-level variable.
+func NewLevel(name string, above, below []Level) Level {
+	return Level(levels.Register(name, ids(above), ids(below)).Handle())
+}
+
+// String returns the level's name.
+func (l Level) String() string { return l.id().String() }
+
+// A LevelDims is a level with its extents, which count the things directly beneath it.
+type LevelDims levels.Entry
+
+// Dims gives the level one to three extents; the rest are 1. Bad extents are reported when a hierarchy is made of them.
+func (l Level) Dims(extents ...int) LevelDims {
+	return LevelDims(levels.NewEntry(l.id(), false, extents))
+}
+
+// Static is like [Level.Dims], but a launch compiles the extents into its kernel as constants.
+// Each set of static extents has a kernel of its own, so keep them for those that seldom change.
+func (l Level) Static(extents ...int) LevelDims {
+	return LevelDims(levels.NewEntry(l.id(), true, extents))
+}
+
+// String returns, for example, "grid(4,1,1)" or "static block(256,1,1)".
+func (d LevelDims) String() string { return levels.Entry(d).String() }
+
+func (l Level) id() levels.ID { return levels.Handle(l).ID() }
+
+func ids(list []Level) []levels.ID {
+	out := make([]levels.ID, len(list))
+	for i, l := range list {
+		out[i] = l.id()
+	}
+	return out
+}
