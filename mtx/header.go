@@ -45,6 +45,9 @@ func (h *header) parseBanner(line string) error {
 	if len(words) == 0 || words[0] != "%%matrixmarket" {
 		return fmt.Errorf("not Matrix Market text: it starts with %.40q, not with %%%%MatrixMarket", line)
 	}
+	if strings.Contains(strings.TrimSpace(line), "\r") {
+		return errors.New("lines end in a bare CR, but must end in LF or CR LF")
+	}
 	if len(words) != 5 || words[1] != "matrix" {
 		return fmt.Errorf("the banner is %.80q, not \"%%%%MatrixMarket matrix FORMAT FIELD SYMMETRY\"", line)
 	}

@@ -48,6 +48,7 @@ var refused = []struct {
 	{"1 1 1\n1 1 1\n", 1, "not Matrix Market"},
 	{"%%MatrixMarket vector coordinate real general\n", 1, "matrix FORMAT FIELD SYMMETRY"},
 	{banner + "coordinate real\n", 1, "matrix FORMAT FIELD SYMMETRY"},
+	{banner + "array real general\r1 1\r5\r", 1, "bare CR"},
 	{banner + "sparse real general\n", 1, `format "sparse"`},
 	{banner + "array text general\n", 1, `field "text"`},
 	{banner + "array real upper\n", 1, `symmetry "upper"`},
