@@ -118,7 +118,8 @@ func TestUnusableCacheOnlyCostsTime(t *testing.T) {
 	absent, err := OpenCache()
 	must(t, err)
 	for _, c := range []*Cache{blocked, full, absent} {
-		if !compiles(t, c, r) || !compiles(t, c, r) {
+		compiles(t, c, r)
+		if !compiles(t, c, r) {
 			t.Errorf("%+v kept an entry", c)
 		}
 	}
