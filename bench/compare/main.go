@@ -1,0 +1,99 @@
+// Compare runs grain's benchmarks and their peers in turn on one machine, and prints the ratios of their speeds.
+//
+// Usage:
+//
+//	go run ./bench/compare [-rounds N] [-grain FILE] [-kokkos FILE] [-cub FILE] [group...]
+//
+// It builds each program that no flag names: Kokkos's with cmake, which finds Kokkos through $Kokkos_ROOT, and
+// on a GPU also CUB's with nvcc. A peer that cannot be built is left out, with the reason. $GRAIN_SPACE chooses
+// grain's space, and Kokkos must be built for the same kind of processor.
+//
+// The table goes to standard output, and each program's own lines to standard error.
+// The exit status is 1 if a program fails or any result is wrong.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+)
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("compare: ")
+	var files [sides]string
+	flag.StringVar(&files[grain], "grain", "", "grain's benchmark, as a ready-made `program`")
+	flag.StringVar(&files[kokkos], "kokkos", "", "the Kokkos benchmark, as a ready-made `program`")
+	flag.StringVar(&files[cub], "cub", "", "the CUB benchmark, as a ready-made `program`")
+	rounds := flag.Int("rounds", 5, "how many `times` to run each program")
+	flag.Parse()
+	if *rounds < 1 {
+		log.Fatalf("-rounds is %d, but must be at least 1", *rounds)
+	}
+	if err := compare(files, *rounds, flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func compare(files [sides]string, rounds int, groups []string) error {
+	dir, err := os.MkdirTemp("", "grain-compare")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if files, err = buildMissing(dir, files, groups); err != nil {
+		return err
+	}
+	var all results
+	for round := range rounds {
+		log.Printf("round %d of %d", round+1, rounds)
+		for s, file := range files {
+			if file == "" {
+				continue
+			}
+			if err := measure(&all, side(s), file, groups); err != nil {
+				return err
+			}
+		}
+	}
+	if err := all.writeTable(os.Stdout); err != nil {
+		return err
+	}
+	return all.wrong()
+}
+
+// measure runs one program once. A wrong result makes it exit with status 1, and is left for the table to show.
+func measure(all *results, s side, file string, groups []string) error {
+	var out bytes.Buffer
+	cmd := exec.Command(file, groups...)
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(&out, os.Stderr), os.Stderr
+	if s == kokkos {
+		// Kokkos asks for these settings. They come first so that the user's own win.
+		cmd.Env = append([]string{"OMP_PROC_BIND=spread", "OMP_PLACES=threads"}, os.Environ()...)
+	}
+	runErr := cmd.Run()
+	if cmd.ProcessState.ExitCode() == 1 && bytes.Contains(out.Bytes(), []byte(" WRONG")) {
+		runErr = nil
+	}
+	if runErr != nil {
+		return fmt.Errorf("%s: %w", file, runErr)
+	}
+	if err := all.add(s, out.String()); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	return nil
+}
+
+// output runs a command, and puts what it printed into its error.
+func output(name string, args ...string) (string, error) {
+	out, err := exec.Command(name, args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "", fmt.Errorf("%s: %w\n%s%s", name, err, out, exit.Stderr)
+	}
+	return string(bytes.TrimSpace(out)), err
+}
