@@ -1,0 +1,88 @@
+// Grain is the go command, with kernels compiled for CPUs and GPUs.
+//
+// Add it to a module with
+//
+//	go get -tool github.com/grainhpc/grain/cmd/grain
+//
+// and then use
+//
+//	go tool grain build|run|test|install|vet [the go command's flags and arguments]
+//	go tool grain explain [flags] package [arguments]
+//
+// The programs that it builds carry their closures in a form that a launch can compile. It is a
+// build error to launch a function literal that no device could run, and vet reports those too.
+//
+// Explain runs a command, or the tests of any other package, and prints for each kernel its IR, its
+// generated source and the checks that were proved away.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+
+	"github.com/grainhpc/grain/internal/toolexec"
+)
+
+// A subcommand is a first argument of grain. Those without a summary are not for users.
+type subcommand struct {
+	name, summary string
+	run           func(args []string) error
+}
+
+var subcommands = []subcommand{
+	{"build", "compile packages, as go build does", passTo("build")},
+	{"run", "compile and run a program, as go run does", passTo("run")},
+	{"test", "test packages, as go test does", passTo("test")},
+	{"install", "compile and install packages, as go install does", passTo("install")},
+	{"vet", "report likely mistakes, as go vet does, and kernels that would be refused", passTo("vet")},
+	{"explain", "run a program or a package's tests, and show how each kernel is compiled", explain},
+	{"toolexec", "", toolexec.Main},
+}
+
+func usage(w io.Writer) {
+	fmt.Fprint(w, "usage: go tool grain COMMAND [the go command's flags and arguments]\n\n")
+	for _, c := range subcommands {
+		if c.summary != "" {
+			fmt.Fprintf(w, "\t%-9s%s\n", c.name, c.summary)
+		}
+	}
+}
+
+func main() {
+	if len(os.Args) < 2 {
+		usage(os.Stderr)
+		os.Exit(2)
+	}
+	name := os.Args[1]
+	for _, c := range subcommands {
+		if c.name == name {
+			os.Exit(status(c.run(os.Args[2:])))
+		}
+	}
+	if name == "help" || name == "-h" || name == "-help" || name == "--help" {
+		usage(os.Stdout)
+		return
+	}
+	fmt.Fprintf(os.Stderr, "grain: unknown command %q\n", name)
+	usage(os.Stderr)
+	os.Exit(2)
+}
+
+// status reports err, unless a child process has, and returns the exit status for it.
+func status(err error) int {
+	if err == nil {
+		return 0
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return exit.ExitCode()
+	}
+	if _, ok := errors.AsType[toolexec.Refusals](err); ok {
+		fmt.Fprintln(os.Stderr, err)
+	} else {
+		fmt.Fprintln(os.Stderr, "grain:", err)
+	}
+	return 2
+}

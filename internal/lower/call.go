@@ -1,0 +1,200 @@
+package lower
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/grainhpc/grain/internal/ir"
+)
+
+func (b *builder) call(e *ast.CallExpr) *ir.Node {
+	fun := ast.Unparen(e.Fun)
+	switch tv := b.Info.Types[fun]; {
+	case tv.IsType():
+		return b.conversion(b.expr(e.Args[0]), tv.Type)
+	case tv.IsBuiltin():
+		return b.builtin(builtinName(fun), e)
+	}
+
+	var callee []*ir.Node
+	if s, ok := fun.(*ast.SelectorExpr); ok && b.Info.Selections[s] != nil && b.Info.Selections[s].Kind() == types.MethodVal {
+		callee = b.methodOf(s, b.Info.Selections[s])
+	} else {
+		callee = []*ir.Node{b.expr(fun)}
+	}
+
+	sig := b.signatureOf(fun)
+	params, args := variables(sig.Params()), b.values(e.Args)
+	if last := len(params) - 1; sig.Variadic() && !e.Ellipsis.IsValid() {
+		args = append(args[:last], b.variadic(args[last:], params[last].Type()))
+	}
+	for i, param := range params {
+		callee = append(callee, b.coerce(args[i], param.Type()))
+	}
+	return b.callNode(sig, callee)
+}
+
+func (b *builder) variadic(args []*ir.Node, t types.Type) *ir.Node {
+	if len(args) == 0 {
+		return b.node(ir.Zero, t)
+	}
+	list := make([]element, len(args))
+	for i, x := range args {
+		list[i] = element{int64(i), b.coerce(x, core(t).(*types.Slice).Elem())}
+	}
+	return b.sliceOf(t, list)
+}
+
+func (b *builder) callNode(sig *types.Signature, operands []*ir.Node) *ir.Node {
+	switch results := sig.Results(); results.Len() {
+	case 0:
+		return b.node(ir.Call, nil, operands...)
+	case 1:
+		return b.node(ir.Call, results.At(0).Type(), operands...)
+	default:
+		return b.node(ir.Call, results, operands...)
+	}
+}
+
+func (b *builder) function(id *ast.Ident) *ir.Node {
+	return b.funcRef(b.Info.Uses[id].(*types.Func), b.signatureOf(id), slices.Collect(b.Info.Instances[id].TypeArgs.Types()))
+}
+
+func (b *builder) funcRef(f *types.Func, sig *types.Signature, typeArgs []types.Type) *ir.Node {
+	if !b.hasIR(f.Pkg()) {
+		b.refuse(foreign(f))
+	}
+	if strings.HasPrefix(f.Name(), "_Cfunc_") || strings.HasPrefix(f.Name(), "_C2func_") {
+		b.refuse(aCCall)
+	}
+	n := b.named(ir.FuncRef, funcName(f), sig)
+	n.Pkg, n.Types = f.Pkg().Path(), b.typeIDs(typeArgs)
+	return n
+}
+
+// methodRef returns the concrete method that sel selects, as a function whose first parameter is a recv.
+func (b *builder) methodRef(recv types.Type, sel *types.Selection) *ir.Node {
+	m := sel.Obj().(*types.Func)
+	params := slices.Insert(variables(m.Signature().Params()), 0, newVariable("", recv))
+	sig := types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), m.Signature().Results(), m.Signature().Variadic())
+	return b.funcRef(m, sig, typeArgs(namedBase(recv)))
+}
+
+// methodOf is method for the selector e.
+func (b *builder) methodOf(e *ast.SelectorExpr, sel *types.Selection) []*ir.Node {
+	// The method says more than its operand: mu.Lock() is refused for the Lock.
+	if m := sel.Obj().(*types.Func); !types.IsInterface(receiverOf(sel).Type) && !b.hasIR(m.Pkg()) {
+		b.refuse(foreign(m))
+	}
+	return b.method(b.receiver(b.expr(e.X), sel), sel)
+}
+
+// receiver turns the operand of a selector into the receiver of its method.
+func (b *builder) receiver(x *ir.Node, sel *types.Selection) *ir.Node {
+	x = b.fields(x, embeddedPath(sel))
+	switch r := receiverOf(sel); {
+	case r.Addr:
+		return b.address(x)
+	case r.Deref:
+		return b.deref(x)
+	}
+	return x
+}
+
+// method returns the first operands of a call: a Method, or a FuncRef and the receiver.
+func (b *builder) method(recv *ir.Node, sel *types.Selection) []*ir.Node {
+	if t := b.goTypes[recv]; !types.IsInterface(t) {
+		return []*ir.Node{b.methodRef(t, sel), recv}
+	}
+	return []*ir.Node{b.named(ir.Method, sel.Obj().Name(), sel.Obj().Type(), recv)}
+}
+
+// conversion returns a conversion that is written. It is kept even if it changes nothing, since it may forbid fusion.
+func (b *builder) conversion(x *ir.Node, to types.Type) *ir.Node {
+	if x.Op == ir.None {
+		return b.node(ir.Zero, to)
+	}
+	if convertsText(b.goTypes[x], to) {
+		b.refuse(aStringConv)
+	}
+	return b.node(ir.Convert, to, x)
+}
+
+func convertsText(from, to types.Type) bool {
+	return core(from) != nil && core(to) != nil && !is[*types.Interface](to) &&
+		hasInfo(from, types.IsString) != hasInfo(to, types.IsString)
+}
+
+func builtinName(fun ast.Expr) string {
+	if s, ok := ast.Unparen(fun).(*ast.SelectorExpr); ok {
+		return s.Sel.Name
+	}
+	return ast.Unparen(fun).(*ast.Ident).Name
+}
+
+var refusedBuiltins = map[string]reason{
+	"append": anAppend, "close": aChannel, "delete": aMap, "make": aMake, "recover": aRecover,
+	"Offsetof": anOffsetof, "String": aStringConv, "StringData": aStringConv,
+}
+
+func (b *builder) builtin(name string, e *ast.CallExpr) *ir.Node {
+	t := b.Info.TypeOf(e)
+	switch name {
+	case "make", "len", "cap", "clear":
+		b.inspect(b.Info.TypeOf(e.Args[0]))
+	}
+	if r, ok := refusedBuiltins[name]; ok {
+		b.refuse(r)
+	}
+
+	switch name {
+	case "new":
+		if b.Info.Types[e.Args[0]].IsType() {
+			return b.address(b.allocate(b.node(ir.Zero, indirect(t))))
+		}
+		return b.address(b.allocate(b.exprAs(e.Args[0], indirect(t))))
+	case "Sizeof", "Alignof":
+		n := b.named(ir.Sizeof, name, t)
+		n.Types = []ir.TypeID{b.typeID(b.Info.TypeOf(e.Args[0]))}
+		return n
+	case "panic":
+		if b.isPlain(e.Args[0]) {
+			return b.node(ir.Panic, nil, b.expr(e.Args[0]))
+		}
+		return b.named(ir.Panic, types.ExprString(e.Args[0]), nil)
+	}
+
+	args := b.values(e.Args)
+	switch name {
+	case "copy":
+		return b.named(ir.Builtin, name, t, args...)
+	case "clear", "print", "println":
+		return b.named(ir.Builtin, name, nil, args...)
+	case "Add":
+		args[0] = b.coerce(args[0], t)
+	}
+	return b.named(ir.Pure, name, t, args...)
+}
+
+// isPlain reports whether the operand of a panic is a number, bool or string that needs no call and no new string.
+func (b *builder) isPlain(operand ast.Expr) bool {
+	t := b.Info.TypeOf(operand)
+	plain := !isTypeParam(t) && hasInfo(t, types.IsNumeric|types.IsBoolean|types.IsString)
+	ast.Inspect(operand, func(n ast.Node) bool {
+		e, ok := n.(ast.Expr)
+		if !ok || b.Info.Types[e].Value != nil {
+			return false
+		}
+		switch e := e.(type) {
+		case *ast.BinaryExpr:
+			plain = plain && !hasInfo(b.Info.TypeOf(e), types.IsString)
+		case *ast.CallExpr:
+			fun := b.Info.Types[e.Fun]
+			plain = plain && (fun.IsBuiltin() || fun.IsType() && !convertsText(b.Info.TypeOf(e.Args[0]), fun.Type))
+		}
+		return plain
+	})
+	return plain
+}
