@@ -1,0 +1,108 @@
+package schedule
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/machine"
+)
+
+// A Combiner joins values over a whole grid, in one launch. Each share leaves a partial result,
+// and the group that finishes last joins those in a fixed order.
+type Combiner[T any] struct {
+	op             Op[T]
+	shares         Shares
+	partials, done machine.Address
+	pad            pad
+}
+
+// MostShares lowers a number of shares, or of a device's groups of that many threads, until what they need fits the budget.
+func MostShares[T any](info *backend.Info, shares, threads int) int {
+	if info.Host {
+		return clamp(slotBudget/max(sizeOf[T](), 1), 1, shares)
+	}
+	p := newPad(info, SlotCount[T](info, threads)*sizeOf[T]())
+	return p.mostGroups(min(shares, info.MaxGroups))
+}
+
+// Plan takes the stream's workspace for shares > 0 partial results, in groups of at most the given threads.
+// It returns the bytes that it needs at the start of on-chip memory, which are a multiple of 16.
+func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, dynamic bool) (shared int, err error) {
+	c.op = op
+	if info := s.Info(); !info.Host {
+		c.pad = newPad(info, SlotCount[T](info, threads)*sizeOf[T]())
+		shared = c.pad.shared()
+	}
+	partials := padded[T](shares)
+	if c.partials, err = s.Workspace(partials + c.pad.spillBytes(shares)); err != nil {
+		return 0, err
+	}
+	if c.pad.spilled {
+		c.pad.spill = offset(c.partials, partials)
+	}
+	if c.done, err = counter(s, doneCounter); err != nil {
+		return 0, err
+	}
+	return shared, c.shares.Plan(s, shares, dynamic)
+}
+
+// Run is called by every thread. Fold returns the join of the thread's values in a share.
+// One thread of the grid then calls finish, with the join of them all.
+func (c *Combiner[T]) Run(t machine.Thread, fold func(share int) T, finish func(total T)) {
+	if machine.OnDevice() {
+		c.runDevice(t, fold(t.Group), finish)
+		return
+	}
+	c.shares.Each(t, func(share int) { *machine.At[T](c.partials, share) = fold(share) })
+	if t.Groups == 1 || c.arrive(t) {
+		finish(c.gather(0, 1))
+	}
+}
+
+func (c *Combiner[T]) runDevice(t machine.Thread, v T, finish func(total T)) {
+	// The last group goes round twice, so that the kernel has one copy of the collective.
+	for holders, final := t.Size, t.Groups == 1; ; holders, final = min(t.Size, t.Groups), true {
+		v = GroupReduce(t, c.op, v, holders, c.pad.memory(t))
+		if final {
+			break
+		}
+		if t.Rank == 0 {
+			*machine.At[T](c.partials, t.Group) = v
+			last := 0
+			if c.arrive(t) {
+				last = 1
+			}
+			*c.pad.word() = last
+		}
+		machine.Barrier()
+		if *c.pad.word() == 0 {
+			return
+		}
+		if t.Rank < t.Groups {
+			v = c.gather(t.Rank, t.Size)
+		}
+	}
+	if t.Rank == 0 {
+		finish(v)
+	}
+}
+
+// arrive publishes the group's partial results, and reports whether all the others have published theirs.
+func (c *Combiner[T]) arrive(t machine.Thread) bool {
+	done := machine.At[int32](c.done, 0)
+	machine.Fence()
+	if int(machine.Fetch(machine.Add, done, 1)) < t.Groups-1 {
+		return false
+	}
+	machine.Fence()
+	machine.Store(done, 0, machine.Relaxed)
+	return true
+}
+
+// gather joins every stride-th partial result from first on.
+func (c *Combiner[T]) gather(first, stride int) T {
+	v := *machine.At[T](c.partials, first)
+	for i := first + stride; i < c.shares.count; i += stride {
+		v = c.op.Join(v, *machine.At[T](c.partials, i))
+	}
+	return v
+}

@@ -1,0 +1,101 @@
+package schedule
+
+import (
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/machine"
+)
+
+// cutForHost cuts the range into tiles, and those into at most the given number of shares.
+// With a dynamic schedule and no limit, which is 0, each tile is a share.
+func (n *nest) cutForHost(l *Loop, p *launch.Profile, tiles, shares int) {
+	n.align(l, machine.MaxLanes)
+	budget := 1 // points in a tile
+	for j := range n.depth {
+		budget *= n.span(j)
+	}
+	budget = ceilDiv(budget, tiles)
+
+	for j := range n.depth {
+		limit := budget
+		switch {
+		case p.Transposes && n.depth > 1 && j < 2:
+			limit = min(limit, transposeEdge)
+		case p.Neighbors && n.depth > 2 && j == 0:
+			limit = min(limit, stencilPlane/8)
+		case p.Neighbors && n.depth > 2 && j == 1:
+			limit = min(limit, max(8, min(stencilPlane/n.tile[0], budget/stencilDepth)))
+		}
+		size := n.even(j, limit)
+		switch given := l.Tile[n.dim[j]]; {
+		case given > 0:
+			size = given
+		case l.Chunk > 0 && shares == 0:
+			size = l.Chunk
+		case l.Chunk > 0:
+			size = ceilDiv(size, l.Chunk) * l.Chunk
+		case j == 0 && size >= 4*machine.MaxLanes:
+			size = roundUp(size, machine.MaxLanes)
+		case j == 0 && size >= 16:
+			size = roundUp(size, 16)
+		}
+		n.tile[j] = min(size, n.span(j))
+		budget = ceilDiv(budget, n.tile[j])
+	}
+	n.number()
+	n.shares = n.tiles
+	if shares > 0 {
+		n.shares = min(shares, n.tiles)
+	}
+}
+
+// visitShare is visit on the host, where a share is a run of tiles. Only the innermost offset depends on the lane.
+func (n *nest) visitShare(share, lane, lanes int, f func(p Point)) {
+	depth := machine.Const(n.depth)
+	first, last := part(n.tiles, n.shares, share)
+	for tile := first; tile < last; tile++ {
+		origin := n.origin(tile)
+		var end Point
+		machine.Unrolled(depth, func(j int) { end[j] = min(origin[j]+n.tile[j], n.extent[j]) })
+
+		for at, more := origin, true; more; {
+			p := n.line(at, 0)
+			row(origin[0], end[0], lane, lanes, func(x int) {
+				n.move(&p, 0, x)
+				f(p)
+			})
+			more = false
+			machine.Unrolled(depth, func(j int) {
+				if j > 0 && !more {
+					at[j]++
+					if more = at[j] < end[j]; !more {
+						at[j] = origin[j]
+					}
+				}
+			})
+		}
+	}
+}
+
+// row calls f for a lane's offsets in [max(start, 0), end), in vectors that begin a whole number of them from start.
+// It has two copies of f: one for full vectors, and one masked, which serves both the first vector and the last.
+func row(start, end, lane, lanes int, f func(x int)) {
+	if lanes == 1 {
+		for x := max(start, 0); x < end; x++ {
+			f(x)
+		}
+		return
+	}
+	for x := start + max(-start, 0)&^(lanes-1); x < end; x += lanes {
+		if x >= 0 {
+			for ; x+lanes <= end; x += lanes {
+				f(x + lane)
+			}
+			if x == end {
+				return
+			}
+		}
+		if i := x + lane; i >= 0 && i < end {
+			f(i)
+		}
+	}
+}

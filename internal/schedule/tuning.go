@@ -1,0 +1,84 @@
+package schedule
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/launch"
+)
+
+// The host. Work is counted in the instructions of [launch.Profile].
+const (
+	// workerWork pays for waking a worker, which takes about 1.5 µs.
+	workerWork = 1 << 14
+	// tilesPerWorker keeps the last, uneven tile a small part of a worker's time.
+	tilesPerWorker = 32
+	// longRow is the length from which a masked first vector is worth it, to align the rest.
+	longRow = 128
+	// stencilPlane is the number of points in a cross-section of a stencil's tile: a few planes of them stay in L2.
+	stencilPlane = 1 << 13
+	// stencilDepth is the number of planes over which a tile wants to spread the cost of its first two.
+	stencilDepth = 16
+	// transposeEdge makes the tile of a transpose fit in L1.
+	transposeEdge = 32
+	// scanTileBytes makes a scan's two buffers fit in L2, and a tile long beside the wait for its predecessor.
+	scanTileBytes = 64 << 10
+)
+
+// A device.
+const (
+	groupThreads = 256
+	// fewestThreads is the smallest group with which a multiprocessor still reaches its limit of threads.
+	fewestThreads = 64
+	// groupsPerUnit fills a multiprocessor of 2048 threads.
+	groupsPerUnit = 8
+	// unrolledCost bounds the instructions of a thread's unrolled points, and with them the time to compile.
+	unrolledCost = 512
+	// bytesInFlight is what each thread asks of memory before it waits. By Little's law, 4.8 TB/s at 700 ns
+	// needs 26 KB in flight on each of an H200's multiprocessors, and registers may allow only 1024 threads there.
+	bytesInFlight = 128
+	// forSteps and reduceSteps are the most points that a thread takes at once.
+	forSteps, reduceSteps = 4, 8
+	// collectiveShared is the most on-chip memory that a collective takes before it uses the device's instead.
+	collectiveShared = 32 << 10
+	// reservedShared is left for the words that a kernel keeps on chip beside its data.
+	reservedShared = 1 << 10
+)
+
+// Extra memory, where it grows with the size of a value or the length of an array.
+const (
+	slotBudget = 32 << 20
+	binBudget  = 256 << 20
+)
+
+// work estimates the instructions of a launch. It saturates.
+func work(points int, p *launch.Profile) int { return min(points, 1<<40) * clamp(p.Cost, 1, 1<<20) }
+
+// workers returns how many of the host's workers a launch pays for. A body of unknown cost gets them all.
+func workers(info *backend.Info, l *Loop, points int, p *launch.Profile) int {
+	if p.Loops || l.Dynamic || l.Chunk > 0 || info.Target.Dialect == backend.None {
+		return min(info.Units, points)
+	}
+	return clamp(work(points, p)/workerWork, 1, min(info.Units, points))
+}
+
+// fixedShares returns the number of partial results of a reduction on the host. It does not look at the workers,
+// and is a power of two, so that it divides evenly among most counts of them. Past 64 it grows more slowly,
+// because one worker joins them all.
+func fixedShares(points int, p *launch.Profile) int {
+	paid := work(points, p) / workerWork
+	if p.Loops {
+		paid = max(paid, 16)
+	}
+	return min(floorPow2(max(min(paid, 64), min(paid/8, 1024))), points)
+}
+
+// stepsFor returns how many points a device's thread should take at once, up to most.
+func stepsFor(p *launch.Profile, most int) int {
+	if p.Loops {
+		return 1
+	}
+	steps := min(most, unrolledCost/max(p.Cost, 1))
+	if !p.Neighbors {
+		steps = min(steps, bytesInFlight/max(p.Bytes, 1))
+	}
+	return floorPow2(steps)
+}

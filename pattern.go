@@ -1,0 +1,154 @@
+package grain
+
+import (
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// For calls body once for each point of p, in parallel and in no fixed order.
+//
+// On the host it returns when the points are done, with the failure of any. On a device it may return sooner,
+// and the next call on s that waits returns the failure.
+func For[I any, P Policy[I]](s *Space, p P, body func(I)) error {
+	return runFor[I](s, p, action[I](body), body != nil)
+}
+
+// Reduce joins the values that body gives at the points of p, and waits for the result.
+// The join must be associative and commutative. An empty policy gives the reducer's identity, with Finally applied.
+//
+// Over a range, the result has the same bits in every run on a space, and on the host for every number of threads.
+func Reduce[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], body func(I) T) (T, error) {
+	return runReduce[I](s, p, &r, nil, valuation[I, T](body), body != nil)
+}
+
+// ReduceInto is like [Reduce], but replaces the element of result, and does not wait. Later kernels on s can read it.
+func ReduceInto[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View0[T], body func(I) T) error {
+	_, err := runReduce[I](s, p, &r, &result, valuation[I, T](body), body != nil)
+	return err
+}
+
+// ReduceArray replaces each element of result by the join of what the points of p contribute to it. It does not wait.
+//
+// The body joins its contributions into acc, which is as long as result, as r would: acc[bin]++ for a sum, and
+// acc[bin] = max(acc[bin], x) for a maximum. It may do nothing else with acc, so that a GPU's threads can share one.
+// Floats repeat their bits on the host, but not on a device.
+func ReduceArray[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View1[T], body func(at I, acc []T)) error {
+	sp, err := beginLaunch[I](s, p, body != nil)
+	if err != nil {
+		return err
+	}
+	defer s.stream.End()
+	if err := r.checkJoin(sp.loop.Label, "ReduceArray"); err != nil {
+		return err
+	}
+	if err := checkResult(s, sp.loop.Label, result.a); err != nil {
+		return err
+	}
+	return schedule.ReduceArray(s.stream, &sp.loop, &r.r, result.a, contribution[I, T](body))
+}
+
+// Scan calls emit(i, before, value(i)) for each i of p, where before is the join of the values at all lower indices,
+// in order. It waits, and returns the join of them all, with the reducer's Finally applied to that alone.
+//
+// The join must be associative, and need not be commutative. Value is called once for each i, before emit is for the
+// same i, so a view can be scanned in place. The bits repeat as those of [Reduce] do.
+func Scan[T any](s *Space, p RangePolicy, r Reducer[T], value func(i int) T, emit func(i int, before, value T)) (total T, err error) {
+	return runScan(s, p, &r, nil, value, emit)
+}
+
+// ScanInto is like [Scan], but replaces the element of result by the total, and does not wait.
+func ScanInto[T any](s *Space, p RangePolicy, r Reducer[T], result View0[T], value func(i int) T, emit func(i int, before, value T)) error {
+	_, err := runScan(s, p, &r, &result, value, emit)
+	return err
+}
+
+func runFor[I any, P Policy[I]](s *Space, p P, body schedule.Action, hasBody bool) error {
+	sp, err := beginLaunch[I](s, p, hasBody)
+	if err != nil {
+		return err
+	}
+	defer s.stream.End()
+	return schedule.For(s.stream, &sp.loop, body)
+}
+
+func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[T], body schedule.Value[T], hasBody bool) (total T, err error) {
+	sp, err := beginLaunch[I](s, p, hasBody)
+	if err != nil {
+		return total, err
+	}
+	defer s.stream.End()
+	if err := r.check(sp.loop.Label); err != nil {
+		return total, err
+	}
+	out := schedule.Outcome[T]{Reducer: r.r}
+	if out.Result, err = destination(s, sp.loop.Label, into); err != nil {
+		return total, err
+	}
+	if err := schedule.Reduce(s.stream, &sp.loop, &out, body); err != nil || into != nil {
+		return total, err
+	}
+	return awaitResult(s, out.Result.Data)
+}
+
+func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], value func(int) T, emit func(int, T, T)) (total T, err error) {
+	sp, err := beginLaunch[int](s, p, value != nil && emit != nil)
+	if err != nil {
+		return total, err
+	}
+	defer s.stream.End()
+	if err := r.checkJoin(p.label, "a scan"); err != nil {
+		return total, err
+	}
+	out := schedule.Outcome[T]{Reducer: r.r}
+	if out.Result, err = destination(s, p.label, into); err != nil {
+		return total, err
+	}
+	if err := schedule.Scan(s.stream, &sp.loop, &out, value, emit); err != nil || into != nil {
+		return total, err
+	}
+	return awaitResult(s, out.Result.Data)
+}
+
+// beginLaunch reads a policy, and takes the stream of s unless it returns an error.
+func beginLaunch[I any, P Policy[I]](s *Space, p P, hasBody bool) (spread[I], error) {
+	sp, err := p.spread()
+	switch {
+	case err != nil:
+		return sp, err
+	case !hasBody:
+		return sp, schedule.Errorf(sp.loop.Label, "the body is nil")
+	}
+	return sp, s.begin()
+}
+
+// destination returns the element that a kernel stores its result in: that of a view, or else one that the host can read.
+func destination[T any](s *Space, label string, into *View0[T]) (a strided.Array[T, [0]int], err error) {
+	switch {
+	case into == nil:
+		memory, err := s.stream.Result(int(unsafe.Sizeof(*a.Data)))
+		a.Data = machine.At[T](memory, 0)
+		return a, err
+	case into.a.Data == nil:
+		return a, schedule.Errorf(label, "the result: %s", noElement)
+	}
+	return into.a, checkResult(s, label, into.a)
+}
+
+// checkResult refuses a result that kernels on s may not write, before any body runs.
+func checkResult[T any, P strided.Point](s *Space, label string, a strided.Array[T, P]) error {
+	err := a.Block.Check(s.device.arena)
+	if failure, ok := err.(*KernelError); ok {
+		failure.Kernel = label
+	}
+	return err
+}
+
+func awaitResult[T any](s *Space, result *T) (total T, err error) {
+	if err := s.stream.Wait(); err != nil {
+		return total, err
+	}
+	return *result, nil
+}
