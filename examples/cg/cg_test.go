@@ -1,0 +1,130 @@
+package main
+
+import (
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/testenv"
+)
+
+// open skips the test if the machine lacks an accelerator's space. Package grain's own tests insist on those that it has.
+func open(t *testing.T, name string) *grain.Space {
+	t.Helper()
+	space, err := grain.Open(name)
+	if err != nil && (name == "cuda" || name == "omp") {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := space.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return space
+}
+
+func onEverySpace(t *testing.T, test func(*testing.T, *grain.Space)) {
+	for _, name := range []string{"serial", "threads", "cuda", "omp"} {
+		t.Run(name, func(t *testing.T) { test(t, open(t, name)) })
+	}
+}
+
+var report = regexp.MustCompile(`^space: \S.*\nmatrix: .*\niterations: (\d+)\nresidual: (\S+)\ntime: \S+\n$`)
+
+func TestPublishedMatrices(t *testing.T) {
+	// The iterations that SciPy takes on these matrices of the SuiteSparse collection.
+	published := map[string]float64{
+		"1138_bus.mtx": 935, "nos3.mtx.gz": 220, "bcsstk14.mtx.gz": 297, "bcsstk16.mtx.gz": 197, "bcsstk18.mtx.gz": 945,
+	}
+	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+		for file, want := range published {
+			t.Run(file, func(t *testing.T) {
+				if strings.Contains(space.Name(), "uncompiled") && (file == "bcsstk16.mtx.gz" || file == "bcsstk18.mtx.gz") {
+					t.Skip("too slow without compiled kernels: use go tool grain test")
+				}
+				var out strings.Builder
+				if err := run(&out, space, testenv.Data(t, "matrices", "spd", file), 0); err != nil {
+					t.Fatal(err)
+				}
+				t.Log(out.String())
+				match := report.FindStringSubmatch(out.String())
+				if match == nil {
+					t.Fatalf("the output does not match %v", report)
+				}
+				if n, err := strconv.ParseFloat(match[1], 64); err != nil || math.Abs(n-want) > 0.02*want {
+					t.Errorf("%s iterations, want %v within 2%%", match[1], want)
+				}
+				if r, err := strconv.ParseFloat(match[2], 64); err != nil || !(r > 0 && r < 1.01*tolerance) {
+					t.Errorf("residual %s, want less than %g", match[2], tolerance)
+				}
+			})
+		}
+	})
+}
+
+func TestPoisson(t *testing.T) {
+	const n = 11
+	m, err := poisson(n)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := checkEntries(m); err != nil || len(m.Values) != 7*n*n*n-6*n*n {
+		t.Fatalf("%d entries, want %d; %v", len(m.Values), 7*n*n*n-6*n*n, err)
+	}
+	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+		sys, err := newSystem(space, m, rowSums(m))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := sys.solve(); err != nil {
+			t.Fatal(err)
+		}
+		x, err := sys.x.Download()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, xi := range x {
+			if !(math.Abs(xi-1) < 1e-6) {
+				t.Fatalf("x[%d] = %v, want 1", i, xi)
+			}
+		}
+	})
+}
+
+func TestBadInput(t *testing.T) {
+	space := open(t, "serial")
+	for _, c := range []struct{ name, text, want string }{
+		{"rectangle", "general\n2 3 1\n1 1 1\n", "not square: it is 2 × 3"},
+		{"empty", "general\n0 0 0\n", "empty"},
+		{"triangle", "general\n2 2 3\n1 1 2\n2 1 1\n2 2 2\n", "not symmetric"},
+		{"NaN", "general\n1 1 1\n1 1 nan\n", "not finite"},
+		{"huge", "general\n1 1 1\n1 1 1e200\n", "scale the matrix"},
+		{"truncated", "general\n2 2 2\n1 1 1\n", "line 3"},
+		{"negative diagonal", "symmetric\n2 2 2\n1 1 1\n2 2 -1\n", "not positive definite: A(2,2) is -1"},
+		{"missing diagonal", "symmetric\n2 2 1\n2 2 1\n", "not positive definite: A(1,1) is 0"},
+		{"b is an eigenvector", "symmetric\n2 2 3\n1 1 1\n2 1 2\n2 2 1\n", "not positive definite"},
+		{"small indefinite block", "symmetric\n3 3 4\n1 1 1e30\n2 2 1\n3 2 2\n3 3 1\n", "not positive definite"},
+		{"positive 2 × 2 minors", "symmetric\n3 3 5\n1 1 1\n2 1 .9\n2 2 1\n3 2 .9\n3 3 1\n", "not positive definite"},
+		{"singular", "symmetric\n3 3 5\n1 1 1\n2 1 -1\n2 2 2\n3 2 -1\n3 3 1\n", "not positive definite"},
+	} {
+		file := filepath.Join(t.TempDir(), "a.mtx")
+		if err := os.WriteFile(file, []byte("%%MatrixMarket matrix coordinate real "+c.text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := run(io.Discard, space, file, 0); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want an error with %q", c.name, err, c.want)
+		}
+	}
+	if err := run(io.Discard, space, "", 1<<40); err == nil || !strings.Contains(err.Error(), "from 1 to 256") {
+		t.Errorf("a huge cube: got %v", err)
+	}
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"image/png"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/grainhpc/grain"
+)
+
+// onEverySpace skips the accelerators that the machine lacks. Package grain's own tests insist on those that it has.
+func onEverySpace(t *testing.T, test func(*testing.T, *grain.Space)) {
+	for _, name := range []string{"serial", "threads", "cuda", "omp"} {
+		t.Run(name, func(t *testing.T) {
+			space, err := grain.Open(name)
+			if err != nil && (name == "cuda" || name == "omp") {
+				t.Skip(err)
+			}
+			check(t, err)
+			test(t, space)
+			check(t, space.Close())
+		})
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestSecondOrder(t *testing.T) {
+	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+		var errs []float64
+		for _, n := range []int{16, 32} {
+			c, err := newCube(space, n, 1.0/128)
+			check(t, err)
+			check(t, c.advance(c.steps))
+			worst, err := c.maxError()
+			check(t, err)
+			if bound := c.errorBound(); !(worst <= bound && worst > bound/2) {
+				t.Errorf("%d cells: the error is %g, want a little under %g", n, worst, bound)
+			}
+			errs = append(errs, worst)
+		}
+		if order := math.Log2(errs[0] / errs[1]); !(math.Abs(order-2) < 0.1) {
+			t.Errorf("errors %v are of order %.2f, want 2", errs, order)
+		}
+	})
+}
+
+func TestPicture(t *testing.T) {
+	const n, end = 24, 0.005
+	peak := 0.0
+	for p := range n * n {
+		peak = max(peak, math.Abs(exact(float64(p/n)/n, float64(p%n)/n, 0.5, end)))
+	}
+	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+		file := filepath.Join(t.TempDir(), "heat.png")
+		var progress strings.Builder
+		check(t, run(io.Discard, &progress, space, n, end, file))
+		if !strings.Contains(progress.String(), "/24)") {
+			t.Errorf("the progress bar does not count to 24 steps: %q", progress.String())
+		}
+		data, err := os.ReadFile(file)
+		check(t, err)
+		img, err := png.Decode(bytes.NewReader(data))
+		check(t, err)
+		zoom := img.Bounds().Dx() / (n + 1)
+		for i := range n + 1 {
+			for j := range n + 1 {
+				_, got, _, _ := img.At(i*zoom, (n-j)*zoom).RGBA()
+				want := shade(exact(float64(i)/n, float64(j)/n, 0.5, end) / peak).G
+				if math.Abs(float64(got>>8)-float64(want)) > 3 {
+					t.Fatalf("point (%d, %d) has green %d, want %d", i, j, got>>8, want)
+				}
+			}
+		}
+	})
+}
+
+func TestBadArguments(t *testing.T) {
+	space, err := grain.Open("serial")
+	check(t, err)
+	defer space.Close()
+	for _, c := range []struct {
+		n    int
+		end  float64
+		want string
+	}{{7, 0.1, "7 cells"}, {1 << 40, 0.1, "to 4096"}, {16, 0, "time is 0"}, {16, math.NaN(), "time is NaN"}} {
+		if _, err := newCube(space, c.n, c.end); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want an error with %q", err, c.want)
+		}
+	}
+}
