@@ -1,0 +1,92 @@
+// Bench times plainly written grain kernels, and verifies their results.
+//
+// Usage:
+//
+//	go tool grain run ./bench [-small] [-describe] [group...]
+//
+// Its groups, rows, sizes, data, timer and output are those of the Kokkos and CUB programs in peers/, and
+// the command in compare/ runs them side by side. $GRAIN_SPACE chooses where it runs.
+// The exit status is 1 if any result is wrong.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime/debug"
+	"slices"
+
+	"github.com/grainhpc/grain"
+)
+
+// A group is rows that share their data.
+type group struct {
+	name string
+	run  func(*bench)
+}
+
+// groups is in the peers' order.
+var groups = []group{
+	{"stream", stream},
+	{"scan", scan},
+	{"stencil", stencil},
+	{"mdreduce", mdreduce},
+	{"nbody", nbody},
+	{"histogram", histogram},
+	{"launch", launch},
+}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	small := flag.Bool("small", false, "use tiny sizes, to check results rather than to measure")
+	describe := flag.Bool("describe", false, "print only the first line, which names the space")
+	flag.Parse()
+	chosen, err := choose(flag.Args())
+	check(err)
+
+	b := &bench{space: must(grain.Open("")), out: os.Stdout, small: *small}
+	b.describe()
+	if *describe {
+		chosen = nil
+	}
+	for _, g := range chosen {
+		g.run(b)
+		debug.FreeOSMemory() // so that the collector has nothing to do while the next group is timed
+	}
+	check(b.space.Close())
+	if b.wrong > 0 {
+		log.Fatalf("wrong results: %d", b.wrong)
+	}
+}
+
+// choose returns the named groups, or all if there are no names.
+func choose(names []string) ([]group, error) {
+	var known []string
+	var chosen []group
+	for _, g := range groups {
+		known = append(known, g.name)
+		if len(names) == 0 || slices.Contains(names, g.name) {
+			chosen = append(chosen, g)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no group %q; the groups are %v", name, known)
+		}
+	}
+	return chosen, nil
+}
+
+// check ends the program on an error: a benchmark has no use for half a measurement.
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}

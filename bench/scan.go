@@ -1,0 +1,32 @@
+package main
+
+import "github.com/grainhpc/grain"
+
+// scan measures an exclusive prefix sum.
+func scan(b *bench) {
+	space, n := b.space, size(b, 1<<25, 1<<27, 100003)
+	in := must(grain.NewView1[int64](space, "in", n))
+	out := must(grain.NewView1[int64](space, "out", n))
+	defer in.Free()
+	defer out.Free()
+	check(grain.For(space, in.Range(), func(i int) {
+		in.Set(i, scanInput(i))
+		out.Set(i, -7)
+	}))
+
+	// Like the peers, it leaves the total in the space's memory.
+	sum := must(grain.NewView0[int64](space, "sum"))
+	defer sum.Free()
+	t := b.time(func() error {
+		return grain.ScanInto(space, in.Range(), grain.Sum[int64](), sum,
+			func(i int) int64 { return in.At(i) },
+			func(i int, before, _ int64) { out.Set(i, before) })
+	})
+	got := must(out.Mirror())
+	ok := got.At(0) == 0 &&
+		every(n-1, func(i int) bool { return got.At(i+1) == got.At(i)+scanInput(i) }) &&
+		must(sum.Download())[0] == got.At(n-1)+scanInput(n-1)
+	b.report("scan_i64", t, 16*n, "GB/s", ok)
+}
+
+func scanInput(i int) int64 { return int64(bits(1, i) >> 44) }
