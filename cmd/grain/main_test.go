@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,9 +25,16 @@ func goOutput(t *testing.T, args ...string) string {
 // TestScripts runs the tool as users do. Each script starts in a small module with grain's path,
 // which has the real packages abi and ir and a stand-in for the root package.
 func TestScripts(t *testing.T) {
-	// These flags give the bytes that "go tool" builds, so both share a standard library in the build cache.
+	// A copy of what "go tool" builds shares its standard library in the build cache.
+	tool := goOutput(t, "tool", "-n", "grain")
+	program, err := os.ReadFile(tool)
+	if err != nil {
+		t.Fatal(err)
+	}
 	bin := filepath.Join(t.TempDir(), "with space")
-	goOutput(t, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin+string(filepath.Separator), ".")
+	if err := errors.Join(os.Mkdir(bin, 0o777), os.WriteFile(filepath.Join(bin, filepath.Base(tool)), program, 0o777)); err != nil {
+		t.Fatal(err)
+	}
 	cache, cgo := goOutput(t, "env", "GOCACHE"), goOutput(t, "env", "CGO_ENABLED")
 
 	testscript.Run(t, testscript.Params{

@@ -219,7 +219,11 @@ func (b *builder) temporary(value *ir.Node) *ir.Node {
 
 // pin returns an expression that keeps the value that x has now.
 func (b *builder) pin(x *ir.Node) *ir.Node {
-	if x.Op == ir.Const || x.Op == ir.Zero || x.Op == ir.Local && b.constant(b.uses[x]) {
+	whole := x
+	for whole.Op == ir.Field {
+		whole = whole.Args[0]
+	}
+	if whole.Op == ir.Const || whole.Op == ir.Zero || whole.Op == ir.Local && b.constant(b.uses[whole]) {
 		return x
 	}
 	return b.temporary(x)

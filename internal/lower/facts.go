@@ -101,9 +101,15 @@ func (p *pkg) exportFacts(j *judge) (Facts, error) {
 		}
 	}
 	data, err := encode(list)
-	facts := Facts{p.Pkg.Path(): data}
+	facts := p.reachableFacts()
+	facts[p.Pkg.Path()] = data
+	return facts, err
+}
 
-	seen := make(map[*types.Named]bool)
+// reachableFacts returns the imported facts of the packages whose types appear in what p exports.
+func (p *pkg) reachableFacts() Facts {
+	facts := make(Facts)
+	seen := make(map[types.Type]bool)
 	var visit func(t types.Type)
 	visit = func(t types.Type) {
 		switch t := types.Unalias(t).(type) {
@@ -115,7 +121,7 @@ func (p *pkg) exportFacts(j *judge) (Facts, error) {
 				return
 			}
 			seen[t] = true
-			if data, ok := p.Imported[t.Obj().Pkg().Path()]; ok && t.Obj().Pkg() != p.Pkg {
+			if data, ok := p.Imported[t.Obj().Pkg().Path()]; ok {
 				facts[t.Obj().Pkg().Path()] = data
 			}
 			visit(t.Underlying())
@@ -123,6 +129,11 @@ func (p *pkg) exportFacts(j *judge) (Facts, error) {
 				if m.Exported() {
 					visit(m.Type())
 				}
+			}
+		case *types.TypeParam:
+			if !seen[t] {
+				seen[t] = true
+				visit(t.Constraint())
 			}
 		case *types.Map:
 			visit(t.Key())
@@ -155,5 +166,5 @@ func (p *pkg) exportFacts(j *judge) (Facts, error) {
 			visit(p.Pkg.Scope().Lookup(name).Type())
 		}
 	}
-	return facts, err
+	return facts
 }

@@ -124,6 +124,7 @@ func fallsOut(code []*ir.Node) bool {
 type item struct {
 	label *label
 	stmt  ast.Stmt
+	name  *label // of the statement, for break and continue
 	flag  *types.Var
 	gotos []*label // that the statement holds; the one that a flag stands for
 }
@@ -132,10 +133,12 @@ func (b *builder) stmts(list []ast.Stmt) {
 	var items []item
 	labelled := false
 	for _, s := range list {
+		var name *label
 		for l, ok := s.(*ast.LabeledStmt); ok; l, ok = s.(*ast.LabeledStmt) {
-			items, s, labelled = append(items, item{label: b.label(l.Label)}), l.Stmt, true
+			s, name, labelled = l.Stmt, b.label(l.Label), true
+			items = append(items, item{label: name})
 		}
-		items = append(items, item{stmt: s})
+		items = append(items, item{stmt: s, name: name})
 	}
 	for i, it := range items {
 		if labelled && it.stmt != nil {
@@ -146,7 +149,7 @@ func (b *builder) stmts(list []ast.Stmt) {
 			}
 		}
 	}
-	b.items(items, nil)
+	b.items(items)
 }
 
 // firstGoto returns the index of the first item that goes to l, or -1.
@@ -155,14 +158,14 @@ func firstGoto(items []item, l *label) int {
 }
 
 // items lowers a list in which gotos may go backwards. From the first label that one goes back to, the rest of the
-// list becomes a loop. The name, which may be nil, is the label just before the list.
-func (b *builder) items(items []item, name *label) {
+// list becomes a loop.
+func (b *builder) items(items []item) {
 	head := 0
 	for head < len(items) && (items[head].label == nil || firstGoto(items[head:], items[head].label) < 0) {
 		head++
 	}
 	if head == len(items) {
-		b.forwardItems(items, name)
+		b.forwardItems(items)
 		return
 	}
 
@@ -183,7 +186,7 @@ func (b *builder) items(items []item, name *label) {
 		}
 	}
 	start.gotos = entrance
-	if b.forwardItems(before, name); !b.reachable() {
+	if b.forwardItems(before); !b.reachable() {
 		return
 	}
 
@@ -192,7 +195,7 @@ func (b *builder) items(items []item, name *label) {
 		b.loop(func() {
 			start.gotos = b.newTarget()
 			b.block(start.gotos, func() {
-				if b.items(append(entries, rest...), start); b.reachable() {
+				if b.items(append(entries, rest...)); b.reachable() {
 					b.jump(done)
 				}
 			})
@@ -202,14 +205,14 @@ func (b *builder) items(items []item, name *label) {
 
 // forwardItems lowers a list whose gotos all go forwards, out of Blocks that end at their labels. A Block starts as late as it
 // can. Go lets no goto jump over a declaration, so none of the list's own variables is declared in a Block.
-func (b *builder) forwardItems(items []item, name *label) {
+func (b *builder) forwardItems(items []item) {
 	// Find the last label that is gone to. Its Block must start before those that it would otherwise cut.
 	end := len(items) - 1
 	for end >= 0 && (items[end].label == nil || firstGoto(items[:end], items[end].label) < 0) {
 		end--
 	}
 	if end < 0 {
-		b.straightItems(items, name)
+		b.straightItems(items)
 		return
 	}
 	start := end
@@ -225,18 +228,15 @@ func (b *builder) forwardItems(items []item, name *label) {
 	if l.gotos == nil || l.gotos.head != nil {
 		l.gotos = b.newTarget()
 	}
-	if b.forwardItems(items[:start], name); !b.reachable() {
+	if b.forwardItems(items[:start]); !b.reachable() {
 		return
 	}
-	if start > 0 {
-		name = items[start-1].label
-	}
-	b.block(l.gotos, func() { b.forwardItems(items[start:end], name) })
-	b.straightItems(items[end+1:], l)
+	b.block(l.gotos, func() { b.forwardItems(items[start:end]) })
+	b.straightItems(items[end+1:])
 }
 
 // straightItems lowers a list without labels that are gone to, but not the part that cannot be reached.
-func (b *builder) straightItems(items []item, name *label) {
+func (b *builder) straightItems(items []item) {
 	for _, it := range items {
 		switch {
 		case !b.reachable():
@@ -247,8 +247,7 @@ func (b *builder) straightItems(items []item, name *label) {
 				b.jump(it.gotos[0].gotos)
 			}, nil)
 		default:
-			b.stmt(it.stmt, name)
-			name = it.label
+			b.stmt(it.stmt, it.name)
 		}
 	}
 }

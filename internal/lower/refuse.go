@@ -92,6 +92,6 @@ func (b *builder) inspect(t types.Type) {
 		b.refuse(aChannel)
 	case b.opaque(t):
 		name := types.TypeString(t, (*types.Package).Name)
-		b.refuse(reason{"the contents of a " + name, "copy what the kernel needs to local variables before the launch"})
+		b.refuse(reason{"the contents of a value of type " + name, "copy what the kernel needs to local variables before the launch"})
 	}
 }

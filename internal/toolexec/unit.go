@@ -18,7 +18,7 @@ const unitTemplate = `package %[1]s
 
 import _ "unsafe"
 
-type _grainWord = %[2]s
+type _grainWord %[2]s
 
 type _grainHead struct {
 	magic _grainWord
