@@ -120,7 +120,7 @@ func (d *device) newStream() (*Space, error) {
 	if d.streams == nil {
 		return nil, launch.ErrClosed
 	}
-	stream, err := launch.NewStream(d.arena)
+	stream, err := s.stream.Fork()
 	if err != nil {
 		return nil, err
 	}

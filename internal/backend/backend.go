@@ -16,7 +16,7 @@ var ErrOutOfMemory = errors.New("out of memory")
 // Entry is the name of the function that a kernel's source defines.
 //
 //	void grain_kernel(const void *args, long long group, long long groups)       // C
-//	extern "C" __global__ void grain_kernel(const __grid_constant__ Args args)   // CUDA
+//	extern "C" __global__ void grain_kernel(…)                                   // CUDA: args holds its parameters
 const Entry = "grain_kernel"
 
 // A Dialect is a language that kernels are printed in.

@@ -1,51 +1,164 @@
 package launch
 
 import (
+	"reflect"
+	"runtime"
+	"unsafe"
+
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/emit"
 	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/opt"
 )
 
 // MaxRank is the most coordinates that a range has.
-const MaxRank = 6
+const MaxRank = opt.MaxRank
 
-// A Profile is what the compiler sees of one point of a range, for the values of one launch.
-// It is the same in every run, and for any number of workers.
-type Profile struct {
-	Cost  int  // a rough count of scalar instructions; a loop counts as many turns
-	Loops bool // it has a loop that was not unrolled
-	Syncs bool // it has atomics or fences
-	Bytes int  // loaded and stored, outside loops
+// A Profile is what the compiler sees of one point of a range.
+type Profile = opt.Profile
 
-	// Order lists the coordinates, from the one that moves addresses least to the one that moves them most.
-	Order [MaxRank]int
-	// Transposes says that some accesses are contiguous along Order[1] rather than Order[0].
-	Transposes bool
-	// Neighbors says that a view is read at several points, as by a stencil.
-	Neighbors bool
-	// Folds[outer][inner] says that stepping outer by 1 does what stepping inner by its whole extent would,
-	// and that the checks on both are proved. The two can then run as one, through [machine.Proved].
-	Folds [MaxRank][MaxRank]bool
-}
+// Compiled reports whether the stream's kernels are compiled, rather than run as plain Go.
+func (s *Stream) Compiled() bool { return s.info.Target.Dialect != backend.None }
 
 // Inspect returns the profile of k, which calls the user's body once, at a point made by [machine.Coordinate].
 // It neither compiles nor runs k. For plain Go the order is row-major and nothing folds.
 func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (Profile, error) {
-	p := Profile{Cost: 100}
-	for d := range rank {
-		p.Order[d] = rank - 1 - d
+	if !s.Compiled() {
+		p := Profile{Cost: 100}
+		for d := range rank {
+			p.Order[d] = rank - 1 - d
+		}
+		return p, nil
 	}
-	return p, nil
+	defer s.unbind()
+	p, err := bind(s, k)
+	if err != nil {
+		return Profile{}, err
+	}
+	profile := p.profile(s, rank)
+	runtime.KeepAlive(k)
+	return profile, nil
 }
 
 // Run queues k on a grid. On the host it returns when k has finished, with its failure.
 // It allocates nothing, and k does not escape.
 func Run[K machine.Kernel](s *Stream, label string, k *K, g backend.Grid) error {
-	return runPlain(*k, label, g.Groups)
+	if !s.Compiled() {
+		return runPlain(*k, label, g.Groups)
+	}
+	defer s.unbind()
+	p, err := bind(s, k)
+	if err == nil {
+		err = s.run(p, label, g)
+	}
+	runtime.KeepAlive(k)
+	return err
 }
 
-type compiled struct{ failure error }
+// Compile returns the code that Run would use for k on a grid, so that its limits can be asked. It is nil for plain Go.
+func Compile[K machine.Kernel](s *Stream, label string, k *K, g backend.Grid) (backend.Kernel, error) {
+	if !s.Compiled() {
+		return nil, nil
+	}
+	defer s.unbind()
+	p, err := bind(s, k)
+	if err != nil {
+		return nil, err
+	}
+	_, code, err := s.prepare(p, label, g)
+	runtime.KeepAlive(k)
+	return code, err
+}
 
-func (s *Stream) settle() error      { return nil }
-func (s *Stream) drain() error       { return s.queue.Wait() }
-func (s *Stream) takeFailure() error { return nil }
-func (s *Stream) buffers() []*buffer { return nil }
+// bind makes k the stream's current kernel, and returns its plan. The stream reads a copy of k's bytes, since k may be on a
+// stack that moves. What k points to must be on the heap, and the caller keeps that alive through k.
+func bind[K machine.Kernel](s *Stream, k *K) (*plan, error) {
+	if never {
+		escaped = *k
+	}
+	size := int(unsafe.Sizeof(*k))
+	s.root = resized(s.root, size/8+1)
+	copy(bytesOf(s.root), unsafe.Slice((*byte)(unsafe.Pointer(k)), size))
+	return s.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&s.root[0]), &s.slots)
+}
+
+// These make escape analysis put on the heap whatever a kernel refers to.
+var (
+	never   bool
+	escaped machine.Kernel
+)
+
+// prepare finds the regions of the bound kernel, and the code that suits them.
+func (s *Stream) prepare(p *plan, label string, g backend.Grid) (*variant, backend.Kernel, error) {
+	if err := s.findRegions(p); err != nil {
+		return nil, nil, named(label, err)
+	}
+	v, err := p.variant(s, label, g)
+	if err != nil {
+		return nil, nil, err
+	}
+	code, err := s.load(v)
+	return v, code, err
+}
+
+func (s *Stream) run(p *plan, label string, g backend.Grid) error {
+	v, code, err := s.prepare(p, label, g)
+	if err != nil {
+		return err
+	}
+	if len(s.pending) >= maxPending {
+		if err := s.drain(); err != nil {
+			return err
+		}
+	}
+	if s.failure != nil || g.Groups <= 0 {
+		return s.finish(p.writesCaptures)
+	}
+	header, err := s.header(v, label)
+	if err != nil {
+		return err
+	}
+	if !s.info.Host {
+		if err := s.stage(p); err != nil {
+			return err
+		}
+	}
+	args, err := s.pack(p, v)
+	if err != nil {
+		return err
+	}
+	*(*emit.Header)(unsafe.Pointer(&args[0])) = header
+	if err := s.queue.Launch(code, g, args); err != nil {
+		return named(label, err)
+	}
+	if err := s.finish(p.writesCaptures); err != nil || s.info.Host || !p.writesCaptures {
+		return err
+	}
+	return s.unstage()
+}
+
+// finish waits for a launch, where that is its meaning.
+func (s *Stream) finish(writesCaptures bool) error {
+	switch {
+	case s.info.Host:
+		if err := s.collect(); err != nil {
+			return err
+		}
+		return s.takeFailure()
+	case writesCaptures:
+		return s.Wait()
+	}
+	return nil
+}
+
+// resized returns s with length n, and undefined contents.
+func resized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}
+
+func bytesOf(words []uint64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
+}

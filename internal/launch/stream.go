@@ -17,7 +17,7 @@ var ErrClosed = errors.New("grain: the space is closed")
 
 // A Stream is an ordered queue on an arena's device.
 //
-// Everything but NewStream, After and Close is called between Begin and End, which keep other goroutines out.
+// Everything but Fork, After and Close is called between Begin and End, which keep other goroutines out.
 // A holder of the stream does not take the arena's Use lock, and so does not free blocks.
 type Stream struct {
 	arena *memory.Arena
@@ -28,16 +28,25 @@ type Stream struct {
 	closed bool
 
 	work, counters, result buffer
-	compiled
+	*device
+	failures
+	binding
 }
 
 // NewStream opens a stream on a.
-func NewStream(a *memory.Arena) (*Stream, error) {
+func NewStream(a *memory.Arena) (*Stream, error) { return newStream(a, newDevice(a.Device)) }
+
+// Fork opens another stream on the arena of s, which shares its compiled kernels.
+func (s *Stream) Fork() (*Stream, error) { return newStream(s.arena, s.device) }
+
+func newStream(a *memory.Arena, d *device) (*Stream, error) {
 	q, err := a.Device.NewQueue()
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{arena: a, info: a.Device.Info(), queue: q, result: buffer{pinned: true}}, nil
+	s := &Stream{arena: a, info: a.Device.Info(), queue: q, device: d}
+	s.result.pinned, s.record.pinned = true, true
+	return s, nil
 }
 
 // Info describes the stream's device.
@@ -135,7 +144,7 @@ func (s *Stream) Close() error {
 	defer s.End()
 	s.closed = true
 	err := s.Wait()
-	for _, b := range append(s.buffers(), &s.work, &s.counters, &s.result) {
+	for _, b := range []*buffer{&s.work, &s.counters, &s.result, &s.status, &s.record, &s.staged} {
 		b.release(s.arena.Device)
 	}
 	if closing := s.queue.Close(); err == nil {

@@ -30,11 +30,11 @@ type queue struct {
 	frame   ffi.Frame
 	config  launchConfig
 	cluster launchAttribute
-	param   *[maxArgBytes]byte
+	param   *paramBuffer
 }
 
 func (d *device) NewQueue() (backend.Queue, error) {
-	q := &queue{device: d, param: new([maxArgBytes]byte), cluster: launchAttribute{id: launchClusterDim}}
+	q := &queue{device: d, param: newParamBuffer(), cluster: launchAttribute{id: launchClusterDim}}
 	err := d.do(func() error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
@@ -110,6 +110,21 @@ func (q *queue) observe(f *function, frame *ffi.Frame) error {
 	}
 }
 
+// A paramBuffer passes a kernel's parameters as one block, through the extra argument of a launch.
+type paramBuffer struct {
+	bytes [maxArgBytes]byte
+	size  int
+	extra [5]uintptr
+}
+
+func newParamBuffer() *paramBuffer {
+	const end, bufferPointer, bufferSize = 0, 1, 2 // CU_LAUNCH_PARAM_…
+	b := new(paramBuffer)
+	ffi.Escape(unsafe.Pointer(b))
+	b.extra = [...]uintptr{bufferPointer, uintptr(unsafe.Pointer(&b.bytes)), bufferSize, uintptr(unsafe.Pointer(&b.size)), end}
+	return b
+}
+
 func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 	if err := q.enter(); err != nil {
 		return err
@@ -125,7 +140,7 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 	if err := code.admit(g); err != nil || g.Groups == 0 {
 		return err
 	}
-	copy(q.param[:], args) // the driver reads the kernel's whole struct, with any padding at its end
+	q.param.size = copy(q.param.bytes[:], args)
 	q.config = launchConfig{
 		grid: [3]uint32{uint32(g.Groups), 1, 1}, block: [3]uint32{uint32(g.Threads), 1, 1},
 		shared: uint32(g.Shared), stream: q.stream,
@@ -135,7 +150,7 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 		q.config.attributes, q.config.count = &q.cluster, 1
 	}
 	launch := func() error {
-		return q.submit(cuLaunchKernelEx, uintptr(unsafe.Pointer(&q.config)), code.function, uintptr(unsafe.Pointer(&q.param)), 0)
+		return q.submit(cuLaunchKernelEx, uintptr(unsafe.Pointer(&q.config)), code.function, 0, uintptr(unsafe.Pointer(&q.param.extra)))
 	}
 	err := launch()
 	if errors.Is(err, backend.ErrOutOfMemory) && q.device.trim(&q.device.global) == nil { // for the threads' stacks

@@ -1,0 +1,225 @@
+// Package emit prints a kernel as C or CUDA. There is one printer: dialects are data, and preludes.
+//
+// Equal kernels give equal bytes. The source holds no file, line, label or text of the user's, other than variables' names
+// reduced to ASCII letters and digits: a failure is known by the number of its check.
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/kir"
+)
+
+// Options are the facts about memory that the source may rely on.
+type Options struct {
+	Target   backend.Target
+	Inputs   []capture.Input
+	Restrict map[int]bool // regions that are reached through their own Param alone, unless nothing writes them
+	Stream   map[int]bool // regions whose new contents should bypass the cache
+}
+
+// A Source is a printed kernel.
+type Source struct {
+	Text    string
+	Prelude int // the length of the part of Text that is not particular to the kernel
+
+	// The arguments are a [Header], then each of Args, in Size bytes in all.
+	Args []Arg
+	Size int
+
+	Checks []*kir.Value // by the number that a [Record] gives
+}
+
+// An Arg is the place of a Param, an Inline or the Builtin Locks among the arguments.
+type Arg struct {
+	Value        *kir.Value
+	Offset, Size int
+}
+
+// A Header starts the arguments of every kernel.
+type Header struct {
+	Status uintptr // the address of a uint32 that is 0 until a launch fails, and then its number
+	Record uintptr
+	Launch uint32 // not 0
+	Gated  uint32 // not 0 if an earlier launch may have failed
+}
+
+var headerParams = [...]param{{"ptr", "status"}, {"ptr", "record"}, {"u32", "launch"}, {"u32", "gated"}}
+
+const (
+	headerSize = 24
+	spinCount  = "u32 spins = 0;"
+)
+
+// A Record is filled in by the first thread that fails.
+type Record struct {
+	Launch, Check uint32
+	Operands      [17]uint64 // of the Check, after its condition: enough for a view of rank 8
+}
+
+type param struct{ typ, name string }
+
+// A printer holds the state of one kernel's printing.
+type printer struct {
+	Options
+	*dialect
+	*placement
+	Source
+
+	out    strings.Builder
+	indent int
+	names  map[*kir.Value]string
+	count  int
+	labels map[string]bool // that have been jumped to
+
+	params, qualified []param
+	globals, locals   []string
+	fallible          bool
+	vectors, streams  bool
+
+	*region // nil outside Lanes
+}
+
+// Kernel prints k.
+func Kernel(k *kir.Kernel, opts Options) *Source {
+	p := &printer{
+		Options: opts, dialect: dialects[opts.Target.Dialect], placement: place(k.Body),
+		names: map[*kir.Value]string{}, labels: map[string]bool{}, indent: 1,
+		params: headerParams[:], qualified: headerParams[:],
+	}
+	p.Size = headerSize
+	k.Body.Walk(func(s *kir.Value) { p.fallible = p.fallible || s.Op == kir.Check })
+	k.Body.Values(p.declare)
+	p.block(k.Body, nil)
+
+	var b strings.Builder
+	b.WriteString(commonPrelude + "\n" + p.prelude + "\n")
+	if p.vectors {
+		fmt.Fprintf(&b, "#define WIDTH %d\n%s\n", p.width(), vectorPrelude)
+	}
+	p.Prelude = b.Len()
+	for _, g := range p.globals {
+		b.WriteString(g + "\n")
+	}
+	if p.direct {
+		p.entry(&b, k)
+	} else {
+		p.unpackingEntry(&b)
+	}
+	p.Text = b.String()
+	return &p.Source
+}
+
+func (p *printer) width() int { return p.Target.VectorBytes / 8 }
+
+// declare gives a name to a value that is visible throughout the kernel.
+func (p *printer) declare(v *kir.Value) {
+	switch {
+	case v.Op == kir.Param:
+		typ, qualifier := storage(v.Type), ""
+		if v.Type == kir.Ptr && p.Restrict[int(v.Aux)] {
+			qualifier = " restrict"
+		}
+		p.argument(v, v.Type.Size(), v.Type.Size(), typ, typ+qualifier)
+	case v.Op == kir.Builtin && kir.Place(v.Aux) == kir.Locks:
+		p.argument(v, 8, 8, "ptr", "ptr")
+	case v.Op == kir.Inline:
+		words := (p.Inputs[v.Aux].Size + 7) / 8
+		typ := fmt.Sprintf("table%d", len(p.params))
+		p.globals = append(p.globals, fmt.Sprintf("struct %s { u64 words[%d]; };", typ, words))
+		p.argument(v, 8*words, 8, typ, "const __grid_constant__ "+typ)
+		p.names[v] = "(ptr)&" + p.names[v]
+	case v.Op == kir.Local:
+		p.locals = append(p.locals, fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Aux&-v.Aux, 16), p.name(v), v.Aux))
+	case v.Op == kir.Table:
+		bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(v.Text+"\x00")), "[]"), " ", ",")
+		p.globals = append(p.globals, fmt.Sprintf("%s u8 %s[] = {%s};", p.table, p.name(v), bytes))
+		p.names[v] = "(ptr)" + p.names[v]
+	case v.Op == kir.Pause && !slices.Contains(p.locals, spinCount):
+		p.locals = append(p.locals, spinCount)
+	}
+}
+
+func (p *printer) argument(v *kir.Value, size, align int, typ, qualified string) {
+	name, offset := p.name(v), (p.Size+align-1)/align*align
+	p.params, p.qualified = append(p.params, param{typ, name}), append(p.qualified, param{qualified, name})
+	p.Args, p.Size = append(p.Args, Arg{v, offset, size}), offset+size
+}
+
+// name makes a new name for v. Its number keeps it apart from every name in a prelude.
+func (p *printer) name(v *kir.Value) string {
+	stem := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return -1
+	}, v.Name)
+	if stem == "" || stem[0] <= '9' {
+		stem = "v"
+	}
+	p.names[v] = p.fresh(stem[:min(len(stem), 32)])
+	return p.names[v]
+}
+
+func (p *printer) fresh(stem string) string {
+	p.count++
+	return fmt.Sprintf("%s_%d", stem, p.count)
+}
+
+func join(params []param, format, separator string) string {
+	var items []string
+	for _, x := range params {
+		items = append(items, fmt.Sprintf(format, x.typ, x.name))
+	}
+	return strings.Join(items, separator)
+}
+
+func (p *printer) body(b *strings.Builder) {
+	if p.queued {
+		b.WriteString("  if (unlikely(gated)) {\n    const u32 failed = *(const u32 *)status;\n    if (failed != 0 && failed != launch) return;\n  }\n")
+	}
+	for _, l := range p.locals {
+		b.WriteString("  " + l + "\n")
+	}
+	b.WriteString(p.out.String() + "}\n")
+}
+
+func (p *printer) entry(b *strings.Builder, k *kir.Kernel) {
+	bounds := ""
+	if k.MinGroups > 0 {
+		bounds = fmt.Sprintf("__launch_bounds__(%d, %d) ", k.MaxThreads, k.MinGroups)
+	} else if k.MaxThreads > 0 {
+		bounds = fmt.Sprintf("__launch_bounds__(%d) ", k.MaxThreads)
+	}
+	fmt.Fprintf(b, "extern \"C\" __global__ void %s%s(\n    %s) {\n", bounds, backend.Entry, join(p.qualified, "%s %s", ", "))
+	p.body(b)
+}
+
+// unpackingEntry puts the code in a function of its own, since C compilers heed restrict only on parameters.
+func (p *printer) unpackingEntry(b *strings.Builder) {
+	fmt.Fprintf(b, "INLINE void run(u64 group, u64 groups, %s) {\n", join(p.qualified, "%s %s", ", "))
+	p.body(b)
+	fmt.Fprintf(b, "\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
+	fmt.Fprintf(b, "__attribute__((visibility(\"default\"))) void %s(const struct args *a, i64 group, i64 groups) {\n", backend.Entry)
+	fmt.Fprintf(b, "  run(group, groups, %s);\n", join(p.params, "a->%[2]s", ", "))
+	if p.streams {
+		b.WriteString("  end_streams();\n")
+	}
+	b.WriteString("}\n")
+}
+
+// line prints a line, and follows its braces in the indentation.
+func (p *printer) line(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if strings.HasPrefix(text, "}") {
+		p.indent--
+	}
+	p.out.WriteString(strings.Repeat("  ", min(p.indent, 40)) + text + "\n")
+	if strings.HasSuffix(text, "{") {
+		p.indent++
+	}
+}

@@ -1,0 +1,57 @@
+// Integers are held in unsigned variables, so that they wrap as Go's do, and are cast where the sign matters.
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef signed char i8;
+typedef short i16;
+typedef int i32;
+typedef long long i64;
+typedef float f32;
+typedef double f64;
+typedef char *ptr;
+
+#define INLINE static inline __attribute__((always_inline))
+
+#define DEFINE_BITS(F, U)                                                                        \
+  INLINE U F##_bits(F x) { U u; memcpy(&u, &x, sizeof u); return u; }                            \
+  INLINE F F##_from_bits(U u) { F x; memcpy(&x, &u, sizeof x); return x; }                       \
+  /* The two choices differ only for NaN and for zeros, and then their union is Go's min. */     \
+  INLINE F F##_min(F a, F b) { return F##_from_bits(F##_bits(a < b ? a : b) | F##_bits(b < a ? b : a)); } \
+  INLINE F F##_max(F a, F b) { return -F##_min(-a, -b); }
+
+// Dividing the least integer by -1 wraps in Go, and traps in C.
+#define DEFINE_DIVISION(I, U)                                                    \
+  INLINE U quo_##I(U a, U b) { return (I)b == -1 ? (U)-a : (U)((I)a / (I)b); }   \
+  INLINE U mod_##I(U a, U b) { return (I)b == -1 ? (U)0 : (U)((I)a % (I)b); }    \
+  INLINE U quo_##U(U a, U b) { return a / b; }                                   \
+  INLINE U mod_##U(U a, U b) { return a % b; }
+
+// Defines an atomic operation that the hardware lacks, from next, an expression of the bits old and v.
+// One that would change nothing does not write.
+#define DEFINE_UPDATE(name, U, next)                        \
+  INLINE U name(ptr p, U v) {                               \
+    for (U old = load_relaxed_##U(p);;) {                   \
+      const U want = next;                                  \
+      const U found = want == old ? old : cas_##U(p, old, want); \
+      if (found == old) return old;                         \
+      old = found;                                          \
+    }                                                       \
+  }
+#define DEFINE_FLOAT_EXTREMES(F, U)                                                             \
+  DEFINE_UPDATE(atomic_min_##F, U, F##_bits(F##_min(F##_from_bits(old), F##_from_bits(v))))     \
+  DEFINE_UPDATE(atomic_max_##F, U, F##_bits(F##_max(F##_from_bits(old), F##_from_bits(v))))
+
+// The first thread to fail claims the status word with its launch's number, and gets the record to fill in.
+#define DEFINE_SHARED                                                     \
+  DEFINE_DIVISION(i8, u8)                                                 \
+  DEFINE_DIVISION(i16, u16)                                               \
+  DEFINE_DIVISION(i32, u32)                                               \
+  DEFINE_DIVISION(i64, u64)                                               \
+  DEFINE_FLOAT_EXTREMES(f32, u32)                                         \
+  DEFINE_FLOAT_EXTREMES(f64, u64)                                         \
+  INLINE u64 *claim(ptr status, ptr record, u32 launch, u32 site) {       \
+    if (cas_u32(status, 0, launch) != 0) return 0;                        \
+    *(u64 *)record = (u64)site << 32 | launch;                            \
+    return (u64 *)record + 1;                                             \
+  }

@@ -1,0 +1,69 @@
+#define restrict __restrict__
+#define unlikely(x) __builtin_expect(x, 0)
+
+DEFINE_BITS(f32, u32)
+DEFINE_BITS(f64, u64)
+
+#define fma_f32 fmaf
+#define fma_f64 fma
+
+#define clz_u32(x) (u32)__clz(x)
+#define clz_u64(x) (u64)__clzll(x)
+#define ctz_u32(x) clz_u32(__brev(x))
+#define ctz_u64(x) clz_u64(__brevll(x))
+#define popcount_u32(x) (u32)__popc(x)
+#define popcount_u64(x) (u64)__popcll(x)
+#define mulhigh_u64 __umul64hi
+
+#define DEFINE_ACCESS(U, bits, R, load, store)                                                          \
+  INLINE U load_##load##_##U(ptr p) {                                                                   \
+    U v;                                                                                                \
+    asm volatile("ld." #load ".gpu.b" #bits " %0, [%1];" : "=" R(v) : "l"(p) : "memory");               \
+    return v;                                                                                           \
+  }                                                                                                     \
+  INLINE void store_##store##_##U(ptr p, U v) {                                                         \
+    asm volatile("st." #store ".gpu.b" #bits " [%0], %1;" : : "l"(p), R(v) : "memory");                 \
+  }
+#define DEFINE_ATOMICS(I, U, F, bits, R)                                                                \
+  DEFINE_ACCESS(U, bits, R, relaxed, relaxed)                                                           \
+  DEFINE_ACCESS(U, bits, R, acquire, release)                                                           \
+  INLINE U atomic_add_##U(ptr p, U v) { return atomicAdd((U *)p, v); }                                  \
+  INLINE U atomic_and_##U(ptr p, U v) { return atomicAnd((U *)p, v); }                                  \
+  INLINE U atomic_or_##U(ptr p, U v) { return atomicOr((U *)p, v); }                                    \
+  INLINE U atomic_xor_##U(ptr p, U v) { return atomicXor((U *)p, v); }                                  \
+  INLINE U atomic_swap_##U(ptr p, U v) { return atomicExch((U *)p, v); }                                \
+  INLINE U atomic_min_##U(ptr p, U v) { return atomicMin((U *)p, v); }                                  \
+  INLINE U atomic_max_##U(ptr p, U v) { return atomicMax((U *)p, v); }                                  \
+  INLINE U atomic_min_##I(ptr p, U v) { return atomicMin((I *)p, (I)v); }                               \
+  INLINE U atomic_max_##I(ptr p, U v) { return atomicMax((I *)p, (I)v); }                               \
+  INLINE U cas_##U(ptr p, U old, U v) { return atomicCAS((U *)p, old, v); }
+DEFINE_ATOMICS(i32, u32, f32, 32, "r")
+DEFINE_ATOMICS(i64, u64, f64, 64, "l")
+DEFINE_SHARED
+
+INLINE u64 atomic_add_f64(ptr p, u64 v) { return f64_bits(atomicAdd((f64 *)p, f64_from_bits(v))); }
+
+// The hardware's sum flushes subnormal numbers to zero. Beside an addend above 2^-100 that changes nothing.
+DEFINE_UPDATE(atomic_add_tiny, u32, f32_bits(f32_from_bits(old) + f32_from_bits(v)))
+INLINE u32 atomic_add_f32(ptr p, u32 v) {
+  if (unlikely(fabsf(f32_from_bits(v)) < 0x1p-100f)) return atomic_add_tiny(p, v);
+  return f32_bits(atomicAdd((f32 *)p, f32_from_bits(v)));
+}
+
+INLINE u64 load_pair(ptr p, u64 *second) {
+  u64 first;
+  asm volatile("ld.relaxed.gpu.v2.b64 {%0, %1}, [%2];" : "=l"(first), "=l"(*second) : "l"(p) : "memory");
+  return first;
+}
+INLINE void store_pair(ptr p, u64 first, u64 second) {
+  asm volatile("st.relaxed.gpu.v2.b64 [%0], {%1, %2};" : : "l"(p), "l"(first), "l"(second) : "memory");
+}
+
+INLINE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
+#define relax(spins)
+
+// A thread that fails returns, and the hardware stops waiting for it. The rest of its group see that it is missing.
+#define barrier __syncthreads
+#define barrier_is_short() (__syncthreads_count(1) != blockDim.x)
+
+extern __shared__ __align__(16) char shared[];

@@ -1,0 +1,62 @@
+typedef _Bool bool;
+#define true 1
+#define false 0
+#define memcpy __builtin_memcpy
+#define unlikely(x) __builtin_expect(x, 0)
+
+DEFINE_BITS(f32, u32)
+DEFINE_BITS(f64, u64)
+
+#define DEFINE_MATH(name) \
+  INLINE f64 name##_f64(f64 x) { return __builtin_##name(x); } \
+  INLINE f32 name##_f32(f32 x) { return __builtin_##name##f(x); }
+DEFINE_MATH(sqrt)
+DEFINE_MATH(floor)
+DEFINE_MATH(ceil)
+DEFINE_MATH(trunc)
+DEFINE_MATH(rint)
+DEFINE_MATH(fabs)
+#define fma_f64 __builtin_fma
+#define fma_f32 __builtin_fmaf
+
+INLINE u32 clz_u32(u32 x) { return x ? __builtin_clz(x) : 32; }
+INLINE u64 clz_u64(u64 x) { return x ? __builtin_clzll(x) : 64; }
+INLINE u32 ctz_u32(u32 x) { return x ? __builtin_ctz(x) : 32; }
+INLINE u64 ctz_u64(u64 x) { return x ? __builtin_ctzll(x) : 64; }
+INLINE u32 popcount_u32(u32 x) { return __builtin_popcount(x); }
+INLINE u64 popcount_u64(u64 x) { return __builtin_popcountll(x); }
+INLINE u64 mulhigh_u64(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
+
+#define DEFINE_ATOMICS(I, U, F)                                                                     \
+  INLINE U load_relaxed_##U(ptr p) { return __atomic_load_n((U *)p, __ATOMIC_RELAXED); }            \
+  INLINE U load_acquire_##U(ptr p) { return __atomic_load_n((U *)p, __ATOMIC_ACQUIRE); }            \
+  INLINE void store_relaxed_##U(ptr p, U v) { __atomic_store_n((U *)p, v, __ATOMIC_RELAXED); }      \
+  INLINE void store_release_##U(ptr p, U v) { __atomic_store_n((U *)p, v, __ATOMIC_RELEASE); }      \
+  INLINE U atomic_add_##U(ptr p, U v) { return __atomic_fetch_add((U *)p, v, __ATOMIC_RELAXED); }   \
+  INLINE U atomic_and_##U(ptr p, U v) { return __atomic_fetch_and((U *)p, v, __ATOMIC_RELAXED); }   \
+  INLINE U atomic_or_##U(ptr p, U v) { return __atomic_fetch_or((U *)p, v, __ATOMIC_RELAXED); }     \
+  INLINE U atomic_xor_##U(ptr p, U v) { return __atomic_fetch_xor((U *)p, v, __ATOMIC_RELAXED); }   \
+  INLINE U atomic_swap_##U(ptr p, U v) { return __atomic_exchange_n((U *)p, v, __ATOMIC_RELAXED); } \
+  INLINE U cas_##U(ptr p, U old, U v) {                                                             \
+    __atomic_compare_exchange_n((U *)p, &old, v, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);        \
+    return old;                                                                                     \
+  }                                                                                                 \
+  DEFINE_UPDATE(atomic_min_##U, U, old < v ? old : v)                                               \
+  DEFINE_UPDATE(atomic_max_##U, U, old > v ? old : v)                                               \
+  DEFINE_UPDATE(atomic_min_##I, U, (I)old < (I)v ? old : v)                                         \
+  DEFINE_UPDATE(atomic_max_##I, U, (I)old > (I)v ? old : v)                                         \
+  DEFINE_UPDATE(atomic_add_##F, U, F##_bits(F##_from_bits(old) + F##_from_bits(v)))
+DEFINE_ATOMICS(i32, u32, f32)
+DEFINE_ATOMICS(i64, u64, f64)
+DEFINE_SHARED
+
+#define fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
+// The worker that is waited for may have lost its core, so a wait that goes on gives up this one.
+int sched_yield(void);
+INLINE void relax(u32 *spins) {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+  if (++*spins % 128 == 0) sched_yield();
+}

@@ -1,0 +1,224 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/machine"
+)
+
+// block prints b. Control that falls off its end reaches the ends of the targets in next.
+func (p *printer) block(b *kir.Block, next []*kir.Value) {
+	if b == nil {
+		return
+	}
+	for i, s := range b.Stmts {
+		for _, v := range p.before[s] {
+			p.name(v)
+			if p.isVector(v) {
+				p.defineVector(v, func(part int) string { return p.vectorExpr(v, part) })
+			} else {
+				p.line("const %s %s = %s;", storage(v.Type), p.names[v], p.expr(v))
+			}
+		}
+		if i < len(b.Stmts)-1 {
+			p.stmt(s, nil)
+		} else {
+			p.stmt(s, next)
+		}
+	}
+}
+
+func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
+	if p.region != nil && p.vectorStmt(s) {
+		return
+	}
+	switch s.Op {
+	case kir.Store:
+		p.line("%s = %s;", p.element(s.Args[0], s.Args[1].Type), p.text(s.Args[1]))
+	case kir.AtomicStore:
+		p.line("store_%s_%s(%s, %s);", orders[s.Aux], s.Args[1].Type.Unsigned(), p.text(s.Args[0]), p.bits(s.Args[1]))
+	case kir.StorePair:
+		p.line("store_pair(%s);", list(s.Args, p.text))
+	case kir.LoadPair:
+		p.line("u64 %s_second;", p.name(s))
+		p.line("const u64 %s = load_pair(%s, &%[1]s_second);", p.names[s], p.text(s.Args[0]))
+	case kir.Second:
+		p.names[s] = p.names[s.Args[0]] + "_second"
+	case kir.Check:
+		p.line("if (unlikely(!%s)) {", p.operand(s.Args[0]))
+		p.fail(s, p.text)
+		p.line("}")
+	case kir.Fence:
+		p.line("fence();")
+	case kir.SyncWarp:
+		p.line("__syncwarp(%s);", p.text(s.Args[0]))
+	case kir.Barrier:
+		if p.fallible {
+			p.line("if (barrier_is_short()) return;")
+		} else {
+			p.line("barrier();")
+		}
+	case kir.Pause:
+		if p.fallible {
+			p.line("if (load_relaxed_u32(status)) return;")
+		}
+		p.line("relax(&spins);")
+	case kir.If:
+		p.line("if (%s) {", p.text(s.Args[0]))
+		p.arms(s, next)
+	case kir.Scope:
+		p.declarePhis(s)
+		p.line("{")
+		p.block(s.Body, append(slices.Clip(next), s))
+		p.line("}")
+		p.label(p.names[s])
+	case kir.Loop:
+		p.loop(s)
+	case kir.Lanes:
+		p.lanes(s)
+	case kir.Jump:
+		p.assign(s.Target, s.Args)
+		if s.Target.Op == kir.Scope && !slices.Contains(next, s.Target) {
+			p.line("%s", p.jump(p.names[s.Target]))
+		}
+	default:
+		result := p.result(s)
+		p.line("const %s %s = %s;", storage(s.Type), p.name(s), result)
+	}
+}
+
+var (
+	orders  = [...]string{machine.Relaxed: "relaxed", machine.Acquire: "acquire", machine.Release: "release"}
+	atomics = [...]string{
+		machine.Add: "add", machine.Min: "min", machine.Max: "max", machine.And: "and", machine.Or: "or", machine.Xor: "xor", machine.Swap: "swap",
+	}
+)
+
+// result returns the expression of a statement that has one. The preludes' atomics take and give bits.
+func (p *printer) result(s *kir.Value) string {
+	t := s.Type
+	switch s.Op {
+	case kir.Quo, kir.Mod:
+		return fmt.Sprintf("%s(%s)", p.function(s), list(s.Args, p.text))
+	case kir.Load:
+		return p.element(s.Args[0], t)
+	case kir.AtomicLoad:
+		return fromBits(t, fmt.Sprintf("load_%s_%s(%s)", orders[s.Aux], t.Unsigned(), p.text(s.Args[0])))
+	case kir.CompareAndSwap:
+		return fromBits(t, fmt.Sprintf("cas_%s(%s)", t.Unsigned(), list(s.Args, p.bits)))
+	case kir.Atomic:
+		as := t.Unsigned()
+		if op := machine.AtomicOp(s.Aux); op == machine.Min || op == machine.Max || op == machine.Add && t.IsFloat() {
+			as = t
+		}
+		return fromBits(t, fmt.Sprintf("atomic_%s_%s(%s)", atomics[s.Aux], as, list(s.Args, p.bits)))
+	case kir.LaneXor: // of a value that all lanes have
+		return p.text(s.Args[0])
+	case kir.Shuffle:
+		return fmt.Sprintf("__shfl_sync(%s)", list(s.Args, p.text))
+	case kir.Ballot:
+		return fmt.Sprintf("__ballot_sync(%s)", list(s.Args, p.text))
+	case kir.Match:
+		return fmt.Sprintf("__match_any_sync(%s)", list(s.Args, p.text))
+	}
+	panic("emit: cannot print " + s.Op.String())
+}
+
+// fail records the failure of a check, with the given text for each operand, and leaves the kernel.
+func (p *printer) fail(check *kir.Value, text func(*kir.Value) string) {
+	number := slices.Index(p.Checks, check)
+	if number < 0 {
+		number, p.Checks = len(p.Checks), append(p.Checks, check)
+	}
+	fill := ""
+	for i, v := range check.Args[1:] {
+		x := text(v)
+		if v.Type.IsFloat() {
+			x = fmt.Sprintf("%s_bits(%s)", v.Type, x)
+		}
+		fill += fmt.Sprintf(" r[%d] = (u64)%s;", i, group(x))
+	}
+	p.line("u64 *const r = claim(status, record, launch, %d);", number)
+	p.line("if (r) {%s }", fill)
+	p.line("return;")
+}
+
+func (p *printer) arms(s *kir.Value, next []*kir.Value) {
+	p.block(s.Body, next)
+	if s.Else != nil && len(s.Else.Stmts) > 0 {
+		p.line("} else {")
+		p.block(s.Else, next)
+	}
+	p.line("}")
+}
+
+func (p *printer) jump(label string) string {
+	p.labels[label] = true
+	return "goto " + label + ";"
+}
+
+func (p *printer) label(label string) {
+	if p.labels[label] {
+		p.line("%s:;", label)
+	}
+}
+
+func (p *printer) declarePhis(s *kir.Value) {
+	p.names[s] = p.fresh("end")
+	for _, phi := range s.Phis {
+		p.name(phi)
+		if p.isVector(phi) {
+			for part := range p.parts {
+				p.line("%s %s = {0};", vectorType(phi.Type), p.partName(phi, part))
+			}
+		} else {
+			p.line("%s %s;", storage(phi.Type), p.names[phi])
+		}
+	}
+}
+
+func (p *printer) loop(s *kir.Value) {
+	p.declarePhis(s)
+	p.assignAll(s, s.Args, false)
+	p.line("for (;;) {")
+	p.block(s.Body, nil)
+	p.line("}")
+}
+
+// assign sets the Phis of a target. Those of a loop can be computed from each other, and so are set all at once.
+func (p *printer) assign(target *kir.Value, args []*kir.Value) {
+	p.assignAll(target, args, target.Op == kir.Loop && len(args) > 1)
+}
+
+func (p *printer) assignAll(target *kir.Value, args []*kir.Value, atOnce bool) {
+	var later []string
+	set := func(typ, variable, x string) {
+		if atOnce {
+			tmp := p.fresh("next")
+			p.line("const %s %s = %s;", typ, tmp, x)
+			x = tmp
+		}
+		later = append(later, fmt.Sprintf("%s = %s;", variable, x))
+	}
+	for i, phi := range target.Phis {
+		switch {
+		case target.Op == kir.Lanes:
+			set(storage(phi.Type), p.names[phi], p.laneText(args[i], 0, "0"))
+		case !p.isVector(phi):
+			set(storage(phi.Type), p.names[phi], p.text(args[i]))
+		default:
+			for part := range p.parts {
+				x := p.vector(args[i], part)
+				if p.Divergent[target] {
+					x = blend(phi.Type, p.mask(part), x, p.partName(phi, part))
+				}
+				set(vectorType(phi.Type), p.partName(phi, part), x)
+			}
+		}
+	}
+	for _, l := range later {
+		p.line("%s", l)
+	}
+}

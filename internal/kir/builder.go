@@ -1,0 +1,161 @@
+package kir
+
+import "math"
+
+// A Builder makes values, folding and sharing the pure ones, and appends statements to a block.
+type Builder struct {
+	Block *Block
+
+	ids, consts int
+	pure        map[pureKey]*Value
+}
+
+type pureKey struct {
+	op   Op
+	typ  Type
+	args [3]*Value
+	aux  int64
+	text string
+}
+
+// NewBuilder returns a builder at the start of a new block.
+func NewBuilder() *Builder {
+	return &Builder{Block: new(Block), pure: map[pureKey]*Value{}}
+}
+
+// Mark returns a number above every ID so far, and not above any later one.
+func (b *Builder) Mark() int { return b.ids + 1 }
+
+// Operations counts the values and statements made so far, other than constants.
+func (b *Builder) Operations() int { return b.ids - b.consts }
+
+// New returns a statement or Phi that is in no block yet.
+func (b *Builder) New(op Op, t Type, args ...*Value) *Value {
+	b.ids++
+	return &Value{ID: b.ids, Op: op, Type: t, Args: args, Pin: b.ids}
+}
+
+// Emit appends a new statement to the current block.
+func (b *Builder) Emit(op Op, t Type, args ...*Value) *Value {
+	v := b.New(op, t, args...)
+	b.Block.Stmts = append(b.Block.Stmts, v)
+	return v
+}
+
+// Nest returns a block of the statements that fill emits.
+func (b *Builder) Nest(fill func()) *Block {
+	outer, inner := b.Block, new(Block)
+	b.Block = inner
+	fill()
+	b.Block = outer
+	return inner
+}
+
+// Check emits a check of ok, unless that is known to hold.
+func (b *Builder) Check(site *Site, ok *Value, operands ...*Value) {
+	if ok.IsConst(1) || ok.proved {
+		return
+	}
+	b.Emit(Check, Void, append([]*Value{ok}, operands...)...).Site = site
+}
+
+// Pure returns the simplest known form of a pure value.
+func (b *Builder) Pure(op Op, t Type, aux int64, text string, args ...*Value) *Value {
+	if commutes(op) && args[0].Op == Const {
+		args = []*Value{args[1], args[0]}
+	}
+	if v := b.fold(op, t, args); v != nil {
+		return v
+	}
+	if v := b.simplify(op, t, aux, text, args); v != nil {
+		return v
+	}
+	key := pureKey{op: op, typ: t, aux: aux, text: text}
+	copy(key.args[:], args)
+	v := b.pure[key]
+	if v == nil {
+		v = b.New(op, t, args...)
+		v.Aux, v.Text, v.Pin, v.proved = aux, text, 0, op == Proved
+		for _, a := range args {
+			v.Pin = max(v.Pin, a.Pin)
+			v.proved = v.proved || a.proved
+		}
+		if op == Const {
+			b.consts++
+		}
+		b.pure[key] = v
+	}
+	return v
+}
+
+func commutes(op Op) bool {
+	switch op {
+	case Add, Mul, And, Or, Xor, Min, Max, Eq:
+		return true
+	}
+	return false
+}
+
+// Const returns the constant of type t with the low bits of x.
+func (b *Builder) Const(t Type, x int64) *Value { return b.Pure(Const, t, t.Wrap(x), "") }
+
+// Int returns a constant I64.
+func (b *Builder) Int(x int) *Value { return b.Const(I64, int64(x)) }
+
+// Bool returns a constant Bool.
+func (b *Builder) Bool(x bool) *Value {
+	if x {
+		return b.Const(Bool, 1)
+	}
+	return b.Const(Bool, 0)
+}
+
+// Float returns x rounded to the floating-point type t.
+func (b *Builder) Float(t Type, x float64) *Value {
+	if t == F32 {
+		return b.Const(t, int64(math.Float32bits(float32(x))))
+	}
+	return b.Const(t, int64(math.Float64bits(x)))
+}
+
+// Local returns the address of size new bytes.
+func (b *Builder) Local(size int) *Value {
+	v := b.New(Local, Ptr)
+	v.Aux, v.Pin = int64(size), 0
+	return v
+}
+
+// Op returns a pure value whose type follows from its operands.
+func (b *Builder) Op(op Op, args ...*Value) *Value {
+	t := args[len(args)-1].Type
+	if Eq <= op && op <= Below {
+		t = Bool
+	}
+	return b.Pure(op, t, 0, "", args...)
+}
+
+// Convert returns x converted to t.
+func (b *Builder) Convert(t Type, x *Value) *Value { return b.Pure(Convert, t, 0, "", x) }
+
+// Bitcast returns the bits of x as a t.
+func (b *Builder) Bitcast(t Type, x *Value) *Value { return b.Pure(Bitcast, t, 0, "", x) }
+
+// Offset returns the pointer p plus i times scale bytes.
+func (b *Builder) Offset(p, i *Value, scale int) *Value {
+	return b.Pure(Offset, Ptr, int64(scale), "", p, i)
+}
+
+// Divide returns the integer quotient or remainder, as op is Quo or Mod, of x and a y that is not 0.
+func (b *Builder) Divide(op Op, x, y *Value) *Value {
+	switch {
+	case y.Op != Const || y.Aux == 0:
+		return b.Emit(op, x.Type, x, y)
+	case y.Aux == -1 && x.Type.IsSigned() && op == Quo:
+		return b.Op(Neg, x)
+	case y.Aux == -1 && x.Type.IsSigned():
+		return b.Const(x.Type, 0)
+	case op == Quo:
+		return b.Op(Div, x, y)
+	}
+	return b.Op(Rem, x, y)
+}

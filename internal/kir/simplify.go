@@ -1,0 +1,143 @@
+package kir
+
+import "math/bits"
+
+// simplify returns a simpler form of a pure value, or nil. A constant operand of a commutative op comes last.
+func (b *Builder) simplify(op Op, t Type, aux int64, text string, args []*Value) *Value {
+	switch op {
+	case Select:
+		return b.simplifySelect(args[0], args[1], args[2])
+	case Convert:
+		return b.simplifyConvert(t, args[0])
+	case Bitcast:
+		if x := args[0]; x.Type == t {
+			return x
+		} else if x.Op == Bitcast {
+			return b.Bitcast(t, x.Args[0])
+		}
+	case Not, Neg:
+		if x := args[0]; x.Op == op {
+			return x.Args[0]
+		}
+	case Offset:
+		if args[1].IsConst(0) || aux == 0 {
+			return args[0]
+		}
+	case Within:
+		if x := args[0]; x.Op == Proved || x.Op == Const && aux == 0 {
+			return x
+		}
+	case Proved: // the bounds of a merged coordinate are not its own
+		if x := args[0]; x.Op == Within {
+			return b.Op(Proved, x.Args[0])
+		}
+	case Call:
+		if len(args) == 1 && args[0].Op == Const && t.IsInteger() {
+			x := uint64(args[0].Aux)
+			count := map[string]int{
+				"clz": t.Bits() - bits.Len64(x), "ctz": min(bits.TrailingZeros64(x), t.Bits()), "popcount": bits.OnesCount64(x),
+			}
+			return b.Const(t, int64(count[text]))
+		}
+	}
+	switch {
+	case len(args) != 2 || op == Offset || op == Call:
+		return nil
+	case args[0].Type.IsFloat():
+		if (op == Mul || op == Div) && args[1].Op == Const && args[1].Float() == 1 {
+			return args[0]
+		}
+		return nil
+	case args[0] == args[1]:
+		return b.simplifyTwins(op, args[0])
+	case args[1].Op == Const:
+		return b.simplifyByConst(op, aux, args[0], args[1])
+	}
+	if x, y := args[0], args[1]; op == Sub && x.Op == Add {
+		switch y {
+		case x.Args[0]:
+			return x.Args[1]
+		case x.Args[1]:
+			return x.Args[0]
+		}
+	}
+	return nil
+}
+
+func (b *Builder) simplifyTwins(op Op, x *Value) *Value {
+	switch op {
+	case Sub, Xor:
+		return b.Const(x.Type, 0)
+	case And, Or, Min, Max:
+		return x
+	case Eq, Le:
+		return b.Bool(true)
+	case Lt, Below:
+		return b.Bool(false)
+	}
+	return nil
+}
+
+func (b *Builder) simplifyByConst(op Op, aux int64, x, c *Value) *Value {
+	t := x.Type
+	ones := t.Wrap(-1)
+	if t == Bool {
+		ones = 1
+	}
+	switch {
+	case c.Aux == 0 && (op == Add || op == Sub || op == Or || op == Xor || op == Shl || op == Shr),
+		c.Aux == 1 && (op == Mul || op == Div || op == Eq && t == Bool),
+		c.Aux == ones && op == And:
+		return x
+	case c.Aux == 0 && (op == Mul || op == And), c.Aux == ones && op == Or:
+		return c
+	case c.Aux == 1 && op == Rem:
+		return b.Const(t, 0)
+	case op == Eq && t == Bool:
+		return b.Op(Not, x)
+	case op == Sub && aux != NoWrap:
+		return b.Op(Add, x, b.Op(Neg, c))
+	case op == Add && aux != NoWrap && x.Op == Add && x.Args[1].Op == Const:
+		return b.Op(Add, x.Args[0], b.Op(Add, x.Args[1], c))
+	case op == Eq && x.Op == Select && x.Args[1].Op == Const && x.Args[2].Op == Const:
+		return b.Op(Select, x.Args[0], b.Op(Eq, x.Args[1], c), b.Op(Eq, x.Args[2], c))
+	}
+	return nil
+}
+
+func (b *Builder) simplifySelect(c, x, y *Value) *Value {
+	switch {
+	case c.IsConst(1) || x == y:
+		return x
+	case c.IsConst(0):
+		return y
+	case c.Op == Not:
+		return b.Op(Select, c.Args[0], y, x)
+	case x.Type != Bool:
+		return nil
+	case x.IsConst(1) || x == c:
+		return b.Op(Or, c, y)
+	case x.IsConst(0):
+		return b.Op(And, b.Op(Not, c), y)
+	case y.IsConst(1):
+		return b.Op(Or, b.Op(Not, c), x)
+	case y.IsConst(0) || y == c:
+		return b.Op(And, c, x)
+	}
+	return nil
+}
+
+func (b *Builder) simplifyConvert(t Type, x *Value) *Value {
+	if x.Type == t {
+		return x
+	}
+	if t == F32 && x.Op == Call && x.Text == "sqrt" { // float64 has over twice the digits, so the roundings agree
+		if wide := x.Args[0]; wide.Op == Convert && wide.Args[0].Type == F32 {
+			return b.Pure(Call, F32, 0, x.Text, wide.Args[0])
+		}
+	}
+	if x.Op == Convert && t.IsInteger() && x.Type.IsInteger() && x.Args[0].Type.IsInteger() && t.Size() <= x.Type.Size() {
+		return b.Convert(t, x.Args[0])
+	}
+	return nil
+}

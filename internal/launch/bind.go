@@ -1,0 +1,152 @@
+package launch
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/opt"
+)
+
+// A binding is a stream's working storage for the launch in hand. It is reused, so that a launch allocates nothing.
+type binding struct {
+	root    []uint64 // a copy of the kernel's struct
+	slots   capture.Slots
+	regions []region // the plan's own, in order, then those that they refer to
+	links   []link
+	visited map[visit]bool
+
+	key         []int64
+	proved, fit []bool
+	args        []uint64
+	staging
+}
+
+// A region is memory that the launch in hand touches.
+type region struct {
+	capture.Span
+	input  int
+	kind   capture.Kind
+	shape  *capture.Shape
+	access opt.Access
+	device uintptr // where the kernel finds it
+}
+
+// A link is a word of one region that points to another.
+type link struct {
+	at unsafe.Pointer
+	to int
+}
+
+type visit struct {
+	at    unsafe.Pointer
+	shape *capture.Shape
+}
+
+// unbind lets go of the user's memory.
+func (s *Stream) unbind() {
+	clear(s.slots)
+	clear(s.regions)
+	clear(s.links)
+	clear(s.visited)
+	s.slots, s.regions, s.links = s.slots[:0], s.regions[:0], s.links[:0]
+	s.staging.reset()
+}
+
+// findRegions lists what the bound kernel touches, and checks that it may.
+func (s *Stream) findRegions(p *plan) error {
+	for _, i := range p.regions {
+		in := &p.inputs[i]
+		s.addRegion(p, i, in.Shape, s.slots.Address(in.At), in.Kind == capture.SliceData && p.reslices[i])
+	}
+	if p.indirectViews || p.indirect && !s.info.Host {
+		s.followRefs(p)
+	}
+	for i := range s.regions {
+		if r := &s.regions[i]; r.access&(opt.Read|opt.Written) != 0 {
+			if err := r.Block.Check(s.arena); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Stream) addRegion(p *plan, input int, shape *capture.Shape, at unsafe.Pointer, reslices bool) {
+	span := shape.Span(at, reslices)
+	s.regions = append(s.regions, region{span, input, shape.Kind, shape, p.Inputs[input], uintptr(span.Data)})
+}
+
+// followRefs adds the regions that the kernel reaches through others, such as the rows of a [][]float64.
+func (s *Stream) followRefs(p *plan) {
+	if s.visited == nil {
+		s.visited = map[visit]bool{}
+	}
+	for i := 0; i < len(s.regions); i++ {
+		r := s.regions[i]
+		for _, ref := range r.shape.Refs {
+			if p.Inputs[ref.Input] == 0 {
+				continue
+			}
+			for k := range r.Len {
+				at := unsafe.Add(r.Data, k*r.shape.Size+ref.Offset)
+				if !s.visited[visit{at, ref.Shape}] {
+					s.visited[visit{at, ref.Shape}] = true
+					s.links = append(s.links, link{at, len(s.regions)})
+					s.addRegion(p, ref.Input, ref.Shape, at, true)
+				}
+			}
+		}
+	}
+}
+
+// disjoint reports whether no region that the kernel writes overlaps another.
+func (s *Stream) disjoint() bool {
+	for i := range s.regions {
+		if s.regions[i].access&opt.Written == 0 {
+			continue
+		}
+		for j := range s.regions {
+			if i != j && s.regions[i].Overlaps(s.regions[j].Span) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// pack returns the arguments of a variant, all but their header.
+func (s *Stream) pack(p *plan, v *variant) ([]byte, error) {
+	s.args = resized(s.args, v.Size/8+1)
+	args := bytesOf(s.args)[:v.Size]
+	for _, a := range v.Args {
+		word := (*uintptr)(unsafe.Pointer(&args[a.Offset&^7]))
+		switch {
+		case a.Value.Op == kir.Builtin:
+			locks, err := s.locks()
+			if err != nil {
+				return nil, err
+			}
+			*word = uintptr(locks)
+		case a.Value.Op == kir.Param && a.Value.Type == kir.Ptr:
+			i := 0
+			for p.regions[i] != int(a.Value.Aux) {
+				i++
+			}
+			*word = s.regions[i].device
+		default:
+			in := &p.inputs[a.Value.Aux]
+			copy(args[a.Offset:], unsafe.Slice((*byte)(s.slots.Address(in.At)), in.Size))
+		}
+	}
+	return args, nil
+}
+
+// named adds a kernel's label to an error of its launch.
+func named(label string, err error) error {
+	if label == "" {
+		return err
+	}
+	return fmt.Errorf("kernel %q: %w", label, err)
+}

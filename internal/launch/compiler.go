@@ -1,0 +1,105 @@
+package launch
+
+import (
+	"errors"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/specialize"
+)
+
+// A compiler holds the plans for one target, for the life of the process.
+type compiler struct {
+	specialize.Options
+
+	mu    sync.RWMutex
+	trees map[reflect.Type]*question
+}
+
+// A question is a node of the tree of what the specialiser asked about the launches of one kernel type.
+// A leaf has a plan instead.
+type question struct {
+	step   capture.Step
+	answer uint64 // the first that was given, which is nearly always the only one
+	then   *question
+	others map[uint64]*question
+	plan   *plan
+}
+
+func (q *question) next(answer uint64) *question {
+	if answer == q.answer {
+		return q.then
+	}
+	return q.others[answer]
+}
+
+var compilers sync.Map // from specialize.Options to *compiler
+
+func compilerFor(opts specialize.Options) *compiler {
+	c, _ := compilers.LoadOrStore(opts, &compiler{Options: opts, trees: map[reflect.Type]*question{}})
+	return c.(*compiler)
+}
+
+// find returns the plan for the kernel of type t at root, and sets slots to those that it reads its inputs through.
+func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slots) (*plan, error) {
+	*slots = append((*slots)[:0], root)
+	c.mu.RLock()
+	q := c.trees[t]
+	for q != nil && q.plan == nil {
+		q = q.next(slots.Answer(&q.step))
+	}
+	c.mu.RUnlock()
+	if q != nil {
+		return q.plan, nil
+	}
+	r, err := specialize.Kernel(t, root, c.Options)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPlan(r, c.Target)
+	if err != nil {
+		return nil, err
+	}
+	clear(*slots)
+	*slots = append((*slots)[:0], r.Reader.Slots...)
+	return c.insert(t, r.Reader, p)
+}
+
+// insert adds the path that r took. It returns the plan at its end, which another goroutine may have put there first.
+func (c *compiler) insert(t reflect.Type, r *capture.Reader, p *plan) (*plan, error) {
+	chain := func(from int) *question {
+		q := &question{plan: p}
+		for i := len(r.Steps) - 1; i >= from; i-- {
+			q = &question{step: r.Steps[i], answer: r.Answers[i], then: q}
+		}
+		return q
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	q := c.trees[t]
+	if q == nil {
+		c.trees[t] = chain(0)
+		return p, nil
+	}
+	for i, answer := range r.Answers {
+		if q.plan != nil || q.step != r.Steps[i] {
+			break
+		}
+		if q.next(answer) == nil {
+			if q.others == nil {
+				q.others = map[uint64]*question{}
+			}
+			q.others[answer] = chain(i + 1)
+			return p, nil
+		}
+		if q = q.next(answer); i == len(r.Answers)-1 && q.plan != nil {
+			return q.plan, nil
+		}
+	}
+	if len(r.Steps) == 0 && q.plan != nil {
+		return q.plan, nil
+	}
+	return nil, errors.New("grain: the kernel's captures changed during its launch")
+}

@@ -1,0 +1,161 @@
+package launch
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/emit"
+	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// failures is how a stream learns that a kernel failed.
+//
+// The first thread to fail claims a status word on the device, which makes later kernels return at once, and fills in a
+// record in pinned memory. The host reads the record when it next waits, so a launch that succeeds costs no copy.
+type failures struct {
+	status, record buffer
+	serial         uint32
+
+	pending []pending       // the launches since the last wait that can fail
+	blocks  []*memory.Block // that those touch, for their labels
+	failure error           // seen, and not yet returned
+}
+
+type pending struct {
+	serial  uint32
+	variant *variant
+	label   string
+}
+
+// maxPending bounds the memory that a stream holds for launches that nobody waits for.
+const maxPending = 1024
+
+// header returns the header for a launch of the bound kernel.
+func (s *Stream) header(v *variant, label string) (emit.Header, error) {
+	fresh, err := s.status.grow(s.arena.Device, 4)
+	if fresh {
+		err = s.queue.Zero(s.status.p, 4)
+	}
+	if err == nil {
+		fresh, err = s.record.grow(s.arena.Device, int(unsafe.Sizeof(emit.Record{})))
+	}
+	if err != nil {
+		return emit.Header{}, err
+	}
+	if fresh {
+		*(*emit.Record)(s.record.p) = emit.Record{}
+	}
+	s.serial = s.serial%math.MaxUint32 + 1
+	h := emit.Header{Status: uintptr(s.status.p), Record: uintptr(s.record.p), Launch: s.serial, Gated: uint32(len(s.pending))}
+	if len(v.Checks) > 0 {
+		s.pending = append(s.pending, pending{s.serial, v, label})
+		for i := range s.regions {
+			if b := s.regions[i].Block; b != nil {
+				s.blocks = append(s.blocks, b)
+			}
+		}
+	}
+	return h, nil
+}
+
+// settle finds out whether a launch has failed, waiting only if one can have.
+func (s *Stream) settle() error {
+	if len(s.pending) == 0 {
+		return nil
+	}
+	return s.drain()
+}
+
+// drain waits for the queue, and keeps its failure for later.
+func (s *Stream) drain() error {
+	if err := s.queue.Wait(); err != nil {
+		return err
+	}
+	return s.collect()
+}
+
+// collect reads the record, once the pending launches have finished.
+func (s *Stream) collect() (err error) {
+	if len(s.pending) == 0 {
+		return nil
+	}
+	if r := (*emit.Record)(s.record.p); r.Launch != 0 {
+		for _, l := range s.pending {
+			if l.serial == r.Launch {
+				s.failure = s.describe(l, r)
+			}
+		}
+		r.Launch = 0
+		if err = s.queue.Zero(s.status.p, 4); err == nil && s.counters.p != nil {
+			err = s.queue.Zero(s.counters.p, s.counters.size)
+		}
+	}
+	clear(s.blocks)
+	s.pending, s.blocks = s.pending[:0], s.blocks[:0]
+	return err
+}
+
+func (s *Stream) takeFailure() (err error) {
+	err, s.failure = s.failure, nil
+	return err
+}
+
+func (s *Stream) describe(l pending, r *emit.Record) *fault.Error {
+	check := l.variant.Checks[r.Check]
+	operands, site := r.Operands[:len(check.Args)-1], check.Site
+	var e *fault.Error
+	if site.Kind == kir.Panicked {
+		var values []any
+		for i, x := range operands {
+			values = append(values, goValue(check.Args[1+i].Type, x))
+		}
+		e = &fault.Error{Reason: fmt.Sprintf(site.Format, values...)}
+	} else {
+		var view string
+		for _, b := range s.blocks {
+			if uint64(uintptr(unsafe.Pointer(b))) == operands[0] {
+				view = b.Label
+			}
+		}
+		var ints []int
+		for i, x := range operands[1:] {
+			ints = append(ints, int(check.Args[2+i].Type.Wrap(int64(x))))
+		}
+		if rank := len(ints) / 2; site.Kind == kir.OutOfRange {
+			e = fault.OutOfRange(view, ints[:rank:rank], ints[rank:])
+		} else {
+			e = fault.Violated(view, site.Format, ints...)
+		}
+	}
+	e.Kernel = l.label
+	e.File, e.Line = blame(site)
+	return e
+}
+
+// blame returns the innermost line of the user's code at a site.
+func blame(site *kir.Site) (file string, line int) {
+	for f := site.Frame; f != nil; f = f.Caller {
+		if fault.Blames(f.Pkg, f.File) {
+			return f.File, f.Line
+		}
+	}
+	return "", 0
+}
+
+// goValue returns the scalar with the given bits, for fmt to print.
+func goValue(t kir.Type, bits uint64) any {
+	switch {
+	case t == kir.Bool:
+		return bits != 0
+	case t == kir.F32:
+		return math.Float32frombits(uint32(bits))
+	case t == kir.F64:
+		return math.Float64frombits(bits)
+	case t.IsSigned():
+		return t.Wrap(int64(bits))
+	}
+	return bits
+}

@@ -1,0 +1,165 @@
+package launch
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/opt"
+	"github.com/grainhpc/grain/internal/specialize"
+)
+
+// The limits of a kernel, past which it is refused.
+const (
+	maxOperations       = 100_000
+	maxLocalBytes       = 1 << 20
+	maxDeviceLocalBytes = 1 << 18
+)
+
+// A plan is a specialised kernel: what serves every launch that gives the same answers to the specialiser.
+type plan struct {
+	kernel *kir.Kernel
+	inputs []capture.Input
+	*opt.Accesses
+
+	regions        []int        // the inputs that are regions of their own, in order
+	reslices       map[int]bool // of the slices among them, those whose capacity is used
+	inline         map[int]bool // those that travel among the arguments
+	indirect       bool         // some regions are reached through others
+	indirectViews  bool
+	writesCaptures bool // it writes Go memory, which a device must copy back
+
+	mu       sync.Mutex
+	results  opt.Results // storage for either program
+	profiler *opt.Profiler
+	profiles recent[Profile]
+	prover   *opt.Prover
+	variants []*variant
+	chosen   recent[*variant]
+}
+
+func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
+	k, err := opt.Clean(r.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{kernel: k, inputs: r.Inputs, Accesses: opt.FindAccesses(k), reslices: map[int]bool{}, inline: map[int]bool{}}
+	scalars, operations := map[capture.Loc]bool{}, 0
+	var site *kir.Site
+	k.Body.Values(func(v *kir.Value) {
+		if operations++; v.Op == kir.Param {
+			scalars[p.inputs[v.Aux].At] = true
+		} else if v.Op == kir.Inline {
+			p.inline[int(v.Aux)] = true
+		}
+		if site == nil && v.Site != nil && len(specialize.Refuse(v.Site.Frame, "", "").Chain) > 0 {
+			site = v.Site
+		}
+	})
+	for _, i := range slices.Sorted(maps.Keys(p.Inputs)) {
+		in := p.inputs[i]
+		if in.Indirect {
+			p.indirect, p.indirectViews = true, p.indirectViews || in.Kind == capture.ViewData
+		} else {
+			p.regions, p.reslices[i] = append(p.regions, i), scalars[in.At.Plus(16)]
+		}
+		p.writesCaptures = p.writesCaptures || in.Kind == capture.SliceData && p.Inputs[i]&opt.Written != 0
+	}
+	return p, p.admit(operations, site, target)
+}
+
+// admit refuses what only the whole kernel shows. The site is some place in the user's code.
+func (p *plan) admit(operations int, site *kir.Site, target backend.Target) (err error) {
+	refuse := func(at *kir.Site, what, advice string) {
+		if at == nil {
+			at = new(kir.Site)
+		}
+		if err == nil {
+			err = specialize.Refuse(at.Frame, what, advice)
+		}
+	}
+	p.kernel.Body.Walk(func(s *kir.Value) {
+		if slices.ContainsFunc(p.Writes[s], func(i int) bool { return p.inputs[i].Kind.ReadOnly() }) {
+			refuse(s.Site, specialize.AssignsCapture, specialize.AssignsCaptureAdvice)
+		}
+	})
+	for _, s := range p.Foreign {
+		if s.Op == kir.Store {
+			refuse(s.Site, "a store of a pointer, slice, view, func, interface or string outside its own variables", "store an index")
+		} else {
+			refuse(s.Site, "a func, interface, string or unsafe.Pointer read from a captured slice or array that is long, nested or written",
+				"keep at most 64 of them in a slice of their own")
+		}
+	}
+	if operations > maxOperations {
+		refuse(site, fmt.Sprintf("%d operations once its calls are inlined, past the limit of %d", operations, maxOperations),
+			"call large functions from a loop, or split the kernel")
+	}
+	limit := maxLocalBytes
+	if target.Dialect != backend.C {
+		limit = maxDeviceLocalBytes
+	}
+	if p.LocalBytes > limit {
+		refuse(site, fmt.Sprintf("%d bytes of local arrays, past the limit of %d", p.LocalBytes, limit), "keep them in a view or in scratch")
+	}
+	return err
+}
+
+// profile returns the profile of the stream's bound kernel, whose plan is p.
+func (p *plan) profile(s *Stream, rank int) Profile {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.profiler == nil {
+		p.profiler = opt.NewProfiler(p.kernel)
+	}
+	key := append(s.values(p, &p.profiler.Program, backend.Grid{Groups: 1 << 62, Threads: 1}), int64(rank))
+	s.key = key
+	profile, ok := p.profiles.get(key)
+	if !ok {
+		p.results = p.profiler.Run(key, p.results)
+		profile = p.profiler.Profile(p.results, rank)
+		p.profiles.put(key, profile)
+	}
+	return profile
+}
+
+// values returns the inputs of a program, for the stream's bound kernel. They last until the next call.
+func (s *Stream) values(p *plan, program *opt.Program, g backend.Grid) []int64 {
+	s.key = s.key[:0]
+	for _, v := range program.Inputs {
+		x := int64(g.Groups)
+		if v.Op == kir.Param {
+			x = v.Type.Wrap(int64(capture.Word(s.slots.Address(p.inputs[v.Aux].At), v.Type.Size())))
+		} else if kir.Place(v.Aux) == kir.Size {
+			x = int64(g.Threads)
+		}
+		s.key = append(s.key, x)
+	}
+	return s.key
+}
+
+// A recent remembers the results for the last few keys, so that a repeated launch proves nothing again.
+type recent[T any] struct {
+	keys   [8][]int64
+	values [8]T
+	used   int
+}
+
+func (r *recent[T]) get(key []int64) (value T, ok bool) {
+	for i := range min(r.used, len(r.keys)) {
+		if slices.Equal(r.keys[i], key) {
+			return r.values[i], true
+		}
+	}
+	return value, false
+}
+
+func (r *recent[T]) put(key []int64, value T) {
+	i := r.used % len(r.keys)
+	r.keys[i], r.values[i] = append(r.keys[i][:0], key...), value
+	r.used++
+}

@@ -1,0 +1,167 @@
+package launch
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/emit"
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/opt"
+)
+
+// A variant is the source of a plan for the launches of which some facts hold.
+// All of a plan's variants compute the same bits.
+type variant struct {
+	facts
+	*emit.Source
+}
+
+type facts struct {
+	proved, fit []bool // for each of the prover's checks and wide values
+	disjoint    bool   // no region that is written overlaps another
+	streaming   bool   // the outputs are too large to stay in the cache
+}
+
+// A plan compiles a variant for each new set of proved checks until it has this many. After that it makes do with
+// one that assumes less, or else compiles what all its launches have in common, so that the number stays small.
+const maxExactVariants = 4
+
+// implies reports whether everything in assumed is in held.
+func implies(held, assumed []bool) bool {
+	for i, a := range assumed {
+		if a && !held[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func intersect(held, other []bool) {
+	for i := range held {
+		held[i] = held[i] && other[i]
+	}
+}
+
+func (f *facts) allow(v *variant) bool {
+	return implies(f.proved, v.proved) && implies(f.fit, v.fit) && (f.disjoint || !v.disjoint) && f.streaming == v.streaming
+}
+
+// variant returns the source for the stream's bound kernel, whose plan is p and whose regions have been found.
+func (p *plan) variant(s *Stream, label string, g backend.Grid) (*variant, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.prover == nil {
+		p.prover = opt.NewProver(p.kernel, narrowing(s.info))
+	}
+	now := facts{disjoint: !p.indirect && s.disjoint()}
+	now.streaming = now.disjoint && s.info.Host && slices.ContainsFunc(s.regions, func(r region) bool { return r.streams(s.info) })
+	s.key = append(s.values(p, &p.prover.Program, g), bit(now.disjoint), bit(now.streaming))
+	if v, ok := p.chosen.get(s.key); ok {
+		return v, nil
+	}
+	p.results = p.prover.Run(s.key, p.results)
+	s.proved, s.fit = resized(s.proved, len(p.prover.Checks)), resized(s.fit, len(p.prover.Wide))
+	now.proved, now.fit = s.proved, s.fit
+	for i := range now.proved {
+		now.proved[i] = p.prover.Passes(p.results, i)
+	}
+	for i := range now.fit {
+		now.fit[i] = p.prover.Fits(p.results, i)
+	}
+	v := p.existing(&now)
+	if v == nil {
+		var err error
+		if v, err = p.compile(s, label, p.generalise(now)); err != nil {
+			return nil, err
+		}
+		p.variants = append(p.variants, v)
+	}
+	p.chosen.put(s.key, v)
+	return v, nil
+}
+
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func narrowing(info *backend.Info) func(kir.Op) bool {
+	if info.Host {
+		return opt.Divisions
+	}
+	return opt.Everything
+}
+
+// existing returns a variant that is good enough for a launch, or nil.
+func (p *plan) existing(now *facts) (lesser *variant) {
+	for _, v := range p.variants {
+		switch {
+		case !now.allow(v):
+		case implies(v.proved, now.proved) && v.disjoint == now.disjoint:
+			return v
+		case len(p.variants) >= maxExactVariants && (lesser == nil || implies(v.proved, lesser.proved)):
+			lesser = v
+		}
+	}
+	return lesser
+}
+
+// generalise returns what a new variant should assume. A value that has outgrown 32 bits once is not narrowed again,
+// and after a second time none is, since sizes that keep growing would otherwise compile at every step.
+func (p *plan) generalise(now facts) facts {
+	now.proved, now.fit = slices.Clone(now.proved), slices.Clone(now.fit)
+	outgrown := 0
+	for _, v := range p.variants {
+		if !implies(now.fit, v.fit) && v.streaming == now.streaming {
+			outgrown++
+		}
+	}
+	for _, v := range p.variants {
+		if outgrown > 0 {
+			intersect(now.fit, v.fit)
+		}
+		if len(p.variants) >= maxExactVariants {
+			intersect(now.proved, v.proved)
+		}
+	}
+	if outgrown > 1 {
+		clear(now.fit)
+	}
+	return now
+}
+
+func (p *plan) compile(s *Stream, label string, f facts) (*variant, error) {
+	selected := func(values []*kir.Value, held []bool) map[*kir.Value]bool {
+		set := map[*kir.Value]bool{}
+		for i, v := range values {
+			set[v] = held[i]
+		}
+		return set
+	}
+	assumed := &opt.Assumptions{Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit), Narrow: narrowing(s.info)}
+	k, err := opt.Variant(p.kernel, assumed)
+	if err != nil {
+		return nil, err
+	}
+	opts := emit.Options{Target: s.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Stream: map[int]bool{}}
+	for _, r := range s.regions {
+		// A compiler may move the accesses of a restrict pointer across barriers and fences.
+		exchanged := p.Syncs && r.access&opt.Read != 0 && r.access&opt.Written != 0
+		opts.Restrict[r.input] = f.disjoint && !exchanged
+		opts.Stream[r.input] = f.streaming && r.streams(s.info)
+	}
+	v := &variant{f, emit.Kernel(k, opts)}
+	if explaining {
+		explain(label, p, assumed, k, v)
+	}
+	return v, nil
+}
+
+// streams reports whether the kernel only writes r, and would push everything else out of the cache in doing so.
+func (r region) streams(info *backend.Info) bool {
+	const sharedCache = 64 << 20 // a larger last level is shared with other programs
+	return r.kind != capture.Working && r.access&(opt.Read|opt.Written) == opt.Written && r.Bytes >= min(max(info.CacheBytes, 8<<20), sharedCache)
+}

@@ -1,0 +1,129 @@
+package opt
+
+import (
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/machine"
+)
+
+// turns is how many times the body of a loop is taken to run.
+const turns = 8
+
+// FirstCount returns the number of lanes that a region most likely gets, where a vector has width lanes.
+func FirstCount(width int, mode machine.LaneMode) int {
+	if mode == machine.Accumulating {
+		return 4 * width
+	}
+	return width
+}
+
+// Count returns the number of lanes for a region: 1 if vectors would be wrong or slower, else a multiple of width.
+// Checks are not weighed, so the answer, and with it the order of a reduction, does not depend on which get proved.
+func Count(region *kir.Value, width int, mode machine.LaneMode) int {
+	w := weigher{Shapes: FindShapes(region), width: width, mode: mode, seen: map[*kir.Value]bool{}}
+	w.live = liveness(&kir.Block{Stmts: []*kir.Value{region}}, region.Phis)
+	w.block(region.Body, 1, false)
+	if w.illegal || 4*w.vector >= 3*w.scalar*float64(width) {
+		return 1
+	}
+	// Several vectors in flight hide the latency of a chain of dependent operations, for as long as they fit in registers.
+	switch {
+	case mode == machine.Accumulating && w.longest <= 32:
+		return 4 * width
+	case w.chains && w.longest <= 24:
+		return 2 * width
+	}
+	return width
+}
+
+type weigher struct {
+	*Shapes
+	width      int
+	mode       machine.LaneMode
+	live, seen map[*kir.Value]bool
+
+	illegal        bool
+	scalar, vector float64 // the cost of one lane alone, and of a vector of them
+	longest        float64 // the most that one turn of a loop costs, without the loops inside it
+	chains         bool    // a loop carries a floating-point value in each lane
+}
+
+// block adds the costs of b, and returns the part that is not in inner loops, for one run.
+func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
+	if b == nil {
+		return 0
+	}
+	var weigh func(v *kir.Value)
+	weigh = func(v *kir.Value) {
+		if w.seen[v] || !w.live[v] || v.Pin < w.region.ID {
+			return
+		}
+		w.seen[v] = true
+		if v.Op != kir.Check {
+			for _, a := range v.Args {
+				weigh(a)
+			}
+			cost := w.cost(v, masked)
+			w.scalar, w.vector, own = w.scalar+runs*float64(v.Cost()), w.vector+runs*cost, own+cost
+		}
+	}
+	for _, s := range b.Stmts {
+		if !w.live[s] {
+			continue
+		}
+		weigh(s)
+		w.illegal = w.illegal || s.Op.Syncs() ||
+			w.mode == machine.Ordered && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0
+		switch s.Op {
+		case kir.Loop:
+			w.loop(s, runs, masked)
+		case kir.If: // a lane alone takes one side, and a vector that splits takes both
+			split := w.Splits(s)
+			before := w.scalar
+			own += w.block(s.Body, runs, masked || split) + w.block(s.Else, runs, masked || split)
+			if split {
+				w.scalar, w.vector = before+0.75*(w.scalar-before)+2*runs, w.vector+3*runs
+			}
+		case kir.Scope:
+			own += w.block(s.Body, runs, masked || w.Divergent[s])
+		}
+	}
+	return own
+}
+
+func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
+	w.longest = max(w.longest, w.block(s.Body, runs*turns, masked))
+	for _, phi := range s.Phis {
+		w.chains = w.chains || w.live[phi] && phi.Type.IsFloat() && w.Of(phi).Varying
+	}
+}
+
+// cost returns the cost of v for a vector, in units of a simple scalar instruction.
+func (w *weigher) cost(v *kir.Value, masked bool) float64 {
+	lanes, scalar := float64(w.width), float64(v.Cost())
+	avx512 := w.width == 8
+	switch {
+	case v.Op == kir.Load || v.Op == kir.Store:
+		switch {
+		case w.Of(v.Args[0]).Uniform() && v.Op == kir.Load:
+			return 1
+		case w.Contiguous(v) && masked:
+			return 3
+		case w.Contiguous(v):
+			return 1.5
+		case avx512:
+			return 2 * lanes
+		}
+		return 3 * lanes
+	case v.Op >= kir.If || !w.Of(v).Varying:
+		return scalar
+	case v.Type.IsFloat() && scalar > 1: // the divider is at most half as wide
+		return scalar * lanes / 4
+	case v.Op == kir.Quo, v.Op == kir.Mod, v.Op == kir.MulHigh, v.Op == kir.Call && !v.Type.IsFloat(),
+		Divisions(v.Op) && v.Type.Size() == 8,
+		v.Op == kir.Convert && !avx512 && v.Type.IsFloat() != v.Args[0].Type.IsFloat() && !v.Type.IsFloat():
+		return (scalar + 2) * lanes
+	case v.Op == kir.Mul && v.Type.IsInteger():
+		return 3
+	}
+	return 1.5 * scalar
+}

@@ -1,0 +1,75 @@
+package opt
+
+import "github.com/grainhpc/grain/internal/kir"
+
+// deadcode removes the statements that no effect depends on, and the variables that a loop never changes.
+func deadcode(k *kir.Kernel, _ *Assumptions) *kir.Kernel {
+	live := liveness(k.Body, nil)
+	constant := map[*kir.Value]*kir.Value{}
+	for phi, in := range k.Body.Incoming() {
+		if len(in) == 2 && in[1] == phi {
+			constant[phi] = in[0]
+		}
+	}
+	r := new(kir.Rewriter)
+	r.PhiType = func(phi *kir.Value) kir.Type {
+		if !live[phi] || constant[phi] != nil {
+			return kir.Void
+		}
+		return phi.Type
+	}
+	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
+		if first := constant[v]; first != nil {
+			return r.Value(first), true
+		}
+		return nil, !live[v]
+	}
+	return r.Rewrite(k)
+}
+
+// liveness returns the values and statements of b that its effects, or the given results, depend on.
+// A branch or loop is live only for what is live inside it.
+func liveness(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
+	needs := map[*kir.Value][]*kir.Value{}
+	work := results
+	var scan func(b *kir.Block, parent *kir.Value)
+	scan = func(b *kir.Block, parent *kir.Value) {
+		if b == nil {
+			return
+		}
+		for _, s := range b.Stmts {
+			if parent != nil {
+				needs[s] = append(needs[s], parent)
+			}
+			for _, phi := range s.Phis {
+				needs[phi] = append(needs[phi], s)
+			}
+			switch {
+			case s.Op == kir.Jump:
+				needs[s.Target] = append(needs[s.Target], s)
+			case s.Op == kir.Loop && parent == nil: // it never ends
+				work = append(work, s)
+			case s.Op == kir.Loop: // what follows a live loop must not be reached by falling out of a dead one
+				needs[parent] = append(needs[parent], s)
+			case s.Op < kir.If && !s.Op.Removable() && s.Op != kir.Lane:
+				work = append(work, s)
+			}
+			scan(s.Body, s)
+			scan(s.Else, s)
+		}
+	}
+	scan(b, nil)
+	incoming, live := b.Incoming(), map[*kir.Value]bool{}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		if work = work[:len(work)-1]; live[v] {
+			continue
+		}
+		live[v] = true
+		work = append(append(work, needs[v]...), incoming[v]...)
+		if v.Op != kir.Jump && v.Op != kir.Loop {
+			work = append(work, v.Args...)
+		}
+	}
+	return live
+}

@@ -1,0 +1,120 @@
+package specialize
+
+import (
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/opt"
+)
+
+// A laneRegion is a call of machine.Lanes that is being tried with vectors.
+type laneRegion struct {
+	start  mark
+	scalar bool // something in it needs the lanes to run one at a time
+}
+
+// lanes evaluates the region with the likeliest count, and again if its code calls for another.
+func lanes(e *evaluator, c operands) value {
+	outer, mode := e.lanes, machine.LaneMode(c.constant(0))
+	if outer != nil {
+		outer.scalar = true // the inner loop is the one to vectorise
+	}
+	width := e.Target.VectorBytes / 8
+	count := opt.FirstCount(width, mode)
+	for tried := false; outer == nil && count > 1; tried = true {
+		r := &laneRegion{start: e.mark()}
+		region := e.Emit(kir.Lanes, kir.Void)
+		var exits []exit
+		e.lanes, region.Aux = r, int64(count)
+		region.Body = e.Nest(func() {
+			lane := e.Emit(kir.Lane, kir.I64)
+			if e.untilFailure(func() { c.call(1, lane, e.Int(count)) }); !e.unreachable {
+				exits = append(exits, e.leave(r.start))
+			}
+		})
+		e.lanes = nil
+		e.rewind(r.start)
+		want := 1
+		if !r.scalar && exits != nil {
+			e.jumpTo(region, r.start, exits)
+			want = opt.Count(region, width, mode)
+		}
+		if want == count || tried && want > 1 {
+			return nil
+		}
+		e.discard(r.start)
+		count = want
+	}
+	c.call(1, e.Int(0), e.Int(1))
+	return nil
+}
+
+func laneXor(e *evaluator, c operands) value {
+	if e.lanes == nil {
+		return c.args[0]
+	}
+	return e.mapScalars(c.args[0], c.typ(0), func(x *kir.Value) *kir.Value { return e.Emit(kir.LaneXor, x.Type, x, c.scalar(1)) })
+}
+
+// An eachRegion is a call of machine.Each.
+type eachRegion struct {
+	start   mark
+	private bool
+	outer   *eachRegion
+}
+
+func eachLane(e *evaluator, c operands) value {
+	e.each = &eachRegion{e.mark(), c.constant(0) != 0, e.each}
+	defer func() { e.each = e.each.outer }()
+	c.call(1)
+	return nil
+}
+
+// wrote is told of each assignment inside r, which may be nil, by the variable's birth.
+func (r *eachRegion) wrote(e *evaluator, birth int) {
+	for ; r != nil && birth <= r.start.clock; r = r.outer {
+		if r.private {
+			e.refuse("an assignment to an outer variable inside a vector range", "use NestedReduce, or write to scratch")
+		}
+		if e.lanes != nil {
+			e.lanes.scalar = true
+		}
+	}
+}
+
+// An accumulator is a call of machine.Accumulators.
+type accumulator struct {
+	base     *kir.Value
+	identity value
+	join     *choice
+}
+
+func accumulators(e *evaluator, c operands) value {
+	acc, outer := e.slice(c.args[0], c.typ(0)), e.acc
+	defer func() { e.acc = outer }()
+	e.acc = &accumulator{e.Op(kir.Opaque, e.address(acc.data)), c.args[1], c.choice(2)}
+	acc.data = e.acc.base
+	c.call(3, acc.value())
+	return nil
+}
+
+// holds reports whether p points into a, which may be nil.
+func (a *accumulator) holds(p *kir.Value) bool {
+	if a == nil {
+		return false
+	}
+	p = base(p)
+	return p == a.base || p.Op == kir.Select && (a.holds(p.Args[1]) || a.holds(p.Args[2]))
+}
+
+func (a *accumulator) add(e *evaluator, p *kir.Value, v value) {
+	e.acc = nil
+	defer func() { e.acc = a }()
+	e.callValue(a.join, []value{p, v}, nil)
+}
+
+// keptIn is told of each pointer that is put where its base can no longer be seen.
+func (a *accumulator) keptIn(e *evaluator, p *kir.Value) {
+	if a.holds(p) {
+		e.refuse("a pointer into ReduceArray's acc that is chosen at run time", "choose the index, then join into acc[index]")
+	}
+}

@@ -1,0 +1,67 @@
+package specialize
+
+import (
+	"strings"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kir"
+)
+
+// Functions of math and math/bits that are not listed here are compiled from their portable Go source.
+// So are the transcendental ones on the host, where that source can be vectorised and a library call cannot.
+
+// cudaMath lists the functions that CUDA's library has, in lower case, with the same special cases.
+var cudaMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot")
+
+func libraryCall(name string) intrinsic {
+	return func(e *evaluator, c operands) value { return e.Pure(kir.Call, kir.F64, 0, name, c.scalars()...) }
+}
+
+func bitcast(t kir.Type) intrinsic {
+	return func(e *evaluator, c operands) value { return e.Bitcast(t, c.scalar(0)) }
+}
+
+// countBits counts in at least 32 bits. Result maps that count, given the bits added and the width, to Go's.
+func countBits(name string, result func(e *evaluator, count *kir.Value, added, width int) *kir.Value) intrinsic {
+	return func(e *evaluator, c operands) value {
+		x := c.scalar(0)
+		t := max(x.Type, kir.U32)
+		count := e.Convert(kir.I64, e.Pure(kir.Call, t, 0, name, e.Convert(t, x)))
+		return result(e, count, t.Bits()-x.Type.Bits(), x.Type.Bits())
+	}
+}
+
+func init() {
+	define("math", map[string]intrinsic{
+		"Sqrt": libraryCall("sqrt"), "Floor": libraryCall("floor"), "Ceil": libraryCall("ceil"),
+		"Trunc": libraryCall("trunc"), "RoundToEven": libraryCall("rint"), "Abs": libraryCall("fabs"),
+		"Float64bits": bitcast(kir.U64), "Float64frombits": bitcast(kir.F64),
+		"Float32bits": bitcast(kir.U32), "Float32frombits": bitcast(kir.F32),
+		"FMA": func(e *evaluator, c operands) value { return e.Op(kir.FMA, c.scalars()...) },
+	})
+	for _, name := range cudaMath {
+		call := libraryCall(strings.ToLower(name))
+		intrinsics[symbol{"math", name}] = func(e *evaluator, c operands) value {
+			if e.Target.Dialect == backend.CUDA {
+				return call(e, c)
+			}
+			return e.evaluate(nil, c.args)
+		}
+	}
+	for _, width := range []string{"", "8", "16", "32", "64"} {
+		define("math/bits", map[string]intrinsic{
+			"OnesCount" + width: countBits("popcount", func(_ *evaluator, n *kir.Value, _, _ int) *kir.Value { return n }),
+			"TrailingZeros" + width: countBits("ctz", func(e *evaluator, n *kir.Value, _, width int) *kir.Value {
+				return e.Op(kir.Min, n, e.Int(width))
+			}),
+			"Len" + width: countBits("clz", func(e *evaluator, n *kir.Value, added, width int) *kir.Value {
+				return e.Op(kir.Sub, e.Int(added+width), n)
+			}),
+		})
+	}
+	define("math/bits", map[string]intrinsic{
+		"Mul64": func(e *evaluator, c operands) value {
+			return &aggregate{[]value{e.Op(kir.MulHigh, c.scalars()...), e.Op(kir.Mul, c.scalars()...)}}
+		},
+	})
+}

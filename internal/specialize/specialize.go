@@ -1,0 +1,160 @@
+// Package specialize turns a launch into a kernel: it is a partial evaluator from package ir to package kir.
+//
+// It runs the kernel's Run method on symbolic values. What the launch fixes (types, func and interface values, unit
+// strides) is computed now, and every call is inlined; what is left is emitted as scalar code. Structs and small arrays
+// become their scalars, and so do variables reached through pointers and closures, for as long as it is known which
+// variable each refers to. One for which that fails is moved to memory, and the evaluation starts again.
+//
+// Loops are evaluated optimistically: a variable is taken to be invariant until a turn of the loop is seen to change it.
+// The result depends only on the answers that the [capture.Reader] records.
+package specialize
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/ir"
+	"github.com/grainhpc/grain/internal/kir"
+)
+
+// The limits of a kernel, past which it is refused.
+const (
+	MaxDepth  = 200     // of nested calls
+	MaxValues = 1 << 20 // scalar operations evaluated, after inlining
+)
+
+// Options are what a kernel depends on beside the launch's values.
+type Options struct {
+	Target    backend.Target
+	Unchecked bool // leave out bounds checks
+}
+
+// A Result is a kernel, and how to find its inputs.
+type Result struct {
+	Kernel *kir.Kernel
+	Inputs []capture.Input // indexed by the Aux of a Param, an Inline or a Load
+	Reader *capture.Reader
+}
+
+// Kernel specialises the Run method of the machine.Kernel of type t at root.
+// What cannot run on a device gives an *ir.Refusal.
+func Kernel(t reflect.Type, root unsafe.Pointer, opts Options) (*Result, error) {
+	m := &memo{
+		Options:  opts,
+		universe: newUniverse(),
+		reader:   capture.NewReader(root),
+		root:     new(context),
+		inMemory: map[origin]bool{},
+		resolved: map[capture.Loc]bool{},
+	}
+	for {
+		if r, err := m.attempt(t); r != nil || err != nil {
+			return r, err
+		}
+	}
+}
+
+// A memo is what outlasts an attempt.
+type memo struct {
+	Options
+	*universe
+	reader   *capture.Reader
+	root     *context
+	inMemory map[origin]bool
+	resolved map[capture.Loc]bool // captured slices whose elements are read one by one
+}
+
+// An evaluator is one attempt at a kernel.
+type evaluator struct {
+	*memo
+	*kir.Builder
+	state
+	inputs
+	statics
+	locals
+
+	kernel kir.Kernel
+	frame  *frame
+	steps  int // calls evaluated
+
+	lanes *laneRegion  // the innermost machine.Lanes
+	each  *eachRegion  // the innermost machine.Each
+	acc   *accumulator // the innermost machine.Accumulators
+}
+
+// An attempt ends early by a panic with one of these.
+type (
+	restart struct{}
+	abandon struct{ err error }
+)
+
+// attempt returns nil, nil if it has to be made again.
+func (m *memo) attempt(t reflect.Type) (r *Result, err error) {
+	e := &evaluator{memo: m, Builder: kir.NewBuilder(), frame: &frame{context: m.root}}
+	e.state, e.inputs, e.statics, e.locals = newState(), newInputs(), newStatics(), newLocals()
+	defer func() {
+		switch p := recover().(type) {
+		case nil, restart:
+		case abandon:
+			err = p.err
+		default:
+			err = fmt.Errorf("grain: internal error in the compiler: %v\n%v", p, Refuse(e.frame.position(), "this", "please report it"))
+		}
+	}()
+	kernel := e.reflected(t)
+	run := e.findMethod(kernel, "Run")
+	thread := run.fn.varType(1)
+	place := e.expand(zeroValue{}, thread)
+	for i, p := range []kir.Place{kir.Group, kir.Groups, kir.Rank, kir.Size} {
+		place[i] = e.builtin(p)
+	}
+	e.untilFailure(func() { e.callMethod(hostValue{}, kernel, "Run", []value{&aggregate{place}}, nil) })
+	e.kernel.Body = e.Block
+	return &Result{Kernel: &e.kernel, Inputs: e.inputs.list, Reader: m.reader}, nil
+}
+
+func (e *evaluator) onDevice() bool { return e.Target.Dialect != backend.C }
+
+func (e *evaluator) builtin(p kir.Place) *kir.Value {
+	switch {
+	case p == kir.Shared || p == kir.Locks:
+		return e.Pure(kir.Builtin, kir.Ptr, int64(p), "")
+	case p == kir.Rank && !e.onDevice():
+		return e.Int(0)
+	case p == kir.Size && !e.onDevice():
+		return e.Int(1)
+	}
+	return e.Pure(kir.Builtin, kir.I64, int64(p), "")
+}
+
+// refuse ends the evaluation, because of a construct at the current position.
+func (e *evaluator) refuse(what, advice string) {
+	panic(abandon{Refuse(e.frame.position(), what, advice)})
+}
+
+// reject ends the evaluation with a callee's error, to which it adds the calls that led there.
+func (e *evaluator) reject(err error) {
+	if r, ok := err.(*ir.Refusal); ok {
+		whole := Refuse(e.frame.position(), r.What, r.Advice)
+		whole.Chain = slices.Concat(r.Chain, whole.Chain)
+		err = whole
+	}
+	panic(abandon{err})
+}
+
+// Refuse returns the refusal of a construct at a position. Its chain has the user's frames, each once.
+func Refuse(at *kir.Frame, what, advice string) *ir.Refusal {
+	r := &ir.Refusal{What: what, Advice: advice}
+	for f := at; f != nil; f = f.Caller {
+		frame := ir.Frame{Func: f.Func, File: f.File, Line: f.Line}
+		if fault.Blames(f.Pkg, f.File) && !slices.Contains(r.Chain, frame) {
+			r.Chain = append(r.Chain, frame)
+		}
+	}
+	return r
+}
