@@ -104,7 +104,7 @@ func (s *Space) Stream() (*Space, error) {
 	if err := s.ready(); err != nil {
 		return nil, err
 	}
-	other, err := s.device.newStream()
+	other, err := s.device.newStream(s.stream)
 	if err != nil {
 		return nil, err
 	}
@@ -114,13 +114,13 @@ func (s *Space) Stream() (*Space, error) {
 	return other, nil
 }
 
-func (d *device) newStream() (*Space, error) {
+func (d *device) newStream(parent *launch.Stream) (*Space, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.streams == nil {
 		return nil, launch.ErrClosed
 	}
-	stream, err := s.stream.Fork()
+	stream, err := parent.Fork()
 	if err != nil {
 		return nil, err
 	}
