@@ -1,0 +1,54 @@
+package machine
+
+import "iter"
+
+// A Turn lets one of the threads of [Interleave] give way to the others.
+type Turn struct {
+	yield func(struct{}) bool // nil in a compiled kernel
+}
+
+// Interleave runs f(0) to f(n-1) on the caller, each until it yields or returns, round and round in that order
+// until all have returned. It gives the host the threads of a team. Compiled, it is a state machine that saves what is live at
+// each Yield; variables outside f that f assigns are shared by its threads. It does not nest, and is not for devices.
+//
+//grain:intrinsic
+func Interleave(n int, f func(rank int, turn Turn)) {
+	steps := make([]func() (struct{}, bool), n)
+	for rank := range steps {
+		next, stop := iter.Pull(func(yield func(struct{}) bool) {
+			f(rank, Turn{yield})
+		})
+		defer stop()
+		steps[rank] = next
+	}
+	for running := true; running; {
+		running = false
+		for _, next := range steps {
+			_, more := next()
+			running = running || more
+		}
+	}
+}
+
+// Yield lets every other thread run until it too yields or returns, and orders their memory accesses.
+//
+//grain:intrinsic
+func (t Turn) Yield() { t.yield(struct{}{}) }
+
+// Together runs f on the members of a warp that are the lanes of one thread. They compute the same values, and f has its effects once:
+// the member that is first, the warp's thread number first, does each store and atomic operation, and passes on the result.
+// Elsewhere than on a device it just calls f.
+//
+//grain:intrinsic
+func Together(members uint32, first int, isFirst bool, f func()) { f() }
+
+// Apart suspends [Together] while it runs f, in which each lane has effects of its own.
+//
+//grain:intrinsic
+func Apart(f func()) { f() }
+
+// ClusterBarrier waits for the threads of the cluster, and orders their memory accesses. It needs a target with clusters.
+// Once any thread has failed, the others leave the kernel here.
+//
+//grain:intrinsic
+func ClusterBarrier() { panic(hostOnly) }
