@@ -3,6 +3,7 @@ package grain
 import (
 	"unsafe"
 
+	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/machine"
 	"github.com/grainhpc/grain/internal/schedule"
 	"github.com/grainhpc/grain/internal/strided"
@@ -47,7 +48,9 @@ func ReduceArray[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View
 	if err := checkResult(s, sp.loop.Label, result.a); err != nil {
 		return err
 	}
-	return schedule.ReduceArray(s.stream, &sp.loop, &r.r, result.a, contribution[I, T](body))
+	return s.stream.Do(func(q *launch.Stream) error {
+		return schedule.ReduceArray(q, &sp.loop, &r.r, result.a, contribution[I, T](body))
+	})
 }
 
 // Scan calls emit(i, before, value(i)) for each i of p, where before is the join of the values at all lower indices,
@@ -71,7 +74,7 @@ func runFor[I any, P Policy[I]](s *Space, p P, body schedule.Action, hasBody boo
 		return err
 	}
 	defer s.stream.End()
-	return schedule.For(s.stream, &sp.loop, body)
+	return s.stream.Do(func(q *launch.Stream) error { return schedule.For(q, &sp.loop, body) })
 }
 
 func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[T], body schedule.Value[T], hasBody bool) (total T, err error) {
@@ -87,7 +90,8 @@ func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[
 	if out.Result, err = destination(s, sp.loop.Label, into); err != nil {
 		return total, err
 	}
-	if err := schedule.Reduce(s.stream, &sp.loop, &out, body); err != nil || into != nil {
+	err = s.stream.Do(func(q *launch.Stream) error { return schedule.Reduce(q, &sp.loop, &out, body) })
+	if err != nil || into != nil {
 		return total, err
 	}
 	return awaitResult(s, out.Result.Data)
@@ -106,7 +110,8 @@ func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], valu
 	if out.Result, err = destination(s, p.label, into); err != nil {
 		return total, err
 	}
-	if err := schedule.Scan(s.stream, &sp.loop, &out, value, emit); err != nil || into != nil {
+	err = s.stream.Do(func(q *launch.Stream) error { return schedule.Scan(q, &sp.loop, &out, value, emit) })
+	if err != nil || into != nil {
 		return total, err
 	}
 	return awaitResult(s, out.Result.Data)

@@ -3,9 +3,11 @@ package grain
 import (
 	"errors"
 	"slices"
+	"os"
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/memory"
 )
@@ -35,6 +37,9 @@ var errNoSpace = errors.New("grain: the space is nil, or did not come from Open"
 func newSpace(d backend.Device) (*Space, error) {
 	arena := memory.NewArena(d)
 	stream, err := launch.NewStream(arena)
+	if arch := os.Getenv("GRAIN_TEST_CROSS"); err == nil && arch != "" && d.Info().Host && stream.Compiled() {
+		err = stream.Shadow(cuda.Dry(arch))
+	}
 	if err != nil {
 		return nil, errors.Join(err, arena.Close())
 	}

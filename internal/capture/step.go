@@ -7,6 +7,7 @@
 package capture
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -24,10 +25,10 @@ func (l Loc) Plus(n int) Loc { return Loc{l.Slot, l.Offset + n} }
 
 // A Step is a question about the value at a location.
 type Step struct {
-	Ask  Question
-	At   Loc
-	Arg  int
-	Root unsafe.Pointer
+	Ask    Question
+	At, In Loc
+	Arg    int
+	Root   unsafe.Pointer
 }
 
 // A Question is the kind of a [Step].
@@ -41,6 +42,7 @@ const (
 	Length                    // of a slice, up to Arg; opens its elements
 	String                    // a number that stands for its contents
 	View                      // the [Class] of a view of rank Arg
+	Position                  // of the int among the Arg ints at In, or Arg
 	Global                    // 0; opens Root
 )
 
@@ -78,6 +80,9 @@ func (s *Slots) Answer(step *Step) uint64 {
 		answer = stringNumber(*(*string)(p))
 	case View:
 		answer = uint64(classify(viewAt(p, step.Arg)))
+	case Position:
+		ints := unsafe.Slice((*int)(s.Address(step.In)), step.Arg)
+		answer = min(uint64(slices.Index(ints, *(*int)(p))), uint64(step.Arg))
 	case Global:
 		opened = step.Root
 	}

@@ -76,12 +76,13 @@ type printer struct {
 	count  int
 	labels map[string]bool // that have been jumped to
 
-	params, qualified []param
-	globals, locals   []string
-	fallible          bool
-	vectors, streams  bool
+	params, qualified      []param
+	globals, locals        []string
+	fallible               bool
+	vectors, streams, heap bool // it uses them
 
-	*region // nil outside Lanes
+	*region          // nil outside Lanes
+	threads *threads // nil outside Interleave
 }
 
 // Kernel prints k.
@@ -133,8 +134,8 @@ func (p *printer) declare(v *kir.Value) {
 		p.globals = append(p.globals, fmt.Sprintf("struct %s { u64 words[%d]; };", typ, words))
 		p.argument(v, 8*words, 8, typ, "const __grid_constant__ "+typ)
 		p.names[v] = "(ptr)&" + p.names[v]
-	case v.Op == kir.Local:
-		p.locals = append(p.locals, fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Aux&-v.Aux, 16), p.name(v), v.Aux))
+	case v.Op == kir.Local && !ownedLocal(v):
+		p.locals = append(p.locals, localArray(p.name(v), v))
 	case v.Op == kir.Table:
 		bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(v.Text+"\x00")), "[]"), " ", ",")
 		p.globals = append(p.globals, fmt.Sprintf("%s u8 %s[] = {%s};", p.table, p.name(v), bytes))
@@ -142,6 +143,10 @@ func (p *printer) declare(v *kir.Value) {
 	case v.Op == kir.Pause && !slices.Contains(p.locals, spinCount):
 		p.locals = append(p.locals, spinCount)
 	}
+}
+
+func localArray(name string, v *kir.Value) string {
+	return fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Aux&-v.Aux, 16), name, v.Aux)
 }
 
 func (p *printer) argument(v *kir.Value, size, align int, typ, qualified string) {
@@ -201,11 +206,14 @@ func (p *printer) entry(b *strings.Builder, k *kir.Kernel) {
 
 // unpackingEntry puts the code in a function of its own, since C compilers heed restrict only on parameters.
 func (p *printer) unpackingEntry(b *strings.Builder) {
-	fmt.Fprintf(b, "INLINE void run(u64 group, u64 groups, %s) {\n", join(p.qualified, "%s %s", ", "))
+	fmt.Fprintf(b, "INLINE void run(u64 group, u64 groups, struct heap *heap, %s) {\n", join(p.qualified, "%s %s", ", "))
 	p.body(b)
 	fmt.Fprintf(b, "\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
 	fmt.Fprintf(b, "__attribute__((visibility(\"default\"))) void %s(const struct args *a, i64 group, i64 groups) {\n", backend.Entry)
-	fmt.Fprintf(b, "  run(group, groups, %s);\n", join(p.params, "a->%[2]s", ", "))
+	fmt.Fprintf(b, "  struct heap heap = {0};\n  run(group, groups, &heap, %s);\n", join(p.params, "a->%[2]s", ", "))
+	if p.heap {
+		b.WriteString("  __builtin_free(heap.p);\n")
+	}
 	if p.streams {
 		b.WriteString("  end_streams();\n")
 	}

@@ -60,7 +60,7 @@ func place(body *kir.Block) *placement {
 	for _, v := range slices.Backward(pure) {
 		pos := at[v]
 		for around := pos.outer; around != nil; around = around.outer {
-			if s := around.stmt; (s.Op == kir.Loop || s.Op == kir.Lanes) && v.Pin < s.ID {
+			if s := around.stmt; (s.Op == kir.Loop || s.Op == kir.Lanes || s.Op == kir.Interleave) && v.Pin < s.ID {
 				pos = around
 			}
 		}

@@ -19,7 +19,7 @@ func (p *printer) block(b *kir.Block, next []*kir.Value) {
 			if p.isVector(v) {
 				p.defineVector(v, func(part int) string { return p.vectorExpr(v, part) })
 			} else {
-				p.line("const %s %s = %s;", storage(v.Type), p.names[v], p.expr(v))
+				p.line("%s%s %s = %s;", p.constant(), storage(v.Type), p.names[v], p.expr(v))
 			}
 		}
 		if i < len(b.Stmts)-1 {
@@ -60,6 +60,15 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		} else {
 			p.line("barrier();")
 		}
+	case kir.ClusterBarrier:
+		p.line("cluster_barrier();")
+		if p.fallible {
+			p.line("if (load_relaxed_u32(status)) return;")
+		}
+	case kir.Interleave:
+		p.interleave(s)
+	case kir.Yield:
+		p.yield(s)
 	case kir.Pause:
 		if p.fallible {
 			p.line("if (load_relaxed_u32(status)) return;")
@@ -85,7 +94,7 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		}
 	default:
 		result := p.result(s)
-		p.line("const %s %s = %s;", storage(s.Type), p.name(s), result)
+		p.line("%s%s %s = %s;", p.constant(), storage(s.Type), p.name(s), result)
 	}
 }
 
@@ -114,6 +123,8 @@ func (p *printer) result(s *kir.Value) string {
 			as = t
 		}
 		return fromBits(t, fmt.Sprintf("atomic_%s_%s(%s)", atomics[s.Aux], as, list(s.Args, p.bits)))
+	case kir.Turn:
+		return "own->rank"
 	case kir.LaneXor: // of a value that all lanes have
 		return p.text(s.Args[0])
 	case kir.Shuffle:

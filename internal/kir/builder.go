@@ -118,10 +118,13 @@ func (b *Builder) Float(t Type, x float64) *Value {
 	return b.Const(t, int64(math.Float64bits(x)))
 }
 
-// Local returns the address of size new bytes.
-func (b *Builder) Local(size int) *Value {
-	v := b.New(Local, Ptr)
+// Local returns the address of size new bytes. Inside an Interleave, its Turn is the owner.
+func (b *Builder) Local(size int, owner ...*Value) *Value {
+	v := b.New(Local, Ptr, owner...)
 	v.Aux, v.Pin = int64(size), 0
+	for _, turn := range owner {
+		v.Pin = turn.Pin
+	}
 	return v
 }
 

@@ -72,7 +72,7 @@ const (
 	Const   Op = iota // 7              Aux holds the bits, extended as the type is
 	Param             // param 3        the launch's value number Aux; a Ptr is the start of a region of memory
 	Inline            // inline 3       the address of a copy, among the arguments, of the launch's value number Aux
-	Local             // local 64       the address of Aux bytes of the thread's own, aligned to 16
+	Local             // local 64       the address of Aux bytes of the thread's own, aligned to 16; a is the Turn, in an Interleave
 	Table             // table "…"      the address of the constant bytes Text
 	Builtin           // builtin rank   Aux is a [Place]
 	Add               // add a b        if Aux is NoWrap, the sum of these signed integers is known to fit; so too for Sub and Mul
@@ -118,6 +118,7 @@ const (
 	LoadPair       // loadpair a      the first of two U64 that are read at once
 	Second         // second a        the other one
 	Lane           // lane            the lane's number; first in a Lanes
+	Turn           // turn            the thread's number; first in an Interleave
 	LaneXor        // lanexor a b     a in the lane whose number is this one's xor b
 	Shuffle        // shuffle a b c   among the members a of a warp, the b of thread c
 	Ballot         // ballot a b
@@ -125,20 +126,23 @@ const (
 
 	// Statements without one.
 
-	Store       // store a b
-	AtomicStore // atomicstore a b
-	StorePair   // storepair a b c
-	Check       // check a b…          fails at Site unless a
-	Keep        // keep a              a use of a
-	Fence       // fence
-	Barrier     // barrier
-	SyncWarp    // syncwarp a
-	Pause       // pause               leaves the kernel if it has failed
-	If          // if a {…} else {…}
-	Scope       // scope {…} → phis    a Jump to it goes to its end; its Body never falls through
-	Loop        // loop phis = a… {…}  its Body ends with the only Jump to it, which goes to its start
-	Lanes       // lanes 8 {…} → phis  a Scope that Aux lanes run in step; its results are lane 0's
-	Jump        // jump target a…      sets the Phis of Target
+	Store          // store a b
+	AtomicStore    // atomicstore a b
+	StorePair      // storepair a b c
+	Check          // check a b…          fails at Site unless a
+	Keep           // keep a              a use of a
+	Fence          // fence
+	Barrier        // barrier
+	ClusterBarrier // clusterbarrier
+	Yield          // yield               lets the other threads of an Interleave run
+	SyncWarp       // syncwarp a
+	Pause          // pause               leaves the kernel if it has failed
+	If             // if a {…} else {…}
+	Interleave     // interleave a {…}     runs its Body as a threads, in turns
+	Scope          // scope {…} → phis    a Jump to it goes to its end; its Body never falls through
+	Loop           // loop phis = a… {…}  its Body ends with the only Jump to it, which goes to its start
+	Lanes          // lanes 8 {…} → phis  a Scope that Aux lanes run in step; its results are lane 0's
+	Jump           // jump target a…      sets the Phis of Target
 )
 
 // NoWrap is the Aux of signed arithmetic that is known not to overflow.
@@ -181,7 +185,7 @@ func (op Op) Syncs() bool {
 
 // Removable reports whether a statement of the op is needed only for its result.
 func (op Op) Removable() bool {
-	return op == Quo || op == Mod || op == Load || op == Second || op == LaneXor
+	return op == Quo || op == Mod || op == Load || Second <= op && op <= LaneXor
 }
 
 // Transparent reports whether the op only says something about its first operand, whose value it has.

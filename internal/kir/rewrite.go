@@ -53,8 +53,6 @@ func (r *Rewriter) Splice(b *Block) {
 // Copy copies v itself, with what stands for its operands.
 func (r *Rewriter) Copy(v *Value) *Value {
 	switch v.Op {
-	case Local:
-		return r.Local(int(v.Aux))
 	case Phi:
 		panic("kir: a phi is used outside its scope")
 	case Jump:
@@ -68,12 +66,15 @@ func (r *Rewriter) Copy(v *Value) *Value {
 	for i, a := range v.Args {
 		args[i] = r.Value(a)
 	}
+	if v.Op == Local {
+		return r.Local(int(v.Aux), args...)
+	}
 	if v.Op.Pure() {
 		return r.Pure(v.Op, v.Type, v.Aux, v.Text, args...)
 	}
 	c := r.Emit(v.Op, v.Type, args...)
 	c.Aux, c.Text, c.Site = v.Aux, v.Text, v.Site
-	if v.Op == If {
+	if v.Body != nil {
 		c.Body = r.Nest(func() { r.Splice(v.Body) })
 		c.Else = r.Nest(func() { r.Splice(v.Else) })
 	}

@@ -60,7 +60,7 @@ func (v *verifier) block(b *Block, phis ...*Value) {
 	for i, s := range b.Stmts {
 		v.use(s)
 		switch s.Op {
-		case If:
+		case If, Interleave:
 			v.block(s.Body)
 			v.block(s.Else)
 		case Scope, Lanes, Loop:

@@ -64,7 +64,7 @@ func (s *Stream) findRegions(p *plan) error {
 		s.followRefs(p)
 	}
 	for i := range s.regions {
-		if r := &s.regions[i]; r.access&(opt.Read|opt.Written) != 0 {
+		if r := &s.regions[i]; r.access&(opt.Read|opt.Written) != 0 && !s.dry {
 			if err := r.Block.Check(s.arena); err != nil {
 				return err
 			}

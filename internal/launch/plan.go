@@ -22,8 +22,9 @@ const (
 
 // A plan is a specialised kernel: what serves every launch that gives the same answers to the specialiser.
 type plan struct {
-	kernel *kir.Kernel
-	inputs []capture.Input
+	kernel       *kir.Kernel
+	inputs       []capture.Input
+	reservations []capture.Loc
 	*opt.Accesses
 
 	regions        []int        // the inputs that are regions of their own, in order
@@ -47,7 +48,7 @@ func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{kernel: k, inputs: r.Inputs, Accesses: opt.FindAccesses(k), reslices: map[int]bool{}, inline: map[int]bool{}}
+	p := &plan{kernel: k, inputs: r.Inputs, reservations: r.Reservations, Accesses: opt.FindAccesses(k), reslices: map[int]bool{}, inline: map[int]bool{}}
 	scalars, operations := map[capture.Loc]bool{}, 0
 	var site *kir.Site
 	k.Body.Values(func(v *kir.Value) {

@@ -70,6 +70,24 @@ func Compile[K machine.Kernel](s *Stream, label string, k *K, g backend.Grid) (b
 	return code, err
 }
 
+// Reservations appends to list those that k passes to [machine.Slot], a Scratch perhaps more than once.
+// It neither compiles nor runs k, and finds none in plain Go.
+func Reservations[K machine.Kernel](s *Stream, k *K, list []machine.Reservation) ([]machine.Reservation, error) {
+	if !s.Compiled() {
+		return list, nil
+	}
+	defer s.unbind()
+	p, err := bind(s, k)
+	if err != nil {
+		return list, err
+	}
+	for _, at := range p.reservations {
+		list = append(list, *(*machine.Reservation)(s.slots.Address(at)))
+	}
+	runtime.KeepAlive(k)
+	return list, nil
+}
+
 // bind makes k the stream's current kernel, and returns its plan. The stream reads a copy of k's bytes, since k may be on a
 // stack that moves. What k points to must be on the heap, and the caller keeps that alive through k.
 func bind[K machine.Kernel](s *Stream, k *K) (*plan, error) {
@@ -79,7 +97,8 @@ func bind[K machine.Kernel](s *Stream, k *K) (*plan, error) {
 	size := int(unsafe.Sizeof(*k))
 	s.root = resized(s.root, size/8+1)
 	copy(bytesOf(s.root), unsafe.Slice((*byte)(unsafe.Pointer(k)), size))
-	return s.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&s.root[0]), &s.slots)
+	p, err := s.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&s.root[0]), &s.slots)
+	return p, s.compiled(err)
 }
 
 // These make escape analysis put on the heap whatever a kernel refers to.
@@ -95,15 +114,15 @@ func (s *Stream) prepare(p *plan, label string, g backend.Grid) (*variant, backe
 	}
 	v, err := p.variant(s, label, g)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, s.compiled(err)
 	}
 	code, err := s.load(v)
-	return v, code, err
+	return v, code, s.compiled(err)
 }
 
 func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 	v, code, err := s.prepare(p, label, g)
-	if err != nil {
+	if err != nil || s.dry {
 		return err
 	}
 	if len(s.pending) >= maxPending {

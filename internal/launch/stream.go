@@ -31,13 +31,20 @@ type Stream struct {
 	*device
 	failures
 	binding
+	shadowing
 }
 
 // NewStream opens a stream on a.
 func NewStream(a *memory.Arena) (*Stream, error) { return newStream(a, newDevice(a.Device)) }
 
 // Fork opens another stream on the arena of s, which shares its compiled kernels.
-func (s *Stream) Fork() (*Stream, error) { return newStream(s.arena, s.device) }
+func (s *Stream) Fork() (*Stream, error) {
+	fork, err := newStream(s.arena, s.device)
+	if err == nil && s.shadow != nil {
+		err = fork.Shadow(s.shadow.arena.Device)
+	}
+	return fork, err
+}
 
 func newStream(a *memory.Arena, d *device) (*Stream, error) {
 	q, err := a.Device.NewQueue()

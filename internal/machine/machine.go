@@ -94,3 +94,8 @@ func Proved(i int) int { return i }
 //
 //grain:intrinsic
 func Refuse(what, advice string) {}
+
+// IsConst is the constant that says whether the compiler knows x.
+//
+//grain:intrinsic
+func IsConst(x int) bool { return false }

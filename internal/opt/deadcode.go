@@ -51,7 +51,7 @@ func liveness(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
 				work = append(work, s)
 			case s.Op == kir.Loop: // what follows a live loop must not be reached by falling out of a dead one
 				needs[parent] = append(needs[parent], s)
-			case s.Op < kir.If && !s.Op.Removable() && s.Op != kir.Lane:
+			case s.Op < kir.If && !s.Op.Removable():
 				work = append(work, s)
 			}
 			scan(s.Body, s)

@@ -119,7 +119,7 @@ func (p *Prover) block(b *kir.Block, at *path) {
 		case kir.Loop:
 			p.counters(s, at)
 			p.block(s.Body, at)
-		case kir.Scope:
+		case kir.Scope, kir.Interleave:
 			p.block(s.Body, at)
 		case kir.Lanes:
 			p.lanes = s.Aux

@@ -14,9 +14,11 @@ func (e *evaluator) atomic(op kir.Op, t kir.Type, aux int, args ...*kir.Value) *
 	if e.youngest(p) > 0 {
 		e.refuse("an atomic operation through a pointer that may be to a local variable", "assign to the variable, which no other thread sees")
 	}
-	x := e.effect(op, t, args...)
-	x.Aux = int64(aux)
-	return x
+	return e.onceFor(p, t, func() *kir.Value {
+		x := e.effect(op, t, args...)
+		x.Aux = int64(aux)
+		return x
+	})
 }
 
 // ownAtomic is an atomic operation on the thread's own memory, which a GPU's atomic instructions cannot address.

@@ -22,6 +22,8 @@ type inputs struct {
 	funcs   map[capture.Loc]*choice
 	inline  map[int]bool
 	inlined int // bytes
+
+	reservations []capture.Loc
 }
 
 type inputKey struct {

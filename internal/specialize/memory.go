@@ -36,7 +36,11 @@ func (e *evaluator) allocate(t *typ, variable string) *kir.Value {
 	if spare := e.spare[size]; len(spare) > 0 {
 		p, e.spare[size] = spare[len(spare)-1], spare[:len(spare)-1]
 	} else {
-		p = e.Local(size)
+		var owner []*kir.Value
+		if e.threads != nil {
+			owner = append(owner, e.threads.rank)
+		}
+		p = e.Local(size, owner...)
 		p.Name = variable
 	}
 	e.clock++

@@ -223,7 +223,7 @@ func (e *evaluator) store(p value, t *typ, v value) {
 		if o.name != "" || o.typ.kind != ir.Int { // other than the state of a range over a function
 			e.each.wrote(e, o.birth)
 		}
-		if o.typ.layout().big {
+		if o.typ.layout().big || e.threads != nil && o.birth <= e.threads.start.clock {
 			e.demote(o)
 		}
 		name(v, o.name)
@@ -232,7 +232,8 @@ func (e *evaluator) store(p value, t *typ, v value) {
 		if born := e.youngest(p); born > 0 {
 			e.each.wrote(e, born)
 		}
-		e.storeMemory(p, t, e.detached(v, t, p))
+		v = e.detached(v, t, p)
+		e.once(p, func() { e.storeMemory(p, t, v) })
 	}
 }
 

@@ -39,6 +39,8 @@ type Result struct {
 	Kernel *kir.Kernel
 	Inputs []capture.Input // indexed by the Aux of a Param, an Inline or a Load
 	Reader *capture.Reader
+
+	Reservations []capture.Loc // of each machine.Reservation that the kernel uses
 }
 
 // Kernel specialises the Run method of the machine.Kernel of type t at root.
@@ -82,9 +84,11 @@ type evaluator struct {
 	frame  *frame
 	steps  int // calls evaluated
 
-	lanes *laneRegion  // the innermost machine.Lanes
-	each  *eachRegion  // the innermost machine.Each
-	acc   *accumulator // the innermost machine.Accumulators
+	lanes   *laneRegion   // the innermost machine.Lanes
+	each    *eachRegion   // the innermost machine.Each
+	acc     *accumulator  // the innermost machine.Accumulators
+	warp    *warpRegion   // the innermost machine.Together, unless it is suspended
+	threads *threadRegion // the machine.Interleave
 }
 
 // An attempt ends early by a panic with one of these.
@@ -115,7 +119,7 @@ func (m *memo) attempt(t reflect.Type) (r *Result, err error) {
 	}
 	e.untilFailure(func() { e.callMethod(hostValue{}, kernel, "Run", []value{&aggregate{place}}, nil) })
 	e.kernel.Body = e.Block
-	return &Result{Kernel: &e.kernel, Inputs: e.inputs.list, Reader: m.reader}, nil
+	return &Result{Kernel: &e.kernel, Inputs: e.inputs.list, Reader: m.reader, Reservations: e.reservations}, nil
 }
 
 func (e *evaluator) onDevice() bool { return e.Target.Dialect != backend.C }

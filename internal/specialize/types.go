@@ -1,6 +1,7 @@
 package specialize
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/grainhpc/grain/internal/abi"
@@ -91,6 +92,9 @@ var scalarTypes = [ir.Opaque + 1]kir.Type{
 	ir.Float32: kir.F32, ir.Float64: kir.F64,
 	ir.Pointer: kir.Ptr, ir.UnsafePointer: kir.Ptr,
 }
+
+// kindOf returns a kind of Go type whose scalar is t.
+func kindOf(t kir.Type) ir.Kind { return ir.Kind(slices.Index(scalarTypes[:], t)) }
 
 // scalar returns the type of the one scalar that a t is, or Void.
 func (t *typ) scalar() kir.Type {

@@ -66,4 +66,6 @@ INLINE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 #define barrier __syncthreads
 #define barrier_is_short() (__syncthreads_count(1) != blockDim.x)
 
+INLINE void cluster_barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory"); }
+
 extern __shared__ __align__(16) char shared[];

@@ -52,6 +52,16 @@ DEFINE_SHARED
 
 #define fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 
+// The frames of a team's threads, kept from one team to the next.
+struct heap { void *p; u64 size; };
+INLINE void *grow(struct heap *h, u64 size) {
+  if (size > h->size) {
+    __builtin_free(h->p);
+    *h = (struct heap){__builtin_malloc(size), size};
+  }
+  return h->p;
+}
+
 // The worker that is waited for may have lost its core, so a wait that goes on gives up this one.
 int sched_yield(void);
 INLINE void relax(u32 *spins) {
