@@ -324,7 +324,7 @@ func progMethods(n int) int {
 	(*whole).note(&w, (*pair).total(w.pair))
 	f := (*pair).scale
 	f(w.pair, 5)
-	return w.hash + w.a
+	return w.hash + w.a + w.tag
 }
 
 type totaller interface{ total() int }
@@ -348,7 +348,7 @@ func progInterfaces(n int) int {
 		default:
 			t.note(v.(*pair).b)
 		}
-		if k, ok := x.(int); ok || x == nil || 3 == x {
+		if k, ok := x.(int); ok || x == nil || x == 3 || n == x {
 			t.note(k)
 		}
 	}

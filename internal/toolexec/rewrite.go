@@ -37,6 +37,11 @@ type rewriter struct {
 	tags       int
 }
 
+// fold marks where an insertion may start a new line. The compiler stops counting columns
+// at 255, before it applies line directives, so a long insertion must end on a line of its own.
+// Go source cannot hold this character.
+const fold = "\x00"
+
 type insertion struct {
 	pos  token.Pos
 	text string
@@ -80,10 +85,14 @@ func (r *rewriter) apply() []byte {
 	out := fmt.Appendf(nil, "//line %s:1:%d\n", file.Name(), 1+done)
 	for _, in := range r.insertions {
 		offset := file.Offset(in.pos)
-		out = append(append(out, r.text[done:offset]...), in.text...)
+		at, text := r.Fset.Position(in.pos), strings.ReplaceAll(in.text, fold, "")
+		if at.Column > 0 {
+			text = strings.ReplaceAll(in.text, fold, "\n")
+		}
+		out = append(append(out, r.text[done:offset]...), text...)
 		done = offset
 		// Under a directive without a column, columns are unknown, and only a new line needs mending.
-		if at := r.Fset.Position(in.pos); at.Column > 0 || strings.Contains(in.text, "\n") {
+		if at.Column > 0 || strings.Contains(text, "\n") {
 			out = fmt.Appendf(out, "/*line :%d:%d*/", at.Line, max(at.Column, 1))
 		}
 	}
@@ -135,7 +144,7 @@ func (r *rewriter) typeArgs(decl *ast.FuncDecl) string {
 			}
 			fields += "_ *" + name + "; "
 		}
-		r.insert(decl.Body.Lbrace+1, "type _grainArgs = struct{ "+fields+"}; ")
+		r.insert(decl.Body.Lbrace+1, "type _grainArgs = struct{ "+fields+"}; "+fold)
 	}
 	return "_grainArgs"
 }
@@ -143,10 +152,10 @@ func (r *rewriter) typeArgs(decl *ast.FuncDecl) string {
 func (r *rewriter) literal(site *lower.Site, lit *ast.FuncLit) {
 	declarations, prologue := r.tag(site, site.Captures)
 	if site.Block != nil {
-		r.insert(site.Block.Lbrace+1, declarations)
+		r.insert(site.Block.Lbrace+1, declarations+fold)
 	} else {
-		r.insert(lit.Pos(), "func() "+r.source(lit.Type)+" { "+declarations+"return ")
-		r.enclose(lit.End(), " }()")
+		r.insert(lit.Pos(), "func() "+r.source(lit.Type)+" { "+declarations+"return ("+fold)
+		r.enclose(lit.End(), ") }()")
 	}
-	r.insert(lit.Body.Lbrace+1, prologue)
+	r.insert(lit.Body.Lbrace+1, prologue+fold)
 }

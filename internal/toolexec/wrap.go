@@ -54,8 +54,8 @@ func (r *rewriter) wrap(site *lower.Site) {
 		call = "return " + call
 	}
 	declarations, prologue := r.tag(site, captures)
-	r.insert(site.Expr.Pos(), "func() "+header+" { "+opening)
-	r.enclose(site.Expr.End(), "; "+declarations+"return "+header+" { "+prologue+call+" } }()")
+	r.insert(site.Expr.Pos(), "func() "+header+" { "+opening+fold)
+	r.enclose(site.Expr.End(), "; "+declarations+"return "+header+" { "+prologue+call+" } }("+fold+")")
 }
 
 // spell writes sig as a func type with named parameters, and those as the arguments of a call.
