@@ -18,7 +18,11 @@ func counter(s *launch.Stream, which int) (machine.Address, error) {
 	if err != nil {
 		return machine.Address{}, err
 	}
-	return offset(all, which), nil
+	own := offset(all, which)
+	if !s.Compiled() {
+		*machine.At[int](own, 0) = 0 // a launch that failed in plain Go leaves it as it was
+	}
+	return own, nil
 }
 
 // takeTicket returns the next of count numbers. Every group calls it until it gets one that is too large,
