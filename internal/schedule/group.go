@@ -94,23 +94,21 @@ func GroupReduce[T any](t machine.Thread, op Op[T], v T, n int, slots machine.Ad
 // GroupScan returns to every thread the join of the values of those before it, and that of all.
 // The whole group calls it. The slots may be used again after the next barrier.
 func GroupScan[T any](t machine.Thread, op Op[T], identity, v T, slots machine.Address) (before, total T) {
-	before = identity
 	if shuffles[T]() {
 		w, warp, size := warpOf(t)
 		v = WarpScan(w, op, v)
 		if w.Rank == size-1 {
 			*machine.At[T](slots, warp) = v
 		}
-		inWarp := machine.Shuffle(w.Members, v, max(w.Rank-1, 0))
 		machine.Barrier()
-		total = *machine.At[T](slots, 0)
+		before, total = identity, *machine.At[T](slots, 0)
 		for other := 1; other*warpSize < t.Size; other++ {
 			if other == warp {
 				before = total
 			}
 			total = op.Join(total, *machine.At[T](slots, other))
 		}
-		if w.Rank > 0 {
+		if inWarp := machine.Shuffle(w.Members, v, max(w.Rank-1, 0)); w.Rank > 0 {
 			before = op.Join(before, inWarp)
 		}
 		return before, total
@@ -128,7 +126,7 @@ func GroupScan[T any](t machine.Thread, op Op[T], identity, v T, slots machine.A
 		}
 		machine.Barrier()
 	}
-	if t.Rank > 0 {
+	if before = identity; t.Rank > 0 {
 		before = *machine.At[T](slots, t.Rank-1)
 	}
 	return before, *machine.At[T](slots, t.Size-1)

@@ -114,7 +114,6 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 
 	memory := k.pad.memory(t)
 	cell := func(x int) *T { return machine.At[T](memory, x) }
-	prefix, slots := cell(t.Size*items), offset(memory, (t.Size*items+1)*sizeOf[T]())
 	start, n := k.piece(tile)
 
 	var values Values
@@ -137,16 +136,17 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 	for j := 1; j < items; j++ {
 		own = op.Join(own, *cell(run + j))
 	}
-	before, total := GroupScan(t, op, k.out.Identity, own, slots)
+	prefixCell := t.Size * items
+	before, total := GroupScan(t, op, k.out.Identity, own, offset(memory, (prefixCell+1)*sizeOf[T]()))
 	if found := k.lookBack.prefix(t, tile, k.out.Identity, total); t.Rank == 0 {
-		*prefix = found
+		*cell(prefixCell) = found
 		if tile == k.tiles-1 {
 			k.out.Deliver(op.Join(found, total))
 		}
 	}
 	machine.Barrier()
 
-	before = op.Join(*prefix, before)
+	before = op.Join(*cell(prefixCell), before)
 	for j := range items {
 		v := *cell(run + j)
 		*cell(run + j) = before
