@@ -20,7 +20,7 @@ func For[I any, P Policy[I]](s *Space, p P, body func(I)) error {
 // Reduce joins the values that body gives at the points of p, and waits for the result.
 // The join must be associative and commutative. An empty policy gives the reducer's identity, with Finally applied.
 //
-// Over a range, the result has the same bits in every run on a space, and on the host for every number of threads.
+// Over a league, each thread of each team gives one value. The result has the same bits in every run on a space, and on the host for every number of threads.
 func Reduce[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], body func(I) T) (T, error) {
 	return runReduce[I](s, p, &r, nil, valuation[I, T](body), body != nil)
 }
@@ -49,6 +49,9 @@ func ReduceArray[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View
 		return err
 	}
 	return s.stream.Do(func(q *launch.Stream) error {
+		if sp.hasTeams() {
+			return schedule.ReduceArrayTeams(q, &sp.league, &r.r, result.a, teamContribution[I, T](body))
+		}
 		return schedule.ReduceArray(q, &sp.loop, &r.r, result.a, contribution[I, T](body))
 	})
 }
@@ -74,7 +77,12 @@ func runFor[I any, P Policy[I]](s *Space, p P, body schedule.Action, hasBody boo
 		return err
 	}
 	defer s.stream.End()
-	return s.stream.Do(func(q *launch.Stream) error { return schedule.For(q, &sp.loop, body) })
+	return s.stream.Do(func(q *launch.Stream) error {
+		if sp.hasTeams() {
+			return schedule.ForTeams(q, &sp.league, teamAction[I](body.(action[I])))
+		}
+		return schedule.For(q, &sp.loop, body)
+	})
 }
 
 func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[T], body schedule.Value[T], hasBody bool) (total T, err error) {
@@ -90,7 +98,12 @@ func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[
 	if out.Result, err = destination(s, sp.loop.Label, into); err != nil {
 		return total, err
 	}
-	err = s.stream.Do(func(q *launch.Stream) error { return schedule.Reduce(q, &sp.loop, &out, body) })
+	err = s.stream.Do(func(q *launch.Stream) error {
+		if sp.hasTeams() {
+			return schedule.ReduceTeams(q, &sp.league, &out, teamValuation[I, T](body.(valuation[I, T])))
+		}
+		return schedule.Reduce(q, &sp.loop, &out, body)
+	})
 	if err != nil || into != nil {
 		return total, err
 	}

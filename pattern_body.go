@@ -33,6 +33,29 @@ func pointAs[I any](p schedule.Point) (at I) {
 	return at
 }
 
+// The launch loops of a league know one type of handle.
+
+type (
+	teamAction[I any]          func(I)
+	teamValuation[I, T any]    func(I) T
+	teamContribution[I, T any] func(I, []T)
+)
+
+func (f teamAction[I]) Do(t schedule.Team)                     { f(memberAs[I](t)) }
+func (f teamValuation[I, T]) At(t schedule.Team) T             { return f(memberAs[I](t)) }
+func (f teamContribution[I, T]) Into(t schedule.Team, acc []T) { f(memberAs[I](t), acc) }
+
+// memberAs returns t as an I, which is a [Team] or a [Thread].
+func memberAs[I any](t schedule.Team) (member I) {
+	switch p := any(&member).(type) {
+	case *Team:
+		p.t = t
+	case *Thread:
+		p.t = t
+	}
+	return member
+}
+
 // For2 is [For] with the 2 coordinates as separate arguments.
 func For2(s *Space, p MDRangePolicy[[2]int], body func(i, j int)) error {
 	return runFor[[2]int](s, p, action2(body), body != nil)

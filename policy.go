@@ -3,7 +3,7 @@ package grain
 import "github.com/grainhpc/grain/internal/schedule"
 
 // Auto leaves a team's size or its number of lanes to grain.
-const Auto = -1
+const Auto = schedule.Auto
 
 // A Policy says which points a pattern visits, and how they are spread over a space. The body gets each as an I.
 // Policies are small values, whose setters return a changed copy. A bad setting is an error of the launch.
@@ -13,8 +13,12 @@ type Policy[I any] interface {
 
 // A spread is what a policy tells the patterns. Its parameter ties the policy to the type of the body.
 type spread[I any] struct {
-	loop schedule.Loop
+	loop   schedule.Loop // of a league, only the label
+	league schedule.League
 }
+
+// hasTeams reports whether the policy is a league, rather than a range.
+func (s *spread[I]) hasTeams() bool { return s.loop.Rank == 0 }
 
 // A RangePolicy is the policy of an interval of integers.
 type RangePolicy struct {

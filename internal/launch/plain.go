@@ -52,9 +52,10 @@ func (l *plainLaunch) group(g int) {
 		}
 		// A group that leaves at a Pause panics too, but only after another has set failed.
 		if value := recover(); l.failed.CompareAndSwap(false, true) {
-			l.failure = describePanic(value)
+			p := machine.Caught(value)
+			l.failure = describePanic(p.Value)
 			if l.failure.File == "" {
-				l.failure.File, l.failure.Line = panicSite()
+				l.failure.File, l.failure.Line = panicSite(p.Stack)
 			}
 		}
 	}()
@@ -85,11 +86,9 @@ func describePanic(value any) *fault.Error {
 	return &fault.Error{Reason: fmt.Sprintf("panic: %v", value)}
 }
 
-// panicSite returns the innermost line of the kernel that is to blame for the current panic, if any is.
-// It is called from a deferred function, which runs on top of the stack that panicked.
-func panicSite() (file string, line int) {
-	var pcs [128]uintptr
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+// panicSite returns the innermost line of the kernel that is to blame for a panic with that stack, if any is.
+func panicSite(stack []uintptr) (file string, line int) {
+	frames := runtime.CallersFrames(stack)
 	for more := true; more; {
 		var f runtime.Frame
 		f, more = frames.Next()

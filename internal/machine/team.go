@@ -1,10 +1,8 @@
 package machine
 
-import "iter"
-
 // A Turn lets one of the threads of [Interleave] give way to the others.
 type Turn struct {
-	yield func(struct{}) bool // nil in a compiled kernel
+	yield func(bool) bool // nil in a compiled kernel
 }
 
 // Interleave runs f(0) to f(n-1) on the caller, each until it yields or returns, round and round in that order
@@ -12,28 +10,16 @@ type Turn struct {
 // each Yield; variables outside f that f assigns are shared by its threads. It does not nest, and is not for devices.
 //
 //grain:intrinsic
-func Interleave(n int, f func(rank int, turn Turn)) {
-	steps := make([]func() (struct{}, bool), n)
-	for rank := range steps {
-		next, stop := iter.Pull(func(yield func(struct{}) bool) {
-			f(rank, Turn{yield})
-		})
-		defer stop()
-		steps[rank] = next
-	}
-	for running := true; running; {
-		running = false
-		for _, next := range steps {
-			_, more := next()
-			running = running || more
-		}
-	}
-}
+func Interleave(n int, f func(rank int, turn Turn)) { interleave(n, f) }
 
 // Yield lets every other thread run until it too yields or returns, and orders their memory accesses.
 //
 //grain:intrinsic
-func (t Turn) Yield() { t.yield(struct{}{}) }
+func (t Turn) Yield() {
+	if !t.yield(true) {
+		panic(abandoned{})
+	}
+}
 
 // Together runs f on the members of a warp that are the lanes of one thread. They compute the same values, and f has its effects once:
 // the member that is first, the warp's thread number first, does each store and atomic operation, and passes on the result.
@@ -52,3 +38,8 @@ func Apart(f func()) { f() }
 //
 //grain:intrinsic
 func ClusterBarrier() { panic(hostOnly) }
+
+// EachValue is [Each] for code with a result, which could not leave f by an assignment.
+//
+//grain:intrinsic
+func EachValue[T any](private bool, f func() T) T { return f() }

@@ -70,17 +70,25 @@ func (b *Bins[T]) Shared() int {
 	return 0
 }
 
-// Start takes the stream's workspace for shares > 0, each of that many threads, and queues what has to come before Run.
-func (b *Bins[T]) Start(s *launch.Stream, label string, shares, threads int, dynamic bool) (err error) {
+func (b *Bins[T]) copiesFor(shares, threads int) int {
 	switch b.placement {
 	case perShare:
-		b.copies = shares
+		return shares
 	case perThread:
-		b.copies = shares * threads
-	default:
-		b.copies = 1
+		return shares * threads
 	}
-	if b.memory, err = s.Workspace(padded[T](b.copies * b.stride)); err != nil {
+	return 1
+}
+
+// workspace returns the bytes that Start takes from the start of the stream's workspace.
+func (b *Bins[T]) workspace(shares, threads int) int {
+	return padded[T](b.copiesFor(shares, threads) * b.stride)
+}
+
+// Start takes the stream's workspace for shares > 0, each of that many threads, and queues what has to come before Run.
+func (b *Bins[T]) Start(s *launch.Stream, label string, shares, threads int, dynamic bool) (err error) {
+	b.copies = b.copiesFor(shares, threads)
+	if b.memory, err = s.Workspace(b.workspace(shares, threads)); err != nil {
 		return err
 	}
 	if b.placement != perShare && b.length > 0 {

@@ -20,8 +20,21 @@ func MostShares[T any](info *backend.Info, shares, threads int) int {
 	if info.Host {
 		return clamp(slotBudget/max(sizeOf[T](), 1), 1, shares)
 	}
-	p := newPad(info, SlotCount[T](info, threads)*sizeOf[T]())
+	p := combinerPad[T](info, threads)
 	return p.mostGroups(min(shares, info.MaxGroups))
+}
+
+func combinerPad[T any](info *backend.Info, threads int) pad {
+	return newPad(info, SlotCount[T](info, threads)*sizeOf[T]())
+}
+
+// combinerWorkspace returns the bytes that Plan takes from the start of the stream's workspace.
+func combinerWorkspace[T any](info *backend.Info, shares, threads int) int {
+	if info.Host {
+		return padded[T](shares)
+	}
+	p := combinerPad[T](info, threads)
+	return padded[T](shares) + p.spillBytes(shares)
 }
 
 // Plan takes the stream's workspace for shares > 0 partial results, in groups of at most the given threads.
@@ -29,11 +42,11 @@ func MostShares[T any](info *backend.Info, shares, threads int) int {
 func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, dynamic bool) (shared int, err error) {
 	c.op = op
 	if info := s.Info(); !info.Host {
-		c.pad = newPad(info, SlotCount[T](info, threads)*sizeOf[T]())
+		c.pad = combinerPad[T](info, threads)
 		shared = c.pad.shared()
 	}
 	partials := padded[T](shares)
-	if c.partials, err = s.Workspace(partials + c.pad.spillBytes(shares)); err != nil {
+	if c.partials, err = s.Workspace(combinerWorkspace[T](s.Info(), shares, threads)); err != nil {
 		return 0, err
 	}
 	if c.pad.spilled {

@@ -18,7 +18,11 @@ func shuffles[T any]() bool {
 
 // SlotCount returns how many values of T the slots of a group's collectives must hold.
 func SlotCount[T any](info *backend.Info, threads int) int {
-	if info.Target.WarpSize == warpSize && sizeOf[T]() <= machine.MaxShuffle {
+	return slotCount(info, threads, sizeOf[T]())
+}
+
+func slotCount(info *backend.Info, threads, size int) int {
+	if info.Target.WarpSize == warpSize && size <= machine.MaxShuffle {
 		return ceilDiv(threads, warpSize)
 	}
 	return threads
@@ -35,6 +39,9 @@ type Warp struct {
 func warpOf(t machine.Thread) (w Warp, index, size int) {
 	index = int(uint32(t.Rank) / warpSize)
 	size = min(warpSize, t.Size-index*warpSize)
+	if machine.IsConst(t.Size) && t.Size%warpSize == 0 {
+		size = warpSize
+	}
 	return Warp{Members: ^uint32(0) >> uint(warpSize-size), Rank: t.Rank & (warpSize - 1)}, index, size
 }
 

@@ -11,6 +11,8 @@
 //	Combiner                 combines over the grid
 //	Bins                     gives threads the accumulators of an array reduction
 //
+// A range is a nest of loops. A league is teams, each with scratch, collectives and nested ranges of its own.
+//
 // The order of every join is fixed by the range, the body and the model of device, and never by timing or by
 // the number of host workers. Only Bins, where a device has atomics, gives that up.
 package schedule

@@ -43,6 +43,21 @@ const (
 	reservedShared = 1 << 10
 )
 
+// Teams.
+const (
+	// teamShares is the number of partial results on the host, when the cost of a team is unknown. It keeps a few hundred workers even.
+	teamShares = 1024
+	// hostScratch is the level-0 scratch that the host reports: it stays in any core's L2.
+	hostScratch = 256 << 10
+	// nestedSteps is how many points of a nested reduction a device's thread takes at once, so that their loads overlap.
+	nestedSteps = 4
+	// lightTeamCost is the most that a body may cost for that to pay. A profile counts 100 turns of each loop, so it allows
+	// a nest of two with a few dozen instructions inside.
+	lightTeamCost = 100 * 100 * 64
+	// poolBudget bounds the scratch of all the teams that run at once, unless one needs more.
+	poolBudget = 1 << 30
+)
+
 // Extra memory, where it grows with the size of a value or the length of an array.
 const (
 	slotBudget = 32 << 20

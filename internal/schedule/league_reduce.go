@@ -1,0 +1,201 @@
+package schedule
+
+import (
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/exact"
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// A TeamValue is the body of a Reduce over a league.
+type TeamValue[T any] interface{ At(t Team) T }
+
+// A TeamContribution is the body of a ReduceArray over a league.
+type TeamContribution[T any] interface{ Into(t Team, acc []T) }
+
+// ReduceTeams queues the join of body's values on the threads of l.
+//
+// The team's size is part of the order of the joins. So Auto follows the scratch and the bounds, but not the registers.
+func ReduceTeams[T any](s *launch.Stream, l *League, out *Outcome[T], body TeamValue[T]) error {
+	info := s.Info()
+	if err := l.checkSize(info); err != nil {
+		return err
+	}
+	g := newLeague(info, l)
+	p := teamPlan{League: l, info: info, kernel: &g}
+	var err error
+	if p.needs, err = inspect(s, l.Label, &teamReduceProbe[T]{g, body}); err != nil {
+		return err
+	}
+	if err := p.shape(func(threads int) int { return reducerShared(info, &out.Reducer, threads) }); err != nil {
+		return err
+	}
+	if l.Teams == 0 {
+		return out.DeliverEmpty(s, l.Label)
+	}
+	if out.Exact != nil {
+		k := teamExactKernel[T]{out: *out, body: body}
+		grid, err := planCombiner(s, &p, &k.combiner, ExactOp{})
+		if err != nil {
+			return err
+		}
+		k.league = g
+		return launch.Run(s, l.Label, &k, grid)
+	}
+	k := teamReduceKernel[T]{out: *out, body: body}
+	grid, err := planCombiner(s, &p, &k.combiner, out.Op)
+	if err != nil {
+		return err
+	}
+	k.league = g
+	return launch.Run(s, l.Label, &k, grid)
+}
+
+// ReduceLimits returns the limits of [ReduceTeams].
+func ReduceLimits[T any](s *launch.Stream, l *League, r *Reducer[T], body TeamValue[T]) (limits Limits, err error) {
+	info := s.Info()
+	if err := l.check(info); err != nil {
+		return limits, err
+	}
+	g := newLeague(info, l)
+	p := teamPlan{League: l, info: info, kernel: &g}
+	if p.needs, err = inspect(s, l.Label, &teamReduceProbe[T]{g, body}); err != nil {
+		return limits, err
+	}
+	taken := func(threads int) int { return reducerShared(info, r, threads) }
+	p.recommend(taken)
+	return p.limits(taken), nil
+}
+
+// reducerShared is the [front] of a reduction.
+func reducerShared[T any](info *backend.Info, r *Reducer[T], threads int) int {
+	p := combinerPad[T](info, threads)
+	if r.Exact != nil {
+		p = combinerPad[exact.Sum](info, threads)
+	}
+	return p.shared()
+}
+
+func planCombiner[A any](s *launch.Stream, p *teamPlan, c *Combiner[A], op Op[A]) (grid backend.Grid, err error) {
+	if p.info.Host {
+		grid = p.cutForHost(MostShares[A](p.info, p.fixedShares(), 1))
+	} else {
+		grid = p.cutForDevice(MostShares[A](p.info, p.fixedGroups(), p.threads()))
+	}
+	shares := p.kernel.shares
+	if err := p.takePool(s, grid, combinerWorkspace[A](p.info, shares, grid.Threads)); err != nil {
+		return grid, err
+	}
+	_, err = c.Plan(s, op, shares, grid.Threads, p.Dynamic)
+	return grid, err
+}
+
+type teamReduceProbe[T any] struct {
+	league league
+	body   TeamValue[T]
+}
+
+func (k teamReduceProbe[T]) Run(t machine.Thread) { machine.Keep(k.body.At(k.league.sample(t))) }
+
+type teamReduceKernel[T any] struct {
+	league   league
+	combiner Combiner[T]
+	out      Outcome[T]
+	body     TeamValue[T]
+}
+
+func (k teamReduceKernel[T]) Run(t machine.Thread) {
+	k.combiner.Run(t, func(share int) T {
+		acc := k.out.Identity
+		k.league.visit(t, share, func(member Team) {
+			// The body comes first: at its barriers the host's other threads change acc.
+			if v := k.body.At(member); member.lane() == 0 {
+				acc = k.out.Op.Join(acc, v)
+			}
+		})
+		return acc
+	}, func(total T) { k.out.Deliver(total) })
+}
+
+type teamExactKernel[T any] struct {
+	league   league
+	combiner Combiner[exact.Sum]
+	out      Outcome[T]
+	body     TeamValue[T]
+}
+
+func (k teamExactKernel[T]) Run(t machine.Thread) {
+	k.combiner.Run(t, func(share int) (sum exact.Sum) {
+		k.league.visit(t, share, func(member Team) {
+			if v := k.body.At(member); member.lane() == 0 {
+				sum.Add(k.out.Exact.Widen(v))
+			}
+		})
+		return sum
+	}, func(sum exact.Sum) { k.out.Deliver(k.out.Exact.Round(sum)) })
+}
+
+// ReduceArrayTeams queues the join, into each element of result, of what body contributes on the threads of l.
+func ReduceArrayTeams[T any](s *launch.Stream, l *League, r *Reducer[T], result strided.Array[T, [1]int], body TeamContribution[T]) error {
+	info := s.Info()
+	if err := l.checkSize(info); err != nil {
+		return err
+	}
+	k := teamArrayKernel[T]{league: newLeague(info, l), bins: NewBins(info, r, result.Shape[0]), body: body}
+	k.league.scalar = true // two lanes might contribute to the same element
+	p := teamPlan{League: l, info: info, kernel: &k.league}
+	var err error
+	if p.needs, err = inspect(s, l.Label, &teamArrayProbe[T]{league: k.league, length: k.bins.length, body: body}); err != nil {
+		return err
+	}
+	if err := p.shape(func(int) int { return k.bins.Shared() }); err != nil {
+		return err
+	}
+	if l.Teams > 0 {
+		if err := k.launch(s, &p); err != nil {
+			return err
+		}
+	}
+	return k.bins.Finish(s, l.Label, result)
+}
+
+type teamArrayProbe[T any] struct {
+	league league
+	memory machine.Address
+	length int
+	body   TeamContribution[T]
+}
+
+func (k teamArrayProbe[T]) Run(t machine.Thread) {
+	k.body.Into(k.league.sample(t), unsafe.Slice(machine.At[T](k.memory, 0), k.length))
+}
+
+type teamArrayKernel[T any] struct {
+	league league
+	bins   Bins[T]
+	body   TeamContribution[T]
+}
+
+func (k *teamArrayKernel[T]) launch(s *launch.Stream, p *teamPlan) error {
+	var grid backend.Grid
+	if copies := k.bins.MostCopies(p.work()); p.info.Host {
+		grid = p.cutForHost(min(copies, p.fixedShares()))
+	} else {
+		grid = p.cutForDevice(min(copies/p.threads(), p.mostResident()*p.info.Units))
+	}
+	shares := k.league.shares
+	if err := p.takePool(s, grid, k.bins.workspace(shares, grid.Threads)); err != nil {
+		return err
+	}
+	if err := k.bins.Start(s, p.Label, shares, grid.Threads, p.Dynamic); err != nil {
+		return err
+	}
+	return launch.Run(s, p.Label, k, grid)
+}
+
+func (k teamArrayKernel[T]) Run(t machine.Thread) {
+	k.bins.Run(t, func(share int, acc []T) { k.league.visit(t, share, func(member Team) { k.body.Into(member, acc) }) })
+}
