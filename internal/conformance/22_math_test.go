@@ -10,7 +10,8 @@ import (
 )
 
 // The tolerances here cover the errors of Go's math and of the device's together.
-// The arguments keep away from the few places where Go's own result has few correct digits.
+// The arguments keep away from the few places where Go's own result has few correct digits:
+// the logarithm of a subnormal on amd64, a fractional power of a huge number, a sine near its zeros.
 
 // spread returns n numbers between lo and hi, evenly in their logarithms but for a jitter.
 func spread(n int, lo, hi float64) []float64 {
@@ -77,7 +78,7 @@ func TestMathExponentials(t *testing.T) {
 		approximates(t, s, 8, xs, func(x float64) exponentials {
 			return exponentials{math.Exp(x), math.Exp2(x), math.Expm1(x), math.Sinh(x), math.Cosh(x), math.Tanh(x), math.Erf(x), math.Erfc(x)}
 		})
-		xs = signed(slices.Concat(spread(100, 1e-300, 1e300), spread(50, 1e-3, 0.9), spread(50, 1.5, 100), []float64{1, 2, 8, 1000, 1e-310, 1e307})...)
+		xs = signed(slices.Concat(spread(100, 1e-300, 1e300), spread(50, 1e-3, 0.9), spread(50, 1.5, 100), []float64{1, 2, 8, 1000, 1e-307, 1e307})...)
 		approximates(t, s, 6, xs, func(x float64) logarithms {
 			return logarithms{math.Log(x), math.Log2(x), math.Log10(x), math.Log1p(x), math.Cbrt(x), math.Asinh(x), math.Acosh(x)}
 		})
@@ -111,7 +112,8 @@ func TestMathOfTwoArguments(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
 		plain := signed(1, 0.5, 2, 3, 1e300)
 		agree(t, s, slices.Concat(cross(specials, specials), cross(specials, plain), cross(plain, specials)), f)
-		agreeWithin(t, s, 12, cross(signed(append(spread(20, 1e-6, 1e6), 1, 1e-200, 1e200)...), signed(0.25, 0.5, 1, 2, 2.25, 3, 7)), f)
+		agreeWithin(t, s, 12, cross(signed(append(spread(20, 1e-6, 1e6), 1)...), signed(0.25, 0.5, 1, 2, 2.25, 3, 7)), f)
+		agreeWithin(t, s, 12, cross(signed(1e-200, 1e200), signed(0.5, 1, 2, 3)), f)
 		// A constant exponent invites rewriting, which must keep the special cases.
 		approximates(t, s, 8, signed(spread(40, 1e-3, 8)...), func(x float64) powers {
 			return powers{math.Pow(x, 0), math.Pow(x, 1), math.Pow(x, 2), math.Pow(x, 3), math.Pow(x, 0.5), math.Pow(x, -0.5), math.Pow(x, -1), math.Pow(2, x)}
