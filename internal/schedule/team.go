@@ -45,7 +45,7 @@ func (t Team) Lanes() int { return machine.Const(t.league.lanes) }
 
 // Hierarchy returns the levels of the launch, with their static extents as constants.
 func (t Team) Hierarchy() levels.Stack {
-	return t.league.hierarchy.Kinds(machine.Const[bool]).Constant(machine.Const[int])
+	return t.league.hierarchy.Kinds(machine.Const[levels.ID], machine.Const[bool]).Constant(machine.Const[int])
 }
 
 // Flat is the constant that says whether the hierarchy extends only along X.
