@@ -29,6 +29,7 @@ type Kind uint8
 
 const (
 	Scalar    Kind = iota
+	Owner          // a scalar that is a view's *memory.Block
 	ViewData       // a view, whose elements are the region
 	SliceData      // a slice, whose elements are the region
 	Pointee        // a pointer, to the region

@@ -45,6 +45,9 @@ func (v view) span() int {
 // Classes are coarse, so that a changing size does not compile again.
 type Class uint64
 
+// Absent is the class of a view of rank 0 that has no element.
+const Absent = ^Class(0)
+
 const (
 	// A short dimension of a long view, such as the 3 of n×3, is worth unrolling over.
 	// A small view is not where the time goes.
@@ -58,6 +61,9 @@ const (
 )
 
 func classify(v view) Class {
+	if len(v.shape) == 0 && v.data == nil {
+		return Absent
+	}
 	if len(v.shape) == 1 && v.stride[0] == 1 {
 		return unitStride
 	}

@@ -405,10 +405,10 @@ func TestRangeOverFunc(t *testing.T) {
 func TestLoopVariablesArePerIteration(t *testing.T) {
 	language(t, func(x int) (r struct{ Pointers, Closures, Copied int }) {
 		var first, second *int
-		for j := x; j < x+2; j++ {
+		for j := 5; j < 7; j++ { // only a loop that is unrolled can keep its variables without the heap
 			first, second = second, &j
 		}
-		*first += 100
+		*first += x
 		r.Pointers = *first*10_000 + *second
 
 		var readers [3]func() int

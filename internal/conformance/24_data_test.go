@@ -403,8 +403,8 @@ func TestConstantStrings(t *testing.T) {
 		name := parity(x)
 		var unset string
 		r.Len, r.Last = len(name)+100*len(awkward), name[len(name)-1]
-		r.Digit, r.Awkward, r.Part = "0123456789abcdef"[x&15], awkward[x%len(awkward)], name[x%3:][0]
-		r.Eq, r.Less, r.Empty = name == parity(x/2), name < parity(x/3), name[:x%2] == unset
+		r.Digit, r.Awkward, r.Part = "0123456789abcdef"[x&15], awkward[x%len(awkward)], "abcdef"[2:][x%3]
+		r.Eq, r.Less, r.Empty = name == parity(x/2), name < parity(x/3), [2]string{"", "a"}[x%2] == unset
 		copy(r.Copied[:], name)
 		switch name {
 		case "odd":

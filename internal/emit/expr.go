@@ -128,7 +128,7 @@ func (p *printer) expr(v *kir.Value) string {
 		return "!" + p.operand(x)
 	case kir.Neg:
 		if t.Size() < 4 {
-			return cast("-" + p.operand(x))
+			return cast("-promote(" + p.text(x) + ")")
 		}
 		return "-" + p.operand(x)
 	case kir.Select:
@@ -156,8 +156,11 @@ func (p *printer) expr(v *kir.Value) string {
 		operand = p.typed
 	}
 	a, b := operand(x), operand(y)
-	if t.Size() < 4 && (v.Op == kir.Mul || v.Op == kir.Shl) { // C would promote them to int, which can overflow
-		a = "(u32)" + a
+	if t.Size() < 4 && (kir.Add <= v.Op && v.Op <= kir.Mul || v.Op == kir.Shl) { // C would promote them to int, which can overflow
+		a = "promote(" + a + ")"
+	}
+	if v.Op == kir.Sub && t.Size() < 4 {
+		b = "promote(" + b + ")"
 	}
 	e := fmt.Sprintf("%s %s %s", a, operators[v.Op], b)
 	switch {

@@ -34,7 +34,7 @@ type pending struct {
 const maxPending = 1024
 
 // header returns the header for a launch of the bound kernel.
-func (s *Stream) header(v *variant, label string) (emit.Header, error) {
+func (s *Stream) header(p *plan, v *variant, label string) (emit.Header, error) {
 	fresh, err := s.status.grow(s.arena.Device, 4)
 	if fresh {
 		err = s.queue.Zero(s.status.p, 4)
@@ -52,10 +52,11 @@ func (s *Stream) header(v *variant, label string) (emit.Header, error) {
 	h := emit.Header{Status: uintptr(s.status.p), Record: uintptr(s.record.p), Launch: s.serial, Gated: uint32(len(s.pending))}
 	if len(v.Checks) > 0 {
 		s.pending = append(s.pending, pending{s.serial, v, label})
-		for i := range s.regions {
-			if b := s.regions[i].Block; b != nil {
-				s.blocks = append(s.blocks, b)
-			}
+		for _, at := range p.owners {
+			s.blocks = append(s.blocks, (*memory.Block)(s.slots.Pointer(at)))
+		}
+		for _, r := range s.regions[len(p.regions):] {
+			s.blocks = append(s.blocks, r.Block)
 		}
 	}
 	return h, nil
@@ -117,7 +118,7 @@ func (s *Stream) describe(l pending, r *emit.Record) *fault.Error {
 		var view string
 		for _, b := range s.blocks {
 			if uint64(uintptr(unsafe.Pointer(b))) == operands[0] {
-				view = b.Label
+				view = b.Name()
 			}
 		}
 		var ints []int

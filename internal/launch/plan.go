@@ -24,6 +24,7 @@ const (
 type plan struct {
 	kernel       *kir.Kernel
 	inputs       []capture.Input
+	owners       []capture.Loc // of the blocks that checks name
 	reservations []capture.Loc
 	*opt.Accesses
 
@@ -53,7 +54,10 @@ func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
 	var site *kir.Site
 	k.Body.Values(func(v *kir.Value) {
 		if operations++; v.Op == kir.Param {
-			scalars[p.inputs[v.Aux].At] = true
+			in := p.inputs[v.Aux]
+			if scalars[in.At] = true; in.Kind == capture.Owner {
+				p.owners = append(p.owners, in.At)
+			}
 		} else if v.Op == kir.Inline {
 			p.inline[int(v.Aux)] = true
 		}

@@ -133,7 +133,7 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 	if s.failure != nil || g.Groups <= 0 {
 		return s.finish(p.writesCaptures)
 	}
-	header, err := s.header(v, label)
+	header, err := s.header(p, v, label)
 	if err != nil {
 		return err
 	}

@@ -146,7 +146,7 @@ func (e *evaluator) readHost(at capture.Loc, t *typ) value {
 	case t.is(machinePkg, "Address"):
 		return &aggregate{[]value{e.param(kir.Ptr, at, &capture.Shape{Kind: capture.Working})}}
 	case t.isBlock():
-		return e.scalarParam(kir.U64, at)
+		return e.param(kir.U64, at, &capture.Shape{Kind: capture.Owner, Size: 8})
 	}
 	switch t.kind {
 	case ir.Pointer:
@@ -191,6 +191,9 @@ func (e *evaluator) readView(at capture.Loc, t *typ) value {
 		return &aggregate{parts}
 	}
 	class := capture.Class(answer)
+	if class == capture.Absent {
+		return &aggregate{e.expand(zeroValue{}, t)}
+	}
 	return &aggregate{[]value{e.param(kir.Ptr, at, shape), hostValue{at.Plus(8)}, dims(2, class.Extent), dims(3, class.Stride)}}
 }
 

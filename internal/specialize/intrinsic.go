@@ -161,7 +161,7 @@ func element(e *evaluator, c operands) value {
 	dims := func(v value) []*kir.Value { return each(e.expand(v, c.typ(1)), e.integer) }
 	data, index, stride := e.force(e.part(view, t, 0), t.partType(0)), dims(c.args[1]), dims(e.part(view, t, 3))
 	e.checkBounds(e.scalar(e.part(view, t, 1), t.partType(1)), index, dims(e.part(view, t, 2)))
-	if p, ok := data.(*kir.Value); ok && len(index) == 0 {
+	if p, ok := data.(*kir.Value); ok && len(index) == 0 && p.Op != kir.Param {
 		e.checkAddress(p)
 	}
 	offset, unit := e.Int(0), e.Int(0) // the contiguous part comes last, so that the rest is invariant in the inner loop

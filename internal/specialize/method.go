@@ -15,7 +15,8 @@ type method struct {
 }
 
 // findMethod returns the method of t or *t with that name, or nil. The shallowest wins, as in Go.
-func (e *evaluator) findMethod(t *typ, name string) *method {
+// Its signature is given if it is known.
+func (e *evaluator) findMethod(t *typ, name string, signature *typ) *method {
 	type candidate struct {
 		typ  *typ
 		path []int
@@ -30,7 +31,7 @@ func (e *evaluator) findMethod(t *typ, name string) *method {
 			continue
 		}
 		seen[t] = true
-		if fn := e.declaredMethod(t, name); fn != nil {
+		if fn := e.declaredMethod(t, name, signature); fn != nil {
 			return &method{fn, path}
 		}
 		for i, f := range t.fields() {
@@ -59,7 +60,7 @@ func declaration(t *typ) (*abi.Unit, *ir.TypeDecl) {
 	return unit, unit.Decl(t.name)
 }
 
-func (e *evaluator) declaredMethod(t *typ, name string) *function {
+func (e *evaluator) declaredMethod(t *typ, name string, signature *typ) *function {
 	unit, decl := declaration(t)
 	if decl == nil || unit.Func(t.name+"."+name) == nil {
 		return nil
@@ -67,7 +68,8 @@ func (e *evaluator) declaredMethod(t *typ, name string) *function {
 	if decl.TypeParams == 0 && !identical(t, e.scope(unit, nil).typ(decl.Type)) {
 		return nil // a type of the same name inside a function
 	}
-	return &function{unit.Func(t.name + "." + name), e.scope(unit, e.typeArgs(t, unit, decl))}
+	m := unit.Func(t.name + "." + name)
+	return &function{m, e.scope(unit, e.typeArgs(t, unit, decl, m, signature))}
 }
 
 // mayDeclare reports whether an interface from reflect, whose methods have no names here, can have a method.
@@ -83,7 +85,11 @@ func (e *evaluator) callMethod(receiver value, t *typ, name string, args []value
 			return e.callMethod(e.load(s.box, s.boxType), s.boxType, name, args, n)
 		})
 	}
-	m := e.findMethod(t, name)
+	var signature *typ
+	if n != nil {
+		signature = e.typeOf(n.Args[0])
+	}
+	m := e.findMethod(t, name, signature)
 	if m == nil {
 		e.refuse("the method "+name+" of "+t.String()+", whose package has no IR", "compute the value before the launch")
 	}
@@ -115,7 +121,7 @@ func (e *evaluator) implements(t, iface *typ) bool {
 		if want.name == "" {
 			e.refuse("an assertion to an interface that is a type argument", "assert to the interface by its own name")
 		}
-		m := e.findMethod(t, want.name)
+		m := e.findMethod(t, want.name, nil)
 		if m == nil {
 			if unit, _ := declaration(t.pointee()); unit == nil && t.pointee().name != "" {
 				e.refuse("an assertion about the methods of "+t.String()+", whose package has no IR", "make it before the launch")
@@ -130,7 +136,7 @@ func (e *evaluator) implements(t, iface *typ) bool {
 }
 
 func (m *method) fits(signature *typ) bool {
-	want := slices.Concat(signature.fields(), signature.elem().orEmpty().fields())
+	want := signature.operands()
 	if m.fn.Params-1 != len(signature.fields()) || m.fn.Params-1+m.fn.Results != len(want) {
 		return false
 	}
@@ -160,11 +166,12 @@ func (t *typ) pointee() *typ {
 	return t
 }
 
-func (t *typ) orEmpty() *typ {
-	if t == nil {
-		return new(typ)
+// operands returns the parameters of a signature, and then its results.
+func (t *typ) operands() []field {
+	if t.elem() == nil {
+		return t.fields()
 	}
-	return t
+	return slices.Concat(t.fields(), t.elem().fields())
 }
 
 func (t *typ) String() string {

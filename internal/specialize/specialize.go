@@ -111,7 +111,7 @@ func (m *memo) attempt(t reflect.Type) (r *Result, err error) {
 		}
 	}()
 	kernel := e.reflected(t)
-	run := e.findMethod(kernel, "Run")
+	run := e.findMethod(kernel, "Run", nil)
 	thread := run.fn.varType(1)
 	place := e.expand(zeroValue{}, thread)
 	for i, p := range []kir.Place{kir.Group, kir.Groups, kir.Rank, kir.Size} {

@@ -42,6 +42,9 @@ func (e *evaluator) stmt(n *ir.Node) {
 		v := e.expr(n.Args[1])
 		p := e.place(n.Args[0])
 		f.at(n)
+		if _, captured := p.(hostPointer); captured {
+			e.refuseAssignment(n.Args[0])
+		}
 		e.store(p, e.typeOf(n.Args[0]), v)
 	case ir.If:
 		c := e.condition(n.Args[0])
@@ -66,6 +69,18 @@ func (e *evaluator) stmt(n *ir.Node) {
 	default:
 		panic(fmt.Sprintf("op %d is not a statement", n.Op))
 	}
+}
+
+// refuseAssignment refuses a write to the captured storage that n names.
+func (e *evaluator) refuseAssignment(n *ir.Node) {
+	for n.Op == ir.Field || n.Op == ir.Index && e.typeOf(n.Args[0]).kind == ir.Array {
+		n = n.Args[0]
+	}
+	what := "an assignment through a captured pointer"
+	if n.Op == ir.Local {
+		what = "an assignment to the captured variable " + e.frame.fn.Vars[n.Int].Name
+	}
+	e.refuse(what, AssignsCaptureAdvice)
 }
 
 func isBreak(block *ir.Node) bool { return len(block.Args) == 1 && block.Args[0].Op == ir.Break }

@@ -2,6 +2,7 @@ package specialize
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/grainhpc/grain/internal/abi"
@@ -10,9 +11,9 @@ import (
 
 // A universe holds the types that an evaluation has met, in the IR or at run time.
 type universe struct {
-	scopes      interner[scope]
-	arrays      interner[typ]
-	fromReflect map[reflect.Type]*typ
+	scopes         interner[scope]
+	arrays, byName interner[typ]
+	fromReflect    map[reflect.Type]*typ
 }
 
 func newUniverse() *universe { return &universe{fromReflect: map[reflect.Type]*typ{}} }
@@ -106,10 +107,10 @@ func (u *universe) fillFrom(r reflect.Type, t *typ) {
 	}
 }
 
-// typeArgs returns the type arguments of t, an instance of decl.
-// For a type from reflect they are found by matching its structure with the declaration's, and else by their names.
-// One that neither gives is invalid, and is an error only if it is used.
-func (u *universe) typeArgs(t *typ, unit *abi.Unit, decl *ir.TypeDecl) []*typ {
+// typeArgs returns the type arguments of t, an instance of decl, for a call of its method m with the given signature or nil.
+// For a type from reflect they are found by matching its structure, and the signature, with the declarations;
+// and else by their names. One that none of these gives is an error only if it is used.
+func (u *universe) typeArgs(t *typ, unit *abi.Unit, decl *ir.TypeDecl, m *ir.Func, signature *typ) []*typ {
 	if len(t.args) == decl.TypeParams {
 		return t.args
 	}
@@ -117,28 +118,38 @@ func (u *universe) typeArgs(t *typ, unit *abi.Unit, decl *ir.TypeDecl) []*typ {
 	seen := map[ir.TypeID]bool{0: true}
 	var match func(id ir.TypeID, t *typ)
 	match = func(id ir.TypeID, t *typ) {
+		d := &unit.IR.Types[id]
 		if seen[id] || t == nil {
 			return
 		}
 		seen[id] = true
-		d := &unit.IR.Types[id]
 		if d.Kind == ir.TypeParam {
 			args[d.Len] = t
 			return
 		}
 		match(d.Elem, t.elem())
-		for i, f := range d.Fields {
-			match(f.Type, t.fields()[i].typ)
+		for i := range min(len(d.Fields), len(t.fields())) {
+			match(d.Fields[i].Type, t.fields()[i].typ)
+		}
+		for i := range min(len(d.Args), len(t.args)) {
+			match(d.Args[i], t.args[i])
 		}
 	}
 	match(decl.Type, t)
-	names := splitTypeArgs(t.reflected)
-	for i := range args {
-		if args[i] == nil {
-			args[i] = u.named(names[i])
+	if !slices.Contains(args, nil) {
+		t.args = args
+		return args
+	}
+	if signature != nil && m.Refusal == nil {
+		for i, f := range signature.operands() {
+			match(m.Vars[1+i].Type, f.typ)
 		}
 	}
-	t.args = args
+	for i, name := range splitTypeArgs(t.reflected) {
+		if args[i] == nil {
+			args[i] = u.named(name)
+		}
+	}
 	return args
 }
 
@@ -167,6 +178,14 @@ func splitTypeArgs(name string) []string {
 
 // named returns the predeclared type, or the declared one with methods, that reflect calls name.
 func (u *universe) named(name string) *typ {
+	n := u.byName.at(name)
+	if n.value == nil {
+		n.value = u.lookUp(name)
+	}
+	return n.value
+}
+
+func (u *universe) lookUp(name string) *typ {
 	for k, kind := range reflectKinds {
 		if k.String() == name {
 			return &typ{kind: kind}

@@ -15,6 +15,9 @@ func Dry(arch string) backend.Device {
 	}}
 }
 
+// nowhere is every allocation. It is outside the heap, where the collector would object to addresses past its end.
+var nowhere uint64
+
 // dry is its own queue and its own kernel.
 type dry struct {
 	arch string
@@ -22,7 +25,7 @@ type dry struct {
 }
 
 func (d *dry) Info() *backend.Info                       { return &d.info }
-func (d *dry) Alloc(int) (unsafe.Pointer, error)         { return unsafe.Pointer(new(uint64)), nil }
+func (d *dry) Alloc(int) (unsafe.Pointer, error)         { return unsafe.Pointer(&nowhere), nil }
 func (d *dry) AllocPinned(n int) (unsafe.Pointer, error) { return d.Alloc(n) }
 func (d *dry) Free(unsafe.Pointer)                       {}
 func (d *dry) NewQueue() (backend.Queue, error)          { return d, nil }

@@ -1,6 +1,9 @@
 #define restrict __restrict__
 #define unlikely(x) __builtin_expect(x, 0)
 
+// The assembler takes the negation of a 16-bit register not to overflow. Hiding an operand keeps arithmetic in 32 bits.
+INLINE u32 promote(u32 x) { asm("" : "+r"(x)); return x; }
+
 DEFINE_BITS(f32, u32)
 DEFINE_BITS(f64, u64)
 
@@ -50,14 +53,31 @@ INLINE u32 atomic_add_f32(ptr p, u32 v) {
   return f32_bits(atomicAdd((f32 *)p, f32_from_bits(v)));
 }
 
+// The elements of a vector access are separate accesses, which the assembler may split. Only a .b128 is one.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
 INLINE u64 load_pair(ptr p, u64 *second) {
   u64 first;
-  asm volatile("ld.relaxed.gpu.v2.b64 {%0, %1}, [%2];" : "=l"(first), "=l"(*second) : "l"(p) : "memory");
+  asm volatile("{ .reg .b128 v; ld.relaxed.gpu.b128 v, [%2]; mov.b128 {%0, %1}, v; }" : "=l"(first), "=l"(*second) : "l"(p) : "memory");
   return first;
 }
 INLINE void store_pair(ptr p, u64 first, u64 second) {
-  asm volatile("st.relaxed.gpu.v2.b64 [%0], {%1, %2};" : : "l"(p), "l"(first), "l"(second) : "memory");
+  asm volatile("{ .reg .b128 v; mov.b128 v, {%1, %2}; st.relaxed.gpu.b128 [%0], v; }" : : "l"(p), "l"(first), "l"(second) : "memory");
 }
+#else
+// Before PTX had it, the first word serves as a sequence lock.
+INLINE u64 load_pair(ptr p, u64 *second) {
+  for (;;) {
+    const u64 first = load_acquire_u64(p);
+    *second = load_acquire_u64(p + 8);
+    if ((i64)first >= 0 && load_relaxed_u64(p) == first) return first;
+  }
+}
+INLINE void store_pair(ptr p, u64 first, u64 second) {
+  store_relaxed_u64(p, ~0ull);
+  store_release_u64(p + 8, second);
+  store_release_u64(p, first);
+}
+#endif
 
 INLINE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 #define relax(spins)

@@ -2,6 +2,7 @@ typedef _Bool bool;
 #define true 1
 #define false 0
 #define memcpy __builtin_memcpy
+#define promote(x) (u32)(x)
 #define unlikely(x) __builtin_expect(x, 0)
 
 DEFINE_BITS(f32, u32)
