@@ -33,8 +33,11 @@ func (p *printer) interleave(s *kir.Value) {
 	})
 	p.heap, p.threads = true, t
 	if len(t.yields) == 0 { // the threads run one after another, and can share a frame
-		p.line("for (struct %s { u64 rank; %s } one = {0}, *own = &one; own->rank < %s; own->rank++) {", frame, strings.Join(fields, " "), n)
+		p.line("{")
+		p.line("struct { u64 rank; %s } one, *const own = &one;", strings.Join(fields, " "))
+		p.line("for (own->rank = 0; own->rank < %s; own->rank++) {", n)
 		p.block(s.Body, nil)
+		p.line("}")
 		p.line("}")
 		p.threads = nil
 		return

@@ -72,7 +72,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		}
 		weigh(s)
 		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave ||
-			w.mode == machine.Ordered && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0
+			w.mode != machine.Independent && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0
 		switch s.Op {
 		case kir.Loop:
 			w.loop(s, runs, masked)

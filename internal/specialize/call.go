@@ -115,7 +115,7 @@ func (e *evaluator) call(n *ir.Node) value {
 	return e.callValue(f, args, n)
 }
 
-// callValue calls a func value for the Call n, which is nil if there are no results to keep.
+// callValue calls a func value for the Call n. If that is nil, a value that is chosen at run time gives no results.
 func (e *evaluator) callValue(f *choice, args []value, n *ir.Node) value {
 	return e.dispatchCall(f, n, func(s *static) value {
 		switch {

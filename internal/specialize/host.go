@@ -279,7 +279,7 @@ func (e *evaluator) global(n *ir.Node) value {
 	return hostPointer{at, e.typeOf(n)}
 }
 
-// constant returns v, of type t, with the launch's value for each scalar in it.
+// constant returns v, of type t, with a constant for each scalar in it that is read from the launch.
 func (e *evaluator) constant(v value, t *typ) value {
 	if t.isComposite() {
 		parts := e.expand(v, t)
@@ -292,9 +292,6 @@ func (e *evaluator) constant(v value, t *typ) value {
 	if x.Op == kir.Param {
 		bits, _ := e.ask(capture.Integer, e.list[x.Aux].At, x.Type.Size())
 		return e.Const(x.Type, int64(bits))
-	}
-	if x.Op != kir.Const {
-		panic("machine.Const of a value that is not read from the launch")
 	}
 	return x
 }

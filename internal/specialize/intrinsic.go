@@ -114,6 +114,7 @@ func init() {
 
 		"Lanes":        lanes,
 		"LaneXor":      laneXor,
+		"EachValue":    eachLane,
 		"Each":         eachLane,
 		"Accumulators": accumulators,
 

@@ -65,8 +65,7 @@ type eachRegion struct {
 func eachLane(e *evaluator, c operands) value {
 	e.each = &eachRegion{e.mark(), c.constant(0) != 0, e.each}
 	defer func() { e.each = e.each.outer }()
-	c.call(1)
-	return nil
+	return e.callValue(c.choice(1), nil, nil)
 }
 
 // wrote is told of each assignment inside r, which may be nil, by the variable's birth.
