@@ -52,7 +52,7 @@ func Compiled() bool { return false }
 //grain:intrinsic
 func OnDevice() bool { return false }
 
-// Const returns x, an integer or bool read from the launch, as a constant: each value compiles its own kernel.
+// Const returns x, with each integer or bool in it that is read from the launch as a constant: each value compiles its own kernel.
 // Loops over a few constant steps are unrolled, and arrays indexed only by constants stay in registers.
 //
 //grain:intrinsic
@@ -71,6 +71,12 @@ func Unrolled(n int, f func(k int)) {
 		f(k)
 	}
 }
+
+// Abreast is Unrolled for calls that do not touch what another writes, other than atomically or in a variable.
+// Their statements may be interleaved, so that each call's loads are issued before any waits for its own.
+//
+//grain:intrinsic
+func Abreast(n int, f func(k int)) { Unrolled(n, f) }
 
 // Within returns i, and promises the bounds prover that lo <= i < hi.
 // A false promise removes checks that were needed.

@@ -99,7 +99,7 @@ func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 		p, x := n.line(at, along), at[along]
 		if steps == 1 || x >= 0 && x+(steps-1)*gap < n.extent[along] {
 			// With no branch between the points, all their loads are issued before the first is needed.
-			machine.Unrolled(steps, func(k int) {
+			machine.Abreast(steps, func(k int) {
 				n.move(&p, along, x+k*gap)
 				f(p)
 			})

@@ -93,6 +93,7 @@ func init() {
 			}
 			return nil
 		},
+		"Abreast": abreast,
 		"Refuse": func(e *evaluator, c operands) value {
 			e.refuse(c.text(0), c.text(1))
 			return nil

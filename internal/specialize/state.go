@@ -69,10 +69,16 @@ func (e *evaluator) rewind(m mark) {
 	for i := len(e.writes) - 1; i >= m.writes; i-- {
 		e.writes[i].object.value = e.writes[i].value
 	}
+	e.writes, e.unreachable = e.writes[:m.writes], false
+	e.forget(m)
+}
+
+// forget drops the facts learned since m.
+func (e *evaluator) forget(m mark) {
 	for _, f := range e.learned[m.learned:] {
 		delete(e.facts, f)
 	}
-	e.writes, e.learned, e.unreachable = e.writes[:m.writes], e.learned[:m.learned], false
+	e.learned = e.learned[:m.learned]
 }
 
 // discard forgets everything since m, which was in the current block: the state, the code and its exits.
