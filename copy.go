@@ -3,6 +3,7 @@ package grain
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
@@ -22,7 +23,16 @@ func Copy[V View[T], T any](s *Space, dst, src V) error {
 // Fill sets every element of dst to value, in order with the other work on s.
 // If the kernels of s cannot touch dst, Fill waits as [Copy] does, and has finished when it returns.
 func Fill[V View[T], T any](s *Space, dst V, value T) error {
-	w := dst.window()
+	return fillWindow(s, dst.window(), unsafe.Pointer(&value), func(s *Space, piece strided.Window) error {
+		return fillKernel(s, piece, value)
+	})
+}
+
+// fillWindow sets every element of w to the one at value. The kernel does the same, for a piece as [inPieces] makes them.
+func fillWindow(s *Space, w strided.Window, value unsafe.Pointer, kernel func(*Space, strided.Window) error) error {
+	fillOn := func(s *Space) error {
+		return inPieces(w, w, func(piece, _ strided.Window) error { return kernel(s, piece) })
+	}
 	if err := s.admit(w); err != nil {
 		return err
 	}
@@ -33,19 +43,19 @@ func Fill[V View[T], T any](s *Space, dst V, value T) error {
 		if err := fenceAll(s, other); err != nil {
 			return err
 		}
-		if err := fillKernel(other, w, value); err != nil {
+		if err := fillOn(other); err != nil {
 			return err
 		}
 		return other.Fence()
 	}
 	if s.reaches(w) {
-		return fillKernel(s, w, value)
+		return fillOn(s)
 	}
 	if err := s.Fence(); err != nil {
 		return err
 	}
-	one := value // on the heap only for this path
-	strided.Move(w, strided.Window{Data: unsafe.Pointer(&one), Size: w.Size, Rank: w.Rank, Shape: w.Shape})
+	one := slices.Clone(unsafe.Slice((*byte)(value), w.Size)) // on the heap only for this path
+	strided.Move(w, strided.Window{Data: unsafe.Pointer(&one[0]), Size: w.Size, Rank: w.Rank, Shape: w.Shape})
 	return nil
 }
 

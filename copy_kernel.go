@@ -70,31 +70,34 @@ func copyWords[W any](s *Space, dst, src strided.Window) error {
 func copyPoints[W any, P paddedPoint](s *Space, dst, src strided.Window) error {
 	var origin P
 	to, from := strided.As[W, P](dst), strided.As[W, P](src)
-	return For(s, MDRange(origin, to.Shape).Label(copyLabel), func(p P) { to.Set(p, from.At(p)) })
+	return For(s, MDRange(origin, to.Shape).Label(copyLabel), func(p P) { strided.Set(to, p, strided.At(from, p)) })
 }
 
 type paddedPoint interface{ [2]int | [3]int | [6]int }
 
+// fillKernel fills a merged window whose rank a range can have.
 func fillKernel[T any](s *Space, dst strided.Window, value T) error {
-	return inPieces(dst, dst, func(dst, _ strided.Window) error {
-		switch dst.Rank {
-		case 1:
-			return fillLine(s, View1[T]{strided.As[T, [1]int](dst)}, value)
-		case 2:
-			return fillPoints[T, [2]int](s, dst, value)
-		case 3:
-			return fillPoints[T, [3]int](s, dst, value)
-		}
-		return fillPoints[T, [6]int](s, dst.Padded(6), value)
-	})
-}
-
-func fillLine[T any](s *Space, to View1[T], value T) error {
-	return For(s, to.Range().Label(fillLabel), func(i int) { to.Set(i, value) })
+	switch dst.Rank {
+	case 1:
+		to := strided.As[T, [1]int](dst)
+		return For(s, Range(0, to.Shape[0]).Label(fillLabel), func(i int) { strided.Set(to, [1]int{i}, value) })
+	case 2:
+		return fillPoints[T, [2]int](s, dst, value)
+	case 3:
+		return fillPoints[T, [3]int](s, dst, value)
+	}
+	return fillPoints[T, [6]int](s, dst.Padded(6), value)
 }
 
 func fillPoints[T any, P paddedPoint](s *Space, dst strided.Window, value T) error {
-	var origin P
 	to := strided.As[T, P](dst)
-	return For(s, MDRange(origin, to.Shape).Label(fillLabel), func(p P) { to.Set(p, value) })
+	return forFill(s, to.Shape, func(p P) { strided.Set(to, p, value) })
+}
+
+// forFill is the part of a fill that all types share.
+//
+//go:noinline
+func forFill[P paddedPoint](s *Space, shape P, body func(P)) error {
+	var origin P
+	return For(s, MDRange(origin, shape).Label(fillLabel), body)
 }

@@ -2,6 +2,7 @@ package grain
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/grainhpc/grain/internal/machine"
 	"github.com/grainhpc/grain/internal/memory"
@@ -29,6 +30,12 @@ type View[T any] interface {
 }
 
 type windowed interface{ window() strided.Window }
+
+// An element is a nil *T. It tells code that is not generic the type of a view's elements.
+// Such code is compiled once, where a generic function is compiled for each T in each of the user's packages.
+type element any
+
+func typeOf(e element) reflect.Type { return reflect.TypeOf(e).Elem() }
 
 func init() {
 	strided.WindowOf = func(view any) strided.Window { return view.(windowed).window() }
@@ -95,21 +102,27 @@ func (f viewFlag) apply(o viewOptions) viewOptions {
 
 // wrap is WrapN for every rank. In a compiled kernel it allocates nothing, and the view has no block.
 func wrap[T any, P strided.Point](data []T, shape P, opts []ViewOption) strided.Array[T, P] {
-	o := gatherOptions(opts)
-	machine.Require(o.layout == LayoutRight || o.layout == LayoutLeft, nil, "cannot wrap with Layout(%d)", int(o.layout), 0, 0)
-	machine.Require(o.flags&Pinned == 0, nil, "cannot pin a wrapped slice", 0, 0, 0)
-	a := strided.Wrap(data, shape, o.layout == LayoutLeft)
+	left := wrapsLeft(opts)
+	a := strided.Wrap(data, shape, left)
 	if !machine.Compiled() {
-		a.Block = wrappedBlock[T](o.layout)
+		a.Block = wrappedBlock((*T)(nil), left)
 	}
 	return a
 }
 
-func wrappedBlock[T any](l Layout) *memory.Block {
-	if err := checkElement[T](); err != nil {
+// wrapsLeft checks the options of WrapN, and reports whether they ask for LayoutLeft.
+func wrapsLeft(opts []ViewOption) bool {
+	o := gatherOptions(opts)
+	machine.Require(o.layout == LayoutRight || o.layout == LayoutLeft, nil, "cannot wrap with Layout(%d)", int(o.layout), 0, 0)
+	machine.Require(o.flags&Pinned == 0, nil, "cannot pin a wrapped slice", 0, 0, 0)
+	return o.layout == LayoutLeft
+}
+
+func wrappedBlock(e element, left bool) *memory.Block {
+	if err := checkType(typeOf(e)); err != nil {
 		panic(&KernelError{Reason: "cannot wrap: " + err.Error()})
 	}
-	return &memory.Block{Host: true, Left: l == LayoutLeft}
+	return &memory.Block{Host: true, Left: left}
 }
 
 // owner returns the space that made b, or nil.

@@ -18,40 +18,49 @@ import (
 
 // Upload returns a new view on s that holds a copy of data, which the caller may then reuse.
 func Upload[T any](s *Space, label string, data []T) (View1[T], error) {
-	v, err := NewView1[T](s, label, len(data), NoInit)
-	if err != nil {
-		return View1[T]{}, err
-	}
-	if err := Copy(s, v, Wrap1(data)); err != nil {
-		v.a.Block.Discard()
-		return View1[T]{}, err
-	}
-	return v, nil
+	w, err := upload(s, label, (*T)(nil), unsafe.Pointer(unsafe.SliceData(data)), len(data))
+	return View1[T]{strided.As[T, [1]int](w)}, err
 }
 
-// newArray is NewViewN for every rank.
-func newArray[T any, P strided.Point](s *Space, label string, shape P, opts []ViewOption) (strided.Array[T, P], error) {
-	if err := checkElement[T](); err != nil {
-		return strided.Array[T, P]{}, viewError(label, err)
+func upload(s *Space, label string, e element, data unsafe.Pointer, n int) (strided.Window, error) {
+	w, err := newView(s, label, e, []int{n}, []ViewOption{NoInit})
+	if err != nil {
+		return strided.Window{}, err
 	}
-	w, err := newWindow(s, label, strided.Array[T, P]{Shape: shape}.Window(), opts)
-	return result[T, P](w, err)
+	src := w
+	src.Data, src.Block = data, &memory.Block{Host: true}
+	if err := copyWindow(s, w, src); err != nil {
+		w.Block.Discard()
+		return strided.Window{}, err
+	}
+	return w, nil
 }
 
-// result gives a window its type back, or returns the zero array with err.
-func result[T any, P strided.Point](w strided.Window, err error) (strided.Array[T, P], error) {
-	if err != nil {
-		return strided.Array[T, P]{}, err
+// newView is NewViewN for every rank. With an error comes the zero window, which makes the zero view.
+func newView(s *Space, label string, e element, shape []int, opts []ViewOption) (strided.Window, error) {
+	t := typeOf(e)
+	if err := checkType(t); err != nil {
+		return strided.Window{}, viewError(label, err)
 	}
-	return strided.As[T, P](w), nil
+	return orZero(newWindow(s, label, strided.NewWindow(nil, nil, int(t.Size()), shape, nil), opts))
+}
+
+// orZero returns w, or the zero window with err.
+func orZero(w strided.Window, err error) (strided.Window, error) {
+	if err != nil {
+		return strided.Window{}, err
+	}
+	return w, nil
 }
 
 func viewError(label string, err error) error {
 	return fmt.Errorf("grain: %s: %w", describe(label), err)
 }
 
-func checkElement[T any]() error {
-	if t := reflect.TypeFor[T](); hasPointers(t) {
+func checkElement[T any]() error { return checkType(reflect.TypeFor[T]()) }
+
+func checkType(t reflect.Type) error {
+	if hasPointers(t) {
 		return fmt.Errorf("the element type %v holds pointers", t)
 	}
 	return nil
@@ -73,7 +82,7 @@ func hasPointers(t reflect.Type) bool {
 	return false
 }
 
-// checkShape returns an error unless w's extents are valid, and its size and strides fit in an int.
+// checkShape returns an error unless w's extents are valid, and its size fits in an int.
 func checkShape(w strided.Window) error {
 	room := math.MaxInt
 	for d, n := range w.Extents() {
@@ -82,7 +91,7 @@ func checkShape(w strided.Window) error {
 		}
 		room /= max(n, 1)
 	}
-	if room == 0 || w.Len() > 0 && room < w.Size {
+	if room < max(w.Size, 1) && !slices.Contains(w.Extents(), 0) {
 		return fmt.Errorf("the size of %v elements of %d bytes overflows", w.Extents(), w.Size)
 	}
 	return nil
@@ -149,12 +158,11 @@ func newHostWindow(label string, like strided.Window, left bool) (strided.Window
 }
 
 // resize is ViewN.Resize for every rank.
-func resize[T any, P strided.Point](a strided.Array[T, P], shape P) (strided.Array[T, P], error) {
-	if err := checkElement[T](); err != nil { // a zero view can have any type
-		return strided.Array[T, P]{}, viewError(a.Block.Name(), err)
+func resize(old strided.Window, e element, shape []int) (strided.Window, error) {
+	if err := checkType(typeOf(e)); err != nil { // a zero view can have any type
+		return strided.Window{}, viewError(old.Block.Name(), err)
 	}
-	w, err := resizeWindow(a.Window(), strided.Array[T, P]{Shape: shape}.Window())
-	return result[T, P](w, err)
+	return orZero(resizeWindow(old, strided.NewWindow(nil, nil, old.Size, shape, nil)))
 }
 
 func resizeWindow(old, like strided.Window) (w strided.Window, err error) {

@@ -9,21 +9,21 @@ import (
 	"github.com/grainhpc/grain/internal/strided"
 )
 
-// This file is how host code sees the elements of a view of any rank.
+// This file is how host code sees the elements of a view of any rank and type.
 
-func download[T any](w strided.Window) ([]T, error) {
+func download(w strided.Window) (data unsafe.Pointer, n int, err error) {
 	packed, err := hostCopy(w, false)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return unsafe.Slice((*T)(packed.Data), packed.Len()), nil
+	return packed.Data, packed.Len(), nil
 }
 
 func mirror(w strided.Window) (strided.Window, error) {
 	if w.Block == nil || w.Block.Host {
-		return w, usable(w)
+		return orZero(w, usable(w))
 	}
-	return hostCopy(w, w.Left())
+	return orZero(hostCopy(w, w.Left()))
 }
 
 // hostCopy returns a dense copy of w that belongs to no space.
@@ -38,17 +38,17 @@ func hostCopy(w strided.Window, left bool) (strided.Window, error) {
 	return packed, copyAtHome(packed, w)
 }
 
-func hostData[T any](w strided.Window) ([]T, error) {
+func hostData(w strided.Window) (data unsafe.Pointer, n int, err error) {
 	if err := w.Block.Check(nil); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if err := usable(w); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if w.Len() > 0 && !w.Contiguous() {
-		return nil, viewError(w.Block.Name(), fmt.Errorf("shape %v with strides %v has gaps, so it is not a slice: use Download", w.Extents(), w.Stride[:w.Rank]))
+		return nil, 0, viewError(w.Block.Name(), fmt.Errorf("shape %v with strides %v has gaps, so it is not a slice: use Download", w.Extents(), w.Stride[:w.Rank]))
 	}
-	return unsafe.Slice((*T)(w.Data), w.Len()), nil
+	return w.Data, w.Len(), nil
 }
 
 const (
@@ -56,9 +56,9 @@ const (
 	printEdge  = 3   // of a larger view, it shows this many at each end of each dimension
 )
 
-func format[T any](w strided.Window) string {
+func format(w strided.Window, e element) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "View%d[%v]", w.Rank, reflect.TypeFor[T]())
+	fmt.Fprintf(&b, "View%d[%v]", w.Rank, typeOf(e))
 	if label := w.Block.Name(); label != "" {
 		fmt.Fprintf(&b, " %q", label)
 	}
@@ -73,22 +73,23 @@ func format[T any](w strided.Window) string {
 		b.WriteString(" (freed)")
 	case w.Block.OnHost() && w.Data != nil && w.Len() > 0:
 		b.WriteString(": ")
-		p := printer[T]{out: &b, elide: w.Len() > printLimit}
+		p := printer{out: &b, elem: typeOf(e), elide: w.Len() > printLimit}
 		p.print(w, 0)
 	}
 	return b.String()
 }
 
 // A printer writes elements as fmt writes nested slices.
-type printer[T any] struct {
+type printer struct {
 	out     *strings.Builder
+	elem    reflect.Type
 	elide   bool
 	printed int
 }
 
-func (p *printer[T]) print(w strided.Window, dim int) {
+func (p *printer) print(w strided.Window, dim int) {
 	if dim == w.Rank {
-		fmt.Fprint(p.out, *(*T)(w.Data))
+		fmt.Fprint(p.out, reflect.NewAt(p.elem, w.Data).Elem().Interface())
 		p.printed++
 		return
 	}

@@ -47,6 +47,48 @@ func TestNewViewIsZeroedInItsLayout(t *testing.T) {
 	})
 }
 
+func TestEmptyViewsMayHaveAnyExtents(t *testing.T) {
+	const huge = 3 << 40
+	onEverySpace(t, func(t *testing.T, s *grain.Space) {
+		for _, n := range [][3]int{{huge, 0, huge}, {0, huge, huge}, {huge, huge, 0}, {math.MaxInt, 0, 1}} {
+			for _, layout := range []grain.Layout{grain.LayoutRight, grain.LayoutLeft} {
+				v := sure(grain.NewView3[int](s, "v", n[0], n[1], n[2], layout))
+				wrapped := grain.Wrap3([]int{}, n[0], n[1], n[2], layout)
+				for d := range n {
+					if min(v.Stride(d), wrapped.Stride(d), v.Step(d, 1<<22).Stride(d)) < 0 {
+						t.Errorf("%v in %v: the stride of dimension %d overflows", n, layout, d)
+					}
+				}
+				if v.Shape() != n || v.Len() != 0 {
+					t.Errorf("%v in %v: got %v", n, layout, v)
+				}
+				succeed(t, grain.Fill(s, v, 1))
+				succeed(t, grain.Copy(s, v, wrapped))
+				succeed(t, grain.For(s, v.Range(), func(p [3]int) { v.Set(p[0], p[1], p[2], 1) }))
+				holds[int](t, v)
+				holds(t, sure(v.Resize(1, 1, 2)), 0, 0)
+			}
+		}
+	})
+}
+
+func TestFailedCallsReturnTheZeroView(t *testing.T) {
+	onEverySpace(t, func(t *testing.T, s *grain.Space) {
+		v := sure(grain.NewView1[int](s, "v", 2))
+		v.Free()
+		for name, call := range map[string]func() (grain.View1[int], error){
+			"NewView1": func() (grain.View1[int], error) { return grain.NewView1[int](s, "v", 1<<50) },
+			"Upload":   func() (grain.View1[int], error) { return grain.Upload(nil, "v", []int{1}) },
+			"Resize":   func() (grain.View1[int], error) { return v.Resize(3) },
+			"Mirror":   v.Mirror,
+		} {
+			if got, err := call(); err == nil || got != (grain.View1[int]{}) {
+				t.Errorf("%s: got %v, with error %v", name, got, err)
+			}
+		}
+	})
+}
+
 func TestNewViewRefusals(t *testing.T) {
 	onEverySpace(t, func(t *testing.T, s *grain.Space) {
 		failsWith(t, errorOf(grain.NewView2[int](s, "v", 0, -2)), `"v"`, "extent -2 of dimension 1")

@@ -3,6 +3,8 @@
 package grain
 
 import (
+	"unsafe"
+
 	"github.com/grainhpc/grain/internal/machine"
 	"github.com/grainhpc/grain/internal/strided"
 )
@@ -13,8 +15,8 @@ type View0[T any] struct{ a strided.Array[T, [0]int] }
 // NewView0 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView0[T any](s *Space, label string, opts ...ViewOption) (View0[T], error) {
-	a, err := newArray[T](s, label, [0]int{}, opts)
-	return View0[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{}, opts)
+	return View0[T]{strided.As[T, [0]int](w)}, err
 }
 
 // At returns the element.
@@ -29,6 +31,14 @@ func (v View0[T]) Ptr() *T {
 	return v.a.Ptr([0]int{})
 }
 
+// Len returns the number of elements: 1, or 0 for the zero view.
+func (v View0[T]) Len() int {
+	if v.a.Data == nil {
+		return 0
+	}
+	return 1
+}
+
 // Rank returns the number of dimensions, 0.
 func (v View0[T]) Rank() int { return 0 }
 
@@ -36,13 +46,10 @@ func (v View0[T]) Rank() int { return 0 }
 func (v View0[T]) Shape() [0]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View0[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View0[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View0[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View0[T]) Len() int { return v.a.Len() }
+func (v View0[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View0[T]) Label() string { return v.a.Block.Name() }
@@ -51,18 +58,24 @@ func (v View0[T]) Label() string { return v.a.Block.Name() }
 func (v View0[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View0[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View0[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View0[T]) Mirror() (View0[T], error) {
-	a, err := result[T, [0]int](mirror(v.window()))
-	return View0[T]{a}, err
+	w, err := mirror(v.window())
+	return View0[T]{strided.As[T, [0]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View0[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View0[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -70,9 +83,11 @@ func (v View0[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View0[T]) String() string { return format[T](v.window()) }
+func (v View0[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View0[T]) window() strided.Window { return v.a.Window() }
+func (v View0[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View1 is a [View] with 1 dimension.
 type View1[T any] struct{ a strided.Array[T, [1]int] }
@@ -80,8 +95,8 @@ type View1[T any] struct{ a strided.Array[T, [1]int] }
 // NewView1 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView1[T any](s *Space, label string, n0 int, opts ...ViewOption) (View1[T], error) {
-	a, err := newArray[T](s, label, [1]int{n0}, opts)
-	return View1[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0}, opts)
+	return View1[T]{strided.As[T, [1]int](w)}, err
 }
 
 // Wrap1 returns a host view that shares the elements of data. It panics if T holds pointers.
@@ -96,18 +111,29 @@ func (v View1[T]) Set(i int, x T) { *v.a.Ptr([1]int{i}) = x }
 // Ptr returns the address of an element.
 func (v View1[T]) Ptr(i int) *T { return v.a.Ptr([1]int{i}) }
 
+// Len returns the number of elements.
+func (v View1[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View1[T]) Slice(dim, lo, hi int) View1[T] { return View1[T]{v.a.Slice(dim, lo, hi)} }
+func (v View1[T]) Slice(dim, lo, hi int) View1[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View1[T]) Step(dim, k int) View1[T] { return View1[T]{v.a.Step(dim, k)} }
+func (v View1[T]) Step(dim, k int) View1[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View1[T]) Index(dim, i int) View0[T] {
-	return View0[T]{strided.Index[[0]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[0]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View0[T]{strided.Array[T, [0]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Range returns the policy over the indices of v.
@@ -116,8 +142,8 @@ func (v View1[T]) Range() RangePolicy { return Range(0, v.a.Shape[0]) }
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View1[T]) Resize(n0 int) (View1[T], error) {
-	a, err := resize(v.a, [1]int{n0})
-	return View1[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0})
+	return View1[T]{strided.As[T, [1]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 1.
@@ -127,13 +153,10 @@ func (v View1[T]) Rank() int { return 1 }
 func (v View1[T]) Shape() [1]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View1[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View1[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View1[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View1[T]) Len() int { return v.a.Len() }
+func (v View1[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View1[T]) Label() string { return v.a.Block.Name() }
@@ -142,18 +165,24 @@ func (v View1[T]) Label() string { return v.a.Block.Name() }
 func (v View1[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View1[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View1[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View1[T]) Mirror() (View1[T], error) {
-	a, err := result[T, [1]int](mirror(v.window()))
-	return View1[T]{a}, err
+	w, err := mirror(v.window())
+	return View1[T]{strided.As[T, [1]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View1[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View1[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -161,9 +190,11 @@ func (v View1[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View1[T]) String() string { return format[T](v.window()) }
+func (v View1[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View1[T]) window() strided.Window { return v.a.Window() }
+func (v View1[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View2 is a [View] with 2 dimensions.
 type View2[T any] struct{ a strided.Array[T, [2]int] }
@@ -171,8 +202,8 @@ type View2[T any] struct{ a strided.Array[T, [2]int] }
 // NewView2 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView2[T any](s *Space, label string, n0, n1 int, opts ...ViewOption) (View2[T], error) {
-	a, err := newArray[T](s, label, [2]int{n0, n1}, opts)
-	return View2[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1}, opts)
+	return View2[T]{strided.As[T, [2]int](w)}, err
 }
 
 // Wrap2 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -190,18 +221,29 @@ func (v View2[T]) Set(i, j int, x T) { *v.a.Ptr([2]int{i, j}) = x }
 // Ptr returns the address of an element.
 func (v View2[T]) Ptr(i, j int) *T { return v.a.Ptr([2]int{i, j}) }
 
+// Len returns the number of elements.
+func (v View2[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View2[T]) Slice(dim, lo, hi int) View2[T] { return View2[T]{v.a.Slice(dim, lo, hi)} }
+func (v View2[T]) Slice(dim, lo, hi int) View2[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View2[T]) Step(dim, k int) View2[T] { return View2[T]{v.a.Step(dim, k)} }
+func (v View2[T]) Step(dim, k int) View2[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View2[T]) Index(dim, i int) View1[T] {
-	return View1[T]{strided.Index[[1]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[1]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View1[T]{strided.Array[T, [1]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Range returns the policy over the indices of v.
@@ -210,8 +252,8 @@ func (v View2[T]) Range() MDRangePolicy[[2]int] { return MDRange([2]int{}, v.a.S
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View2[T]) Resize(n0, n1 int) (View2[T], error) {
-	a, err := resize(v.a, [2]int{n0, n1})
-	return View2[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1})
+	return View2[T]{strided.As[T, [2]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 2.
@@ -221,13 +263,10 @@ func (v View2[T]) Rank() int { return 2 }
 func (v View2[T]) Shape() [2]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View2[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View2[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View2[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View2[T]) Len() int { return v.a.Len() }
+func (v View2[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View2[T]) Label() string { return v.a.Block.Name() }
@@ -236,18 +275,24 @@ func (v View2[T]) Label() string { return v.a.Block.Name() }
 func (v View2[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View2[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View2[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View2[T]) Mirror() (View2[T], error) {
-	a, err := result[T, [2]int](mirror(v.window()))
-	return View2[T]{a}, err
+	w, err := mirror(v.window())
+	return View2[T]{strided.As[T, [2]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View2[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View2[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -255,9 +300,11 @@ func (v View2[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View2[T]) String() string { return format[T](v.window()) }
+func (v View2[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View2[T]) window() strided.Window { return v.a.Window() }
+func (v View2[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View3 is a [View] with 3 dimensions.
 type View3[T any] struct{ a strided.Array[T, [3]int] }
@@ -265,8 +312,8 @@ type View3[T any] struct{ a strided.Array[T, [3]int] }
 // NewView3 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView3[T any](s *Space, label string, n0, n1, n2 int, opts ...ViewOption) (View3[T], error) {
-	a, err := newArray[T](s, label, [3]int{n0, n1, n2}, opts)
-	return View3[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1, n2}, opts)
+	return View3[T]{strided.As[T, [3]int](w)}, err
 }
 
 // Wrap3 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -284,18 +331,29 @@ func (v View3[T]) Set(i, j, k int, x T) { *v.a.Ptr([3]int{i, j, k}) = x }
 // Ptr returns the address of an element.
 func (v View3[T]) Ptr(i, j, k int) *T { return v.a.Ptr([3]int{i, j, k}) }
 
+// Len returns the number of elements.
+func (v View3[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View3[T]) Slice(dim, lo, hi int) View3[T] { return View3[T]{v.a.Slice(dim, lo, hi)} }
+func (v View3[T]) Slice(dim, lo, hi int) View3[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View3[T]) Step(dim, k int) View3[T] { return View3[T]{v.a.Step(dim, k)} }
+func (v View3[T]) Step(dim, k int) View3[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View3[T]) Index(dim, i int) View2[T] {
-	return View2[T]{strided.Index[[2]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[2]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View2[T]{strided.Array[T, [2]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Range returns the policy over the indices of v.
@@ -304,8 +362,8 @@ func (v View3[T]) Range() MDRangePolicy[[3]int] { return MDRange([3]int{}, v.a.S
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View3[T]) Resize(n0, n1, n2 int) (View3[T], error) {
-	a, err := resize(v.a, [3]int{n0, n1, n2})
-	return View3[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1, n2})
+	return View3[T]{strided.As[T, [3]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 3.
@@ -315,13 +373,10 @@ func (v View3[T]) Rank() int { return 3 }
 func (v View3[T]) Shape() [3]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View3[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View3[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View3[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View3[T]) Len() int { return v.a.Len() }
+func (v View3[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View3[T]) Label() string { return v.a.Block.Name() }
@@ -330,18 +385,24 @@ func (v View3[T]) Label() string { return v.a.Block.Name() }
 func (v View3[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View3[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View3[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View3[T]) Mirror() (View3[T], error) {
-	a, err := result[T, [3]int](mirror(v.window()))
-	return View3[T]{a}, err
+	w, err := mirror(v.window())
+	return View3[T]{strided.As[T, [3]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View3[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View3[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -349,9 +410,11 @@ func (v View3[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View3[T]) String() string { return format[T](v.window()) }
+func (v View3[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View3[T]) window() strided.Window { return v.a.Window() }
+func (v View3[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View4 is a [View] with 4 dimensions.
 type View4[T any] struct{ a strided.Array[T, [4]int] }
@@ -359,8 +422,8 @@ type View4[T any] struct{ a strided.Array[T, [4]int] }
 // NewView4 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView4[T any](s *Space, label string, n0, n1, n2, n3 int, opts ...ViewOption) (View4[T], error) {
-	a, err := newArray[T](s, label, [4]int{n0, n1, n2, n3}, opts)
-	return View4[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1, n2, n3}, opts)
+	return View4[T]{strided.As[T, [4]int](w)}, err
 }
 
 // Wrap4 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -378,18 +441,29 @@ func (v View4[T]) Set(i, j, k, l int, x T) { *v.a.Ptr([4]int{i, j, k, l}) = x }
 // Ptr returns the address of an element.
 func (v View4[T]) Ptr(i, j, k, l int) *T { return v.a.Ptr([4]int{i, j, k, l}) }
 
+// Len returns the number of elements.
+func (v View4[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View4[T]) Slice(dim, lo, hi int) View4[T] { return View4[T]{v.a.Slice(dim, lo, hi)} }
+func (v View4[T]) Slice(dim, lo, hi int) View4[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View4[T]) Step(dim, k int) View4[T] { return View4[T]{v.a.Step(dim, k)} }
+func (v View4[T]) Step(dim, k int) View4[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View4[T]) Index(dim, i int) View3[T] {
-	return View3[T]{strided.Index[[3]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[3]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View3[T]{strided.Array[T, [3]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Range returns the policy over the indices of v.
@@ -398,8 +472,8 @@ func (v View4[T]) Range() MDRangePolicy[[4]int] { return MDRange([4]int{}, v.a.S
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View4[T]) Resize(n0, n1, n2, n3 int) (View4[T], error) {
-	a, err := resize(v.a, [4]int{n0, n1, n2, n3})
-	return View4[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1, n2, n3})
+	return View4[T]{strided.As[T, [4]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 4.
@@ -409,13 +483,10 @@ func (v View4[T]) Rank() int { return 4 }
 func (v View4[T]) Shape() [4]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View4[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View4[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View4[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View4[T]) Len() int { return v.a.Len() }
+func (v View4[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View4[T]) Label() string { return v.a.Block.Name() }
@@ -424,18 +495,24 @@ func (v View4[T]) Label() string { return v.a.Block.Name() }
 func (v View4[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View4[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View4[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View4[T]) Mirror() (View4[T], error) {
-	a, err := result[T, [4]int](mirror(v.window()))
-	return View4[T]{a}, err
+	w, err := mirror(v.window())
+	return View4[T]{strided.As[T, [4]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View4[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View4[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -443,9 +520,11 @@ func (v View4[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View4[T]) String() string { return format[T](v.window()) }
+func (v View4[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View4[T]) window() strided.Window { return v.a.Window() }
+func (v View4[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View5 is a [View] with 5 dimensions.
 type View5[T any] struct{ a strided.Array[T, [5]int] }
@@ -453,8 +532,8 @@ type View5[T any] struct{ a strided.Array[T, [5]int] }
 // NewView5 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView5[T any](s *Space, label string, n0, n1, n2, n3, n4 int, opts ...ViewOption) (View5[T], error) {
-	a, err := newArray[T](s, label, [5]int{n0, n1, n2, n3, n4}, opts)
-	return View5[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1, n2, n3, n4}, opts)
+	return View5[T]{strided.As[T, [5]int](w)}, err
 }
 
 // Wrap5 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -472,18 +551,29 @@ func (v View5[T]) Set(i, j, k, l, m int, x T) { *v.a.Ptr([5]int{i, j, k, l, m}) 
 // Ptr returns the address of an element.
 func (v View5[T]) Ptr(i, j, k, l, m int) *T { return v.a.Ptr([5]int{i, j, k, l, m}) }
 
+// Len returns the number of elements.
+func (v View5[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View5[T]) Slice(dim, lo, hi int) View5[T] { return View5[T]{v.a.Slice(dim, lo, hi)} }
+func (v View5[T]) Slice(dim, lo, hi int) View5[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View5[T]) Step(dim, k int) View5[T] { return View5[T]{v.a.Step(dim, k)} }
+func (v View5[T]) Step(dim, k int) View5[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View5[T]) Index(dim, i int) View4[T] {
-	return View4[T]{strided.Index[[4]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[4]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View4[T]{strided.Array[T, [4]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Range returns the policy over the indices of v.
@@ -492,8 +582,8 @@ func (v View5[T]) Range() MDRangePolicy[[5]int] { return MDRange([5]int{}, v.a.S
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View5[T]) Resize(n0, n1, n2, n3, n4 int) (View5[T], error) {
-	a, err := resize(v.a, [5]int{n0, n1, n2, n3, n4})
-	return View5[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1, n2, n3, n4})
+	return View5[T]{strided.As[T, [5]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 5.
@@ -503,13 +593,10 @@ func (v View5[T]) Rank() int { return 5 }
 func (v View5[T]) Shape() [5]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View5[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View5[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View5[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View5[T]) Len() int { return v.a.Len() }
+func (v View5[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View5[T]) Label() string { return v.a.Block.Name() }
@@ -518,18 +605,24 @@ func (v View5[T]) Label() string { return v.a.Block.Name() }
 func (v View5[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View5[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View5[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View5[T]) Mirror() (View5[T], error) {
-	a, err := result[T, [5]int](mirror(v.window()))
-	return View5[T]{a}, err
+	w, err := mirror(v.window())
+	return View5[T]{strided.As[T, [5]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View5[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View5[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -537,9 +630,11 @@ func (v View5[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View5[T]) String() string { return format[T](v.window()) }
+func (v View5[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View5[T]) window() strided.Window { return v.a.Window() }
+func (v View5[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View6 is a [View] with 6 dimensions.
 type View6[T any] struct{ a strided.Array[T, [6]int] }
@@ -547,8 +642,8 @@ type View6[T any] struct{ a strided.Array[T, [6]int] }
 // NewView6 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView6[T any](s *Space, label string, n0, n1, n2, n3, n4, n5 int, opts ...ViewOption) (View6[T], error) {
-	a, err := newArray[T](s, label, [6]int{n0, n1, n2, n3, n4, n5}, opts)
-	return View6[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1, n2, n3, n4, n5}, opts)
+	return View6[T]{strided.As[T, [6]int](w)}, err
 }
 
 // Wrap6 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -566,18 +661,29 @@ func (v View6[T]) Set(i, j, k, l, m, n int, x T) { *v.a.Ptr([6]int{i, j, k, l, m
 // Ptr returns the address of an element.
 func (v View6[T]) Ptr(i, j, k, l, m, n int) *T { return v.a.Ptr([6]int{i, j, k, l, m, n}) }
 
+// Len returns the number of elements.
+func (v View6[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View6[T]) Slice(dim, lo, hi int) View6[T] { return View6[T]{v.a.Slice(dim, lo, hi)} }
+func (v View6[T]) Slice(dim, lo, hi int) View6[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View6[T]) Step(dim, k int) View6[T] { return View6[T]{v.a.Step(dim, k)} }
+func (v View6[T]) Step(dim, k int) View6[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View6[T]) Index(dim, i int) View5[T] {
-	return View5[T]{strided.Index[[5]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[5]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View5[T]{strided.Array[T, [5]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Range returns the policy over the indices of v.
@@ -586,8 +692,8 @@ func (v View6[T]) Range() MDRangePolicy[[6]int] { return MDRange([6]int{}, v.a.S
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View6[T]) Resize(n0, n1, n2, n3, n4, n5 int) (View6[T], error) {
-	a, err := resize(v.a, [6]int{n0, n1, n2, n3, n4, n5})
-	return View6[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1, n2, n3, n4, n5})
+	return View6[T]{strided.As[T, [6]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 6.
@@ -597,13 +703,10 @@ func (v View6[T]) Rank() int { return 6 }
 func (v View6[T]) Shape() [6]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View6[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View6[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View6[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View6[T]) Len() int { return v.a.Len() }
+func (v View6[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View6[T]) Label() string { return v.a.Block.Name() }
@@ -612,18 +715,24 @@ func (v View6[T]) Label() string { return v.a.Block.Name() }
 func (v View6[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View6[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View6[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View6[T]) Mirror() (View6[T], error) {
-	a, err := result[T, [6]int](mirror(v.window()))
-	return View6[T]{a}, err
+	w, err := mirror(v.window())
+	return View6[T]{strided.As[T, [6]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View6[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View6[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -631,9 +740,11 @@ func (v View6[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View6[T]) String() string { return format[T](v.window()) }
+func (v View6[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View6[T]) window() strided.Window { return v.a.Window() }
+func (v View6[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View7 is a [View] with 7 dimensions.
 type View7[T any] struct{ a strided.Array[T, [7]int] }
@@ -641,8 +752,8 @@ type View7[T any] struct{ a strided.Array[T, [7]int] }
 // NewView7 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView7[T any](s *Space, label string, n0, n1, n2, n3, n4, n5, n6 int, opts ...ViewOption) (View7[T], error) {
-	a, err := newArray[T](s, label, [7]int{n0, n1, n2, n3, n4, n5, n6}, opts)
-	return View7[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1, n2, n3, n4, n5, n6}, opts)
+	return View7[T]{strided.As[T, [7]int](w)}, err
 }
 
 // Wrap7 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -660,25 +771,36 @@ func (v View7[T]) Set(i, j, k, l, m, n, o int, x T) { *v.a.Ptr([7]int{i, j, k, l
 // Ptr returns the address of an element.
 func (v View7[T]) Ptr(i, j, k, l, m, n, o int) *T { return v.a.Ptr([7]int{i, j, k, l, m, n, o}) }
 
+// Len returns the number of elements.
+func (v View7[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View7[T]) Slice(dim, lo, hi int) View7[T] { return View7[T]{v.a.Slice(dim, lo, hi)} }
+func (v View7[T]) Slice(dim, lo, hi int) View7[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View7[T]) Step(dim, k int) View7[T] { return View7[T]{v.a.Step(dim, k)} }
+func (v View7[T]) Step(dim, k int) View7[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View7[T]) Index(dim, i int) View6[T] {
-	return View6[T]{strided.Index[[6]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[6]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View6[T]{strided.Array[T, [6]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View7[T]) Resize(n0, n1, n2, n3, n4, n5, n6 int) (View7[T], error) {
-	a, err := resize(v.a, [7]int{n0, n1, n2, n3, n4, n5, n6})
-	return View7[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1, n2, n3, n4, n5, n6})
+	return View7[T]{strided.As[T, [7]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 7.
@@ -688,13 +810,10 @@ func (v View7[T]) Rank() int { return 7 }
 func (v View7[T]) Shape() [7]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View7[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View7[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View7[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View7[T]) Len() int { return v.a.Len() }
+func (v View7[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View7[T]) Label() string { return v.a.Block.Name() }
@@ -703,18 +822,24 @@ func (v View7[T]) Label() string { return v.a.Block.Name() }
 func (v View7[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View7[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View7[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View7[T]) Mirror() (View7[T], error) {
-	a, err := result[T, [7]int](mirror(v.window()))
-	return View7[T]{a}, err
+	w, err := mirror(v.window())
+	return View7[T]{strided.As[T, [7]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View7[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View7[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -722,9 +847,11 @@ func (v View7[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View7[T]) String() string { return format[T](v.window()) }
+func (v View7[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View7[T]) window() strided.Window { return v.a.Window() }
+func (v View7[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}
 
 // A View8 is a [View] with 8 dimensions.
 type View8[T any] struct{ a strided.Array[T, [8]int] }
@@ -732,8 +859,8 @@ type View8[T any] struct{ a strided.Array[T, [8]int] }
 // NewView8 returns a zeroed view in the memory of s. The label names it in errors.
 // The zeroing is work on s, which another stream waits for with [Space.After].
 func NewView8[T any](s *Space, label string, n0, n1, n2, n3, n4, n5, n6, n7 int, opts ...ViewOption) (View8[T], error) {
-	a, err := newArray[T](s, label, [8]int{n0, n1, n2, n3, n4, n5, n6, n7}, opts)
-	return View8[T]{a}, err
+	w, err := newView(s, label, (*T)(nil), []int{n0, n1, n2, n3, n4, n5, n6, n7}, opts)
+	return View8[T]{strided.As[T, [8]int](w)}, err
 }
 
 // Wrap8 returns a host view that shares the leading elements of data, in the layout among opts.
@@ -751,25 +878,36 @@ func (v View8[T]) Set(i, j, k, l, m, n, o, p int, x T) { *v.a.Ptr([8]int{i, j, k
 // Ptr returns the address of an element.
 func (v View8[T]) Ptr(i, j, k, l, m, n, o, p int) *T { return v.a.Ptr([8]int{i, j, k, l, m, n, o, p}) }
 
+// Len returns the number of elements.
+func (v View8[T]) Len() int { return strided.Len(v.a.Shape) }
+
 // Slice returns the part of v whose index in dimension dim is from lo up to hi.
 // It shares the elements, works in kernels, and panics on bad bounds as a slice expression does.
-func (v View8[T]) Slice(dim, lo, hi int) View8[T] { return View8[T]{v.a.Slice(dim, lo, hi)} }
+func (v View8[T]) Slice(dim, lo, hi int) View8[T] {
+	shape, offset := strided.Slice(v.a.Block, v.a.Shape, v.a.Stride, dim, lo, hi)
+	v.a.Data, v.a.Shape = strided.Advance(v.a.Data, offset), shape
+	return v
+}
 
 // Step returns the part of v whose index in dimension dim is 0, k, 2k and so on.
 // It shares the elements, works in kernels, and panics unless k is positive.
-func (v View8[T]) Step(dim, k int) View8[T] { return View8[T]{v.a.Step(dim, k)} }
+func (v View8[T]) Step(dim, k int) View8[T] {
+	v.a.Shape, v.a.Stride = strided.Step(v.a.Block, v.a.Shape, v.a.Stride, dim, k)
+	return v
+}
 
 // Index returns the part of v whose index in dimension dim is i, without that dimension.
 // It shares the elements, works in kernels, and panics if i is out of range.
 func (v View8[T]) Index(dim, i int) View7[T] {
-	return View7[T]{strided.Index[[7]int](v.a, dim, i)}
+	shape, stride, offset := strided.Index[[7]int](v.a.Block, v.a.Shape, v.a.Stride, dim, i)
+	return View7[T]{strided.Array[T, [7]int]{Data: strided.Advance(v.a.Data, offset), Block: v.a.Block, Shape: shape, Stride: stride}}
 }
 
 // Resize returns a new view with the space, label and layout of v. It holds a copy of
 // the elements whose indices the two have in common, and zeros. It leaves v as it is.
 func (v View8[T]) Resize(n0, n1, n2, n3, n4, n5, n6, n7 int) (View8[T], error) {
-	a, err := resize(v.a, [8]int{n0, n1, n2, n3, n4, n5, n6, n7})
-	return View8[T]{a}, err
+	w, err := resize(v.window(), (*T)(nil), []int{n0, n1, n2, n3, n4, n5, n6, n7})
+	return View8[T]{strided.As[T, [8]int](w)}, err
 }
 
 // Rank returns the number of dimensions, 8.
@@ -779,13 +917,10 @@ func (v View8[T]) Rank() int { return 8 }
 func (v View8[T]) Shape() [8]int { return v.a.Shape }
 
 // Extent returns the number of indices in dimension dim.
-func (v View8[T]) Extent(dim int) int { return v.a.Extent(dim) }
+func (v View8[T]) Extent(dim int) int { return strided.Entry(v.a.Block, v.a.Shape, dim) }
 
 // Stride returns the distance, in elements, between neighbours in dimension dim.
-func (v View8[T]) Stride(dim int) int { return v.a.Spacing(dim) }
-
-// Len returns the number of elements.
-func (v View8[T]) Len() int { return v.a.Len() }
+func (v View8[T]) Stride(dim int) int { return strided.Entry(v.a.Block, v.a.Stride, dim) }
 
 // Label returns the name that v was made with. A wrapped view has none.
 func (v View8[T]) Label() string { return v.a.Block.Name() }
@@ -794,18 +929,24 @@ func (v View8[T]) Label() string { return v.a.Block.Name() }
 func (v View8[T]) Space() *Space { return owner(v.a.Block) }
 
 // Download waits for the space of v, and returns a row-major copy of the elements.
-func (v View8[T]) Download() ([]T, error) { return download[T](v.window()) }
+func (v View8[T]) Download() ([]T, error) {
+	data, n, err := download(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Mirror returns v itself if host code may touch it. Otherwise it waits
 // for the space of v, and returns a host copy in the same layout, with no gaps.
 func (v View8[T]) Mirror() (View8[T], error) {
-	a, err := result[T, [8]int](mirror(v.window()))
-	return View8[T]{a}, err
+	w, err := mirror(v.window())
+	return View8[T]{strided.As[T, [8]int](w)}, err
 }
 
 // Data returns a slice that shares the elements of v, in the order of its layout. It does not wait.
 // It is an error if host code may not touch v, or if there are gaps between the elements.
-func (v View8[T]) Data() ([]T, error) { return hostData[T](v.window()) }
+func (v View8[T]) Data() ([]T, error) {
+	data, n, err := hostData(v.window())
+	return unsafe.Slice((*T)(data), n), err
+}
 
 // Free releases the memory of v, after the work that is queued. From then on, using any view of it is an error.
 // It is optional: the collector frees too.
@@ -813,6 +954,8 @@ func (v View8[T]) Free() { v.a.Block.Free() }
 
 // String gives the type, label, shape and space of v and, if host code may touch them,
 // its elements, abridged if there are many. It does not wait.
-func (v View8[T]) String() string { return format[T](v.window()) }
+func (v View8[T]) String() string { return format(v.window(), (*T)(nil)) }
 
-func (v View8[T]) window() strided.Window { return v.a.Window() }
+func (v View8[T]) window() strided.Window {
+	return strided.NewWindow(unsafe.Pointer(v.a.Data), v.a.Block, int(unsafe.Sizeof(*v.a.Data)), v.a.Shape[:], v.a.Stride[:])
+}

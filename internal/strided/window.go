@@ -19,15 +19,13 @@ type Window struct {
 // WindowOf returns the window of a grain view of any rank. Package grain sets it, for the libraries of this module.
 var WindowOf func(view any) Window
 
-// Window returns a with its rank and type erased.
-func (a Array[T, P]) Window() Window {
-	w := Window{Data: unsafe.Pointer(a.Data), Block: a.Block, Size: int(unsafe.Sizeof(*a.Data)), Rank: len(a.Shape)}
-	for d := range MaxRank {
-		w.Shape[d] = 1
-		if d < w.Rank {
-			w.Shape[d], w.Stride[d] = a.Shape[d], a.Stride[d]
-		}
-	}
+// NewWindow returns the window with the fields of an [Array] whose elements have the given size.
+//
+//go:noinline
+func NewWindow(data unsafe.Pointer, b *memory.Block, size int, shape, stride []int) Window {
+	w := Window{Data: data, Block: b, Size: size, Rank: len(shape), Shape: [MaxRank]int{1, 1, 1, 1, 1, 1, 1, 1}}
+	copy(w.Shape[:], shape)
+	copy(w.Stride[:], stride)
 	return w
 }
 

@@ -8,6 +8,29 @@ import (
 	"unsafe"
 )
 
+func window[T any, P Point](a Array[T, P]) Window {
+	var shape, stride []int
+	for d := 0; d < len(a.Shape); d++ {
+		shape, stride = append(shape, a.Shape[d]), append(stride, a.Stride[d])
+	}
+	return NewWindow(unsafe.Pointer(a.Data), a.Block, int(unsafe.Sizeof(*a.Data)), shape, stride)
+}
+
+func slice[T any, P Point](a Array[T, P], dim, lo, hi int) Array[T, P] {
+	shape, offset := Slice(nil, a.Shape, a.Stride, dim, lo, hi)
+	return Array[T, P]{Data: Advance(a.Data, offset), Shape: shape, Stride: a.Stride}
+}
+
+func step[T any, P Point](a Array[T, P], dim, k int) Array[T, P] {
+	a.Shape, a.Stride = Step(nil, a.Shape, a.Stride, dim, k)
+	return a
+}
+
+func column[T any](a Array[T, [2]int], j int) Array[T, [1]int] {
+	shape, stride, offset := Index[[1]int](nil, a.Shape, a.Stride, 1, j)
+	return Array[T, [1]int]{Data: Advance(a.Data, offset), Shape: shape, Stride: stride}
+}
+
 // offsets returns where each element of w starts in buffer, in row-major order.
 func offsets(w Window, buffer []byte) []int {
 	all := []int{int(uintptr(w.Data) - uintptr(unsafe.Pointer(&buffer[0])))}
@@ -25,7 +48,7 @@ func offsets(w Window, buffer []byte) []int {
 
 // randomWindow returns a window with any strides, on the first 4 KiB of buffer.
 func randomWindow(r *rand.Rand, buffer []byte) Window {
-	w := Array[byte, [0]int]{Data: &buffer[r.IntN(64)]}.Window()
+	w := window(Array[byte, [0]int]{Data: &buffer[r.IntN(64)]})
 	w.Size, w.Rank = 1+r.IntN(4), r.IntN(4)
 	for d := range w.Rank {
 		w.Shape[d], w.Stride[d] = 1+r.IntN(4), 1+r.IntN(16)
@@ -56,11 +79,11 @@ func TestOverlapIsExact(t *testing.T) {
 
 func TestLongColumnsDoNotOverlap(t *testing.T) {
 	m := Wrap(make([]int16, 3<<20), [2]int{1 << 20, 3}, false)
-	first, second := Index[[1]int](m, 1, 0), Index[[1]int](m, 1, 1)
-	if Overlap(first.Window(), second.Window()) || Overlap(first.Step(0, 2).Window(), second.Step(0, 4).Window()) {
+	first, second := column(m, 0), column(m, 1)
+	if Overlap(window(first), window(second)) || Overlap(window(step(first, 0, 2)), window(step(second, 0, 4))) {
 		t.Error("different columns overlap")
 	}
-	if Overlap(m.Slice(1, 0, 2).Window(), m.Slice(1, 2, 3).Window()) {
+	if Overlap(window(slice(m, 1, 0, 2)), window(slice(m, 1, 2, 3))) {
 		t.Error("the sides of a matrix overlap")
 	}
 }
@@ -98,11 +121,11 @@ func TestMergeFindsFewestDimensions(t *testing.T) {
 		{right, right, 1, true},
 		{left, left, 1, true},
 		{left, right, 4, true},
-		{right.Slice(0, 1, 2), right.Slice(0, 0, 1), 1, true},
-		{right.Slice(2, 1, 3), right.Slice(2, 0, 2), 2, false},
-		{left.Step(0, 2), left.Step(0, 2), 1, false},
+		{slice(right, 0, 1, 2), slice(right, 0, 0, 1), 1, true},
+		{slice(right, 2, 1, 3), slice(right, 2, 0, 2), 2, false},
+		{step(left, 0, 2), step(left, 0, 2), 1, false},
 	} {
-		if got, _ := Merge(c.dst.Window(), c.src.Window()); got.Rank != c.rank || got.Contiguous() != c.contiguous {
+		if got, _ := Merge(window(c.dst), window(c.src)); got.Rank != c.rank || got.Contiguous() != c.contiguous {
 			t.Errorf("case %d: rank %d, contiguous %v", i, got.Rank, got.Contiguous())
 		}
 	}
@@ -111,13 +134,13 @@ func TestMergeFindsFewestDimensions(t *testing.T) {
 func TestEmptyPartsPointIntoTheAllocation(t *testing.T) {
 	m := Wrap(make([]int, 6), [2]int{2, 3}, false)
 	none := Wrap([]int{}, [2]int{0, 3}, false)
-	if m.Slice(0, 2, 2).Data != m.Data || none.Slice(1, 2, 3).Data != none.Data || Index[[1]int](none, 1, 2).Data != none.Data {
+	if slice(m, 0, 2, 2).Data != m.Data || slice(none, 1, 2, 3).Data != none.Data || column(none, 2).Data != none.Data {
 		t.Error("an empty part moved its origin")
 	}
 }
 
 func TestStepDoesNotOverflow(t *testing.T) {
-	got := Wrap(make([]int, 6), [2]int{2, 3}, false).Step(0, math.MaxInt).Step(0, math.MaxInt)
+	got := step(step(Wrap(make([]int, 6), [2]int{2, 3}, false), 0, math.MaxInt), 0, math.MaxInt)
 	if got.Shape != [2]int{1, 3} || got.Stride[0] <= 0 {
 		t.Errorf("shape %v, strides %v", got.Shape, got.Stride)
 	}
