@@ -34,6 +34,7 @@ var groups = []group{
 	{"mdreduce", mdreduce},
 	{"nbody", nbody},
 	{"histogram", histogram},
+	{"sort", sorts},
 	{"launch", launch},
 }
 

@@ -1,0 +1,206 @@
+package sorting
+
+import (
+	"math/bits"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/machine"
+)
+
+// A sweep is one launch of a pass of [onesweep], over a portion of the pairs.
+type sweep[U word, V any] struct {
+	coding[U]
+	dst          pairs[U, V]
+	src          pairs[U, V] // the portion
+	first        int         // its place in the whole
+	shift        column[int] // one element
+	starts, ends column[int] // for each digit, where the portion's keys go, and where the next portion's will
+
+	// For each tile and digit, how many keys have that digit, under a flag. The last element counts the tiles that have begun.
+	records column[uint32]
+}
+
+// A record holds its flag and its count in one word, so publishing it takes no fence.
+const (
+	ownCount   = 1 << 30 // of this tile
+	wholeCount = 1 << 31 // of this tile and all before it
+	countMask  = ownCount - 1
+)
+
+// run moves the portion. A team puts its tile in order in scratch, so that neighbouring threads write neighbouring places.
+func (w sweep[U, V]) run(s Sorter, h shape) error {
+	if err := zero(s, w.records); err != nil {
+		return err
+	}
+	n, tiles := w.src.len(), ceilDiv(w.src.len(), h.tile())
+	var (
+		keyScratch     = grain.TeamScratch[U](0, h.tile())
+		valueScratch   = grain.TeamScratch[V](0, h.tile())
+		counterScratch = grain.TeamScratch[uint16](0, h.threads/squadSize*radix)
+		offsetScratch  = grain.TeamScratch[int](0, radix)
+		voteScratch    = grain.TeamScratch[uint8](0, h.threads)
+	)
+	return grain.For(s.space, grain.Teams(tiles, h.threads).Bounds(h.threads, h.resident).Label("sort: sweep"), func(t grain.Team) {
+		items, rank := machine.Const(h.items), t.Rank()
+		size, squads := t.Size()*items, t.Size()/squadSize
+		keys, values := keyScratch.Slice(t)[:size], valueScratch.Slice(t)[:size]
+		counters, offsets := counterScratch.Slice(t)[:squads*radix], offsetScratch.Slice(t)[:radix]
+
+		shift := w.shift.at(0)
+		if shift < 0 {
+			if shift == copyPass {
+				for i := range t.ThreadRange(t.LeagueRank()*size, min(n, (t.LeagueRank()+1)*size)).All() {
+					w.dst.take(w.first+i, w.src, i)
+				}
+			}
+			return
+		}
+		digit := func(key U) int { return int(uint8(w.image(key) >> (uint(shift) & uint(8*sizeOf[U]()-1)))) }
+
+		// Teams draw their tiles, so every tile that one waits for has begun, in whatever order teams are started.
+		for i := range t.ThreadRange(0, len(counters)).All() {
+			counters[i] = 0
+		}
+		t.Single(func() { offsets[0] = int(grain.AtomicFetchAdd(w.records.ptr(tiles*radix), 1)) })
+		t.Barrier()
+		tile := below(offsets[0], tiles)
+		count := min(size, n-tile*size)
+
+		// A squad takes consecutive keys, a row at a time. The last tile is padded with keys that stay behind all others.
+		own := rank/squadSize*squadSize*items + rank%squadSize
+		rows := func(f func(k, i int)) {
+			if count == size {
+				machine.Unrolled(items, func(k int) { f(k, below(tile*size+own+k*squadSize, n)) })
+				return
+			}
+			machine.Unrolled(items, func(k int) {
+				if own+k*squadSize < count {
+					f(k, below(tile*size+own+k*squadSize, n))
+				}
+			})
+		}
+		var key [maxItems]U
+		machine.Unrolled(items, func(k int) { key[k] = w.last() })
+		rows(func(k, i int) { key[k] = w.src.keys.at(i) })
+
+		var place [maxItems]int32
+		q := squad{t, voteScratch.Slice(t)[:t.Size()]}
+		counter := func(key U) *uint16 { return &counters[rank/squadSize*radix+digit(key)] }
+		machine.Unrolled(items, func(k int) { place[k] = q.enqueue(digit(key[k]), counter(key[k])) })
+		t.Barrier()
+
+		// Thread d now looks after digit d. It turns each squad's count into the place in the tile where those keys start.
+		var total int32
+		if rank < radix {
+			machine.Unrolled(squads, func(i int) { total += int32(counters[i*radix+below(rank, radix)]) })
+			machine.Store(w.records.ptr(tile*radix+rank), ownCount|uint32(total), machine.Relaxed)
+		}
+		start, _ := grain.TeamScan(t, grain.Sum[int32](), total)
+		if rank < radix {
+			at := uint16(start)
+			machine.Unrolled(squads, func(i int) {
+				c := &counters[i*radix+below(rank, radix)]
+				*c, at = at, at+*c
+			})
+		}
+		t.Barrier()
+
+		machine.Unrolled(items, func(k int) {
+			place[k] += int32(*counter(key[k]))
+			keys[below(place[k], size)] = key[k]
+		})
+		var value [maxItems]V
+		rows(func(k, i int) { value[k] = w.src.values.at(i) })
+		if rank < radix {
+			at := w.starts.at(rank) + w.lookBack(tile, rank, uint32(total))
+			offsets[below(rank, radix)] = at - int(start)
+			if tile == tiles-1 {
+				w.ends.set(rank, at+int(total))
+			}
+		}
+		machine.Unrolled(items, func(k int) { values[below(place[k], size)] = value[k] })
+		t.Barrier()
+
+		put := func(i int) { w.dst.set(offsets[digit(keys[i])]+i, keys[i], values[i]) }
+		if count == size {
+			machine.Unrolled(items, func(k int) { put(rank + k*t.Size()) })
+		} else {
+			for i := range t.ThreadRange(0, count).All() {
+				put(i)
+			}
+		}
+	})
+}
+
+// lookBack returns how many keys with the digit the earlier tiles have, and publishes that with the tile's own count.
+func (w sweep[U, V]) lookBack(tile, digit int, own uint32) int {
+	var before uint32
+	for i := tile - 1; i >= 0; {
+		record := machine.Load(w.records.ptr(i*radix+digit), machine.Relaxed)
+		before += record & countMask
+		if record&wholeCount != 0 {
+			break
+		}
+		if record&ownCount != 0 {
+			i--
+		} else {
+			machine.Pause(machine.Thread{})
+		}
+	}
+	machine.Store(w.records.ptr(tile*radix+digit), wholeCount|(before+own), machine.Relaxed)
+	return int(before)
+}
+
+const squadSize = 32
+
+// A squad is squadSize consecutive threads, which rank their keys together. Where that is a warp, they vote.
+// Elsewhere they meet in scratch, and all the squads of the team keep in step.
+type squad struct {
+	t     grain.Team
+	votes []uint8 // one for each thread of the team
+}
+
+func (q squad) sync() {
+	if q.t.WarpSize() == squadSize {
+		q.t.SyncWarp()
+	} else {
+		q.t.Barrier()
+	}
+}
+
+// match returns a bit for each thread of the squad that has the caller's digit.
+func (q squad) match(digit int) uint32 {
+	peers := ^uint32(0)
+	if q.t.WarpSize() == squadSize {
+		// A ballot for each bit is faster than Team.Match, whose time grows with the number of different values.
+		machine.Unrolled(digitBits, func(bit int) {
+			set := digit&(1<<uint(bit)) != 0
+			same := uint32(q.t.Ballot(set))
+			if !set {
+				same = ^same
+			}
+			peers &= same
+		})
+		return peers
+	}
+	q.votes[q.t.Rank()] = uint8(digit)
+	q.t.Barrier()
+	for lane, vote := range q.votes[q.t.Rank()&^(squadSize-1):][:machine.Rolled(squadSize)] {
+		if int(vote) != digit {
+			peers &^= 1 << uint(lane)
+		}
+	}
+	return peers
+}
+
+// enqueue gives the threads that have one digit the next places that its counter has, in the order of their ranks.
+func (q squad) enqueue(digit int, counter *uint16) (place int32) {
+	peers, lane := q.match(digit), uint(q.t.Rank()%squadSize)
+	place = int32(*counter) + int32(bits.OnesCount32(peers&(1<<lane-1)))
+	q.sync()
+	if peers>>lane == 1 {
+		*counter = uint16(place + 1)
+	}
+	q.sync()
+	return place
+}

@@ -1,0 +1,104 @@
+package sorting
+
+import (
+	"slices"
+	"sync"
+	"unsafe"
+	"weak"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+const spareLabel = "sort: spare"
+
+// A loan is temporary memory with undefined contents.
+type loan[T any] struct {
+	column[T]
+	view grain.View1[T] // on a device, whose pool keeps it for the next sort
+	slab *slab          // on the host
+}
+
+// borrow returns n elements on the sorter's space.
+func borrow[T any](s Sorter, n int) (l loan[T], err error) {
+	bytes := n * sizeOf[T]()
+	switch {
+	case bytes == 0:
+		l.column = wrap(make([]T, n))
+	case s.space.IsHost():
+		if l.slab, err = idle.take(s.space, bytes); err == nil {
+			l.column = wrap(unsafe.Slice((*T)(unsafe.Pointer(&l.slab.words[0])), n))
+		}
+	default:
+		l.view, err = grain.NewView1[T](s.space, spareLabel, n, grain.NoInit)
+		l.column = columnOf[T](strided.WindowOf(l.view))
+	}
+	return l, err
+}
+
+// release gives the memory back, once the work that is queued is done with it.
+func (l loan[T]) release() {
+	if l.slab != nil {
+		idle.put(l.slab)
+	}
+	l.view.Free()
+}
+
+// withSpare calls f with room for n pairs.
+func withSpare[K, V any](s Sorter, n int, f func(spare pairs[K, V]) error) error {
+	keys, err := borrow[K](s, n)
+	if err != nil {
+		return err
+	}
+	defer keys.release()
+	values, err := borrow[V](s, n)
+	if err != nil {
+		return err
+	}
+	defer values.release()
+	return f(pairs[K, V]{keys.column, values.column})
+}
+
+// A slab is host memory that is aligned for any type.
+type slab struct{ words []uint64 }
+
+// A shelf keeps slabs between sorts, because Go clears fresh memory on one core, and the system faults it in page by page.
+// It holds them weakly, so the next collection frees those that are not in use.
+type shelf struct {
+	mu    sync.Mutex
+	slabs []weak.Pointer[slab]
+}
+
+var idle shelf
+
+// take returns the smallest slab that holds the bytes, or a new one.
+func (sh *shelf) take(s *grain.Space, bytes int) (*slab, error) {
+	words := ceilDiv(bytes, 8)
+	if best := sh.remove(words); best != nil {
+		return best, nil
+	}
+	view, err := grain.NewView1[uint64](s, spareLabel, words, grain.NoInit) // unlike make, it reports a size that does not fit
+	if err != nil {
+		return nil, err
+	}
+	data, err := view.Data()
+	return &slab{data}, err
+}
+
+func (sh *shelf) remove(words int) (best *slab) {
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	for _, p := range sh.slabs {
+		if b := p.Value(); b != nil && len(b.words) >= words && (best == nil || len(b.words) < len(best.words)) {
+			best = b
+		}
+	}
+	sh.slabs = slices.DeleteFunc(sh.slabs, func(p weak.Pointer[slab]) bool { return p.Value() == nil || p.Value() == best })
+	return best
+}
+
+func (sh *shelf) put(b *slab) {
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	sh.slabs = append(sh.slabs, weak.Make(b))
+}

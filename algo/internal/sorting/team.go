@@ -1,0 +1,120 @@
+package sorting
+
+import (
+	"cmp"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// InTeam sorts keys with their values, as [ByKey] does, with all the threads of t.
+func InTeam[K cmp.Ordered, V any](t grain.Team, keys []K, values []V, spareKeys []K, spareValues []V) {
+	inTeam(t, keys, values, spareKeys, spareValues, ascending[K]())
+}
+
+// InTeamFunc is [InTeam] in the order of compare.
+func InTeamFunc[K, V any](t grain.Team, keys []K, values []V, spareKeys []K, spareValues []V, compare func(a, b K) int) {
+	inTeam(t, keys, values, spareKeys, spareValues, orderOf(compare))
+}
+
+func inTeam[K, V any](t grain.Team, keys []K, values []V, spareKeys []K, spareValues []V, less order[K]) {
+	n := len(keys)
+	machine.Require(len(values) == n, nil, "a team cannot sort %d keys with %d values", n, len(values), 0)
+	machine.Require(min(len(spareKeys), len(spareValues)) >= n, nil,
+		"a team cannot sort %d keys with room for %d spare keys and %d spare values", n, len(spareKeys), len(spareValues))
+	t.Barrier()
+	teamSort(t, pairs[K, V]{wrap(keys), wrap(values)}, pairs[K, V]{wrap(spareKeys), wrap(spareValues)}, less)
+}
+
+// teamSort sorts data, and overwrites as much of spare. It ends with a barrier.
+// Each thread sorts an equal share, and makes the same share of the output of every merge after that.
+func teamSort[K, V any](t grain.Team, data, spare pairs[K, V], less order[K]) {
+	n := data.len()
+	share := ceilDiv(n, t.Size())
+	first := min(n, t.Rank()*share)
+	end := min(n, first+share)
+	serialSort(data, spare, first, end, less)
+	t.Barrier()
+	if t.Size() == 1 {
+		return
+	}
+
+	pass := func(dst, src pairs[K, V], threads int) { // that share a run
+		start := min(n, t.Rank()&^(2*threads-1)*share)
+		mid, stop := min(n, start+threads*share), min(n, start+2*threads*share)
+		precedes := func(b, a int) bool { return less(src.keys.at(b), src.keys.at(a)) }
+		began := mergePath(start, mid, stop, first, precedes)
+		a, b := began, mid+first-began
+		for i := first; i < end; i++ {
+			from := a
+			if a == mid || b < stop && precedes(b, a) {
+				from, b = b, b+1
+			} else {
+				a++
+			}
+			dst.take(i, src, from)
+		}
+		// Each thread must have begun where the one before it ended: see mergeSort.
+		taken, _ := grain.TeamScan(t, grain.Sum[int](), a-began)
+		if !grain.TeamReduce(t, grain.All(), first == end || taken == began-start/2) {
+			dst.takeRange(first, src, first, end)
+		}
+		t.Barrier()
+	}
+	for threads := 1; threads*share < n; threads *= 4 {
+		pass(spare, data, threads)
+		pass(data, spare, 2*threads)
+	}
+}
+
+// Segments sorts each part of keys from one offset up to the next, as [ByKey] does.
+func Segments[K cmp.Ordered, V any](s Sorter, keys grain.View1[K], values grain.View1[V], offsets grain.View1[int]) error {
+	return segments(s, keys, values, offsets, ascending[K]())
+}
+
+// SegmentsFunc is [Segments] in the order of compare.
+func SegmentsFunc[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], offsets grain.View1[int], compare func(a, b K) int) error {
+	return segments(s, keys, values, offsets, orderOf(compare))
+}
+
+func segments[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], offsets grain.View1[int], less order[K]) error {
+	data, err := checked(s, keys, values)
+	if err != nil {
+		return err
+	}
+	w := strided.WindowOf(offsets)
+	if err := cmp.Or(s.reaches(w), apart(w, strided.WindowOf(keys)), apart(w, strided.WindowOf(values))); err != nil {
+		return err
+	}
+	n, count, bounds := data.len(), offsets.Len()-1, columnOf[int](w)
+
+	// If this fails, the space skips the work behind it, so nothing is moved.
+	err = s.each("sort: check offsets", offsets.Len(), func(i int) {
+		at, before := bounds.at(i), bounds.at(max(i-1, 0))
+		machine.Require(uint(at) <= uint(n), bounds.a.Block, "offset %d is %d, which is out of range for %d keys", i, at, n)
+		machine.Require(before <= at, bounds.a.Block, "offset %d is %d, which is less than the %d before it", i, at, before)
+	})
+	if err != nil || count < 1 || n < 2 {
+		return err
+	}
+
+	policy := grain.Teams(count, 1).Dynamic()
+	if s.device {
+		policy = grain.Teams(count, segmentThreads(n/count))
+	}
+	return withSpare(s, n, func(spare pairs[K, V]) error {
+		return grain.For(s.space, policy.Label("sort: segments"), func(t grain.Team) {
+			lo, hi := bounds.at(t.LeagueRank()), bounds.at(t.LeagueRank()+1)
+			teamSort(t, data.slice(lo, hi), spare.slice(lo, hi), less)
+		})
+	})
+}
+
+// segmentThreads returns the size of a device's team for segments of that mean length. Each size compiles its own kernel.
+func segmentThreads(mean int) int {
+	if mean <= 512 {
+		return 32
+	}
+	return 256
+}

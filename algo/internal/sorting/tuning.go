@@ -1,0 +1,47 @@
+package sorting
+
+// tuning holds the sizes that change only the speed of a sort.
+type tuning struct {
+	// The host's radix sort splits its keys until a part has at most bucket of them, which one worker then sorts in its cache.
+	bucket int
+
+	// A device sorts up to this many keys by merging, which then takes fewer launches.
+	fewKeys int
+
+	// One launch of a device's radix sort takes at most this many keys, so that its counts fit beside their flags.
+	portion int
+
+	// The shapes of a device's teams. Zero leaves them to the sizes of the keys and values.
+	sweep, block, merge shape
+}
+
+var tuned = tuning{bucket: 1 << 16, fewKeys: 1 << 13, portion: countMask}
+
+// A shape says how a team holds a tile: each of its threads has items elements in registers.
+type shape struct {
+	threads, items int
+	resident       int // teams that should fit on a multiprocessor
+}
+
+// maxItems bounds the items of a shape.
+const maxItems = 24
+
+func (h shape) tile() int { return h.threads * h.items }
+
+// sweepShape returns the shape of a radix pass over pairs of that many bytes.
+func (t tuning) sweepShape(bytes int) shape {
+	if t.sweep != (shape{}) {
+		return t.sweep
+	}
+	return shape{384, min(16, 160/bytes), 3}
+}
+
+// mergeShapes returns the shapes that sort tiles and merge them, for keys of that many bytes. The second tile divides the first.
+// With an odd number of items, threads that each go through their own do not meet in a bank of the scratch.
+func (t tuning) mergeShapes(bytes int) (block, merge shape) {
+	if t.block != (shape{}) {
+		return t.block, t.merge
+	}
+	items := min(15, 88/max(bytes, 1)) | 1
+	return shape{256, items, 3}, shape{256, items, 4}
+}
