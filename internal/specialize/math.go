@@ -5,6 +5,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/kir"
+	_ "github.com/grainhpc/grain/internal/vmath" // its IR has to be in the program
 )
 
 // Functions of math and math/bits that are not listed here are compiled from their portable Go source.
@@ -12,6 +13,9 @@ import (
 
 // cudaMath lists the functions that CUDA's library has, in lower case, with the same special cases.
 var cudaMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot")
+
+// vectorMath lists the functions that package vmath has in a form without branches.
+var vectorMath = strings.Fields("Exp Log Frexp Ldexp")
 
 func libraryCall(name string) intrinsic {
 	return func(e *evaluator, c operands) value { return e.Pure(kir.Call, kir.F64, 0, name, c.scalars()...) }
@@ -39,11 +43,19 @@ func init() {
 		"Float32bits": bitcast(kir.U32), "Float32frombits": bitcast(kir.F32),
 		"FMA": func(e *evaluator, c operands) value { return e.Op(kir.FMA, c.scalars()...) },
 	})
-	for _, name := range cudaMath {
-		call := libraryCall(strings.ToLower(name))
+	for _, name := range vectorMath {
 		intrinsics[symbol{"math", name}] = func(e *evaluator, c operands) value {
-			if e.Target.Dialect == backend.CUDA {
+			return e.invoke(e.function(module+"/internal/vmath", name), nil, c.args, nil)
+		}
+	}
+	for _, name := range cudaMath {
+		call, portable := libraryCall(strings.ToLower(name)), intrinsics[symbol{"math", name}]
+		intrinsics[symbol{"math", name}] = func(e *evaluator, c operands) value {
+			switch {
+			case e.Target.Dialect == backend.CUDA:
 				return call(e, c)
+			case portable != nil:
+				return portable(e, c)
 			}
 			return e.evaluate(nil, c.args)
 		}
