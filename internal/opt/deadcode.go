@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/grainhpc/grain/internal/kir"
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/kir"
+)
 
 // deadcode removes the statements that no effect depends on, and the variables that a loop never changes.
 func deadcode(k *kir.Kernel, _ *Assumptions) *kir.Kernel {
@@ -31,7 +35,7 @@ func deadcode(k *kir.Kernel, _ *Assumptions) *kir.Kernel {
 // A branch or loop is live only for what is live inside it.
 func liveness(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
 	needs := map[*kir.Value][]*kir.Value{}
-	work := results
+	work := slices.Clone(results)
 	var scan func(b *kir.Block, parent *kir.Value)
 	scan = func(b *kir.Block, parent *kir.Value) {
 		if b == nil {
