@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -20,6 +21,9 @@ type kernel struct {
 	maxThreads       int
 	staticShared     int
 	optedIn          atomic.Bool
+
+	occupancy sync.Mutex
+	resident  map[[2]int]int // by threads and shared bytes
 }
 
 func (d *device) Compile(source string) (backend.Kernel, error) {
@@ -85,6 +89,27 @@ func (k *kernel) Resident(threads, shared int) (int, error) {
 	if threads < 1 || shared < 0 {
 		return 0, fmt.Errorf("a group of %d threads and %d bytes of shared memory", threads, shared)
 	}
+	k.occupancy.Lock()
+	defer k.occupancy.Unlock()
+	shape := [2]int{threads, shared}
+	if groups, ok := k.resident[shape]; ok {
+		return groups, nil
+	}
+	groups, err := k.askResident(threads, shared)
+	if err != nil {
+		return 0, err
+	}
+	if k.resident == nil || len(k.resident) >= maxShapes {
+		k.resident = map[[2]int]int{}
+	}
+	k.resident[shape] = groups
+	return groups, nil
+}
+
+// maxShapes bounds the answers that a kernel remembers, so that a launch need not ask the driver again.
+const maxShapes = 64
+
+func (k *kernel) askResident(threads, shared int) (int, error) {
 	var groups int32
 	err := k.device.do(func() error {
 		if threads > k.maxThreads || shared > k.maxShared() {
