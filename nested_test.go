@@ -73,9 +73,12 @@ func TestAThreadsPointsMayShareItsState(t *testing.T) {
 			}
 			sum := grain.NestedReduce(t.ThreadRange(0, n), grain.Sum[int](), func(i int) int { inVariable += i; return 1 })
 			sum += grain.NestedReduce(t.ThreadRange(0, n), grain.Sum[int](), func(int) int { inScratch[0]++; return 1 })
+			for i := range t.ThreadRange(0, n).All() {
+				inScratch[i*i%7/6] += i * i / (i + 1) // no square is 6 modulo 7
+			}
 			return sum + inVariable + inScratch[0]
 		}))
-		if want := 5*n + n*(n-1)/2; got != want {
+		if want := 5*n + n*(n-1)/2 + (n-1)*(n-2)/2; got != want {
 			t.Errorf("got %d, want %d", got, want)
 		}
 	})

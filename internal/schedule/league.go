@@ -101,7 +101,7 @@ type league struct {
 	size, lanes, cluster int
 	minTeams             int
 	flat                 bool
-	steps                int  // points of a nested reduction that a device's thread takes at once
+	light                bool // the body is cheap enough for a device to unroll its nested reductions
 	scalar               bool // the host must not run the points of a nested range in step
 	clustered            bool // a device runs the clusters in hardware
 
@@ -113,7 +113,7 @@ type league struct {
 func newLeague(info *backend.Info, l *League) league {
 	return league{
 		teams: l.Teams, hierarchy: l.Hierarchy, flat: l.Flat,
-		size: 1, lanes: l.lanes(), cluster: l.Cluster, steps: 1, clustered: info.Target.Clusters && l.Cluster > 1,
+		size: 1, lanes: l.lanes(), cluster: l.Cluster, clustered: info.Target.Clusters && l.Cluster > 1,
 	}
 }
 

@@ -54,16 +54,15 @@ func (p *teamPlan) mostSize() int {
 func (p *teamPlan) resize(size int, taken front) {
 	g, n := p.kernel, &p.needs
 	g.size = size
+	one, each := n.exchanged[oneValue], n.exchanged[groupSlots]
 	if p.info.Host {
-		g.arrange(n, size, n.exchanged, 0, 0)
+		g.arrange(n, size, max(one, each), 0, 0)
 		return
 	}
 	threads := p.threads()
-	g.arrange(n, size, slotCount(p.info, threads, n.exchanged)*n.exchanged, taken(threads), p.info.MaxShared)
+	g.arrange(n, size, max(one, slotCount(p.info, threads, each)*each), taken(threads), p.info.MaxShared)
 	g.minTeams = min(p.MinTeams, p.mostResident())
-	if n.profile.Cost <= lightTeamCost {
-		g.steps = nestedSteps
-	}
+	g.light = n.profile.Cost <= lightCost || p.width() > 1 && n.profile.Cost <= lightNestCost
 }
 
 // mostResident returns how many teams a multiprocessor could hold, were it not for their registers.
@@ -78,9 +77,13 @@ func (p *teamPlan) recommend(taken front) {
 		p.resize(1, taken)
 		return
 	}
-	p.resize(clamp(groupThreads/p.width(), 1, p.mostSize()), taken)
-	for p.kernel.spilled && p.needs.perThread[0] > 0 && p.threads() > warpSize {
+	usual := clamp(groupThreads/p.width(), 1, p.mostSize())
+	p.resize(usual, taken)
+	for p.kernel.spilled && p.threads() > warpSize {
 		p.resize(p.kernel.size/2, taken)
+	}
+	if p.kernel.spilled { // even with one warp
+		p.resize(usual, taken)
 	}
 }
 

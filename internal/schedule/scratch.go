@@ -13,14 +13,23 @@ import (
 // HoldsPointers is the Size of a reservation whose element type cannot be in scratch.
 const HoldsPointers = -1
 
-// exchangeID marks the reservations that collectives make, of one value of their type.
+// exchangeID marks the reservations that collectives make.
 const exchangeID = -1
 
-// exchanges holds those reservations, by powers of two. A launch learns what its collectives need as it learns of
+// An exchange says how many values a collective passes through memory.
+type exchange int
+
+const (
+	oneValue   exchange = iota
+	groupSlots          // as many as [SlotCount] says
+)
+
+// exchanges holds the reservations of each, for values whose sizes go by powers of two. A launch learns what its collectives need as it learns of
 // a Scratch: from the ones that the body captures. The last is above the limit on a kernel's variables.
-var exchanges = func() (table [22]machine.Reservation) {
-	for i := range table {
-		table[i] = machine.Reservation{ID: exchangeID, Count: 1, Size: 1 << i}
+var exchanges = func() (table [2][22]machine.Reservation) {
+	for i := range table[0] {
+		table[oneValue][i] = machine.Reservation{ID: exchangeID, Size: 1 << i}
+		table[groupSlots][i] = machine.Reservation{ID: exchangeID, Size: 1 << i, PerThread: true}
 	}
 	return table
 }()
@@ -33,7 +42,7 @@ type needs struct {
 	scratch            [machine.MaxReservations]machine.Reservation
 	count              int
 	perTeam, perThread [2]int // bytes, by level
-	exchanged          int    // the size of the largest value that a collective passes through memory
+	exchanged          [2]int // by exchange, the size of the largest value
 	profile            launch.Profile
 }
 
@@ -57,7 +66,11 @@ func tooMuchScratch(level, bytes int) error {
 
 func (n *needs) add(r machine.Reservation) error {
 	if r.ID == exchangeID {
-		n.exchanged = max(n.exchanged, r.Size)
+		kind := oneValue
+		if r.PerThread {
+			kind = groupSlots
+		}
+		n.exchanged[kind] = max(n.exchanged[kind], r.Size)
 		return nil
 	}
 	for i := range n.count {
@@ -153,14 +166,14 @@ func Scratch[T any](t Team, r machine.Reservation) []T {
 }
 
 // slots returns the storage of the team's collectives, and reserves it for values of T.
-func slots[T any](t Team) machine.Address {
+func slots[T any](t Team, kind exchange) machine.Address {
 	if machine.Compiled() {
 		if t.probing {
 			class := 0
 			for 1<<class < sizeOf[T]() {
 				class++
 			}
-			machine.Slot(exchanges[class], nil)
+			machine.Slot(exchanges[kind][class], nil)
 		}
 		return t.address(t.league.slotsOffset, machine.Const(t.league.slotsOnChip))
 	} else {

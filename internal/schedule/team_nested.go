@@ -23,10 +23,8 @@ type Nested struct {
 
 // extent returns the number of coordinates in dimension d.
 func (n *Nested) extent(d int) int {
-	if extent := n.Hi[d] - n.Lo[d]; machine.IsConst(extent) {
-		return max(extent, 0)
-	} else if n.Lo[d] < n.Hi[d] {
-		return extent
+	if n.Lo[d] < n.Hi[d] {
+		return n.Hi[d] - n.Lo[d]
 	}
 	return 0
 }
@@ -95,8 +93,8 @@ func (n *Nested) inStep() bool {
 	return !machine.OnDevice() && machine.Compiled() && !t.probing && !machine.Const(t.league.scalar) && (t.size == 1 || n.Spread != OverThreads)
 }
 
-// walk calls f for the caller's points, one after another, in straight runs of steps.
-func (n *Nested) walk(steps int, f func(p Point)) {
+// walk calls f for the caller's points, one after another.
+func (n *Nested) walk(unroll bool, f func(p Point)) {
 	x, step := n.share()
 	count := n.count(n.Rank)
 	if machine.IsConst(count) && machine.IsConst(step) { // then so is the number of turns, and a short loop unrolls
@@ -107,9 +105,9 @@ func (n *Nested) walk(steps int, f func(p Point)) {
 		}
 		return
 	}
-	if steps > 1 {
-		for ; x+(steps-1)*step < count; x += steps * step {
-			machine.Unrolled(steps, func(k int) { f(n.point(n.Rank, x+k*step)) })
+	if unroll {
+		for ; x+(nestedSteps-1)*step < count; x += nestedSteps * step {
+			machine.Unrolled(nestedSteps, func(k int) { f(n.point(n.Rank, x+k*step)) })
 		}
 	}
 	for ; x < count; x += step {
@@ -125,13 +123,19 @@ func (n *Nested) walkInStep(lane, lanes int, f func(p Point)) {
 		return
 	}
 	last := n.Rank - 1
-	for line := range n.count(last) {
-		start := n.point(last, line)
+	along := func(start Point) {
 		row(0, n.extent(last), lane, lanes, func(x int) {
 			p := start
 			p[last] = n.coordinate(last, x)
 			f(p)
 		})
+	}
+	if last == 0 {
+		along(Point{})
+		return
+	}
+	for line := range n.count(last) {
+		along(n.point(last, line))
 	}
 }
 
@@ -140,7 +144,7 @@ func (n *Nested) Each(f func(p Point)) {
 	visit := func(p Point) { n.call(func() { f(p) }) }
 	switch {
 	case !n.inStep():
-		n.enter(func() { n.walk(1, visit) })
+		n.enter(func() { n.walk(false, visit) })
 	case n.Spread == OverThreads:
 		machine.Lanes(machine.Ordered, func(lane, lanes int) { n.walkInStep(lane, lanes, visit) })
 	default:
@@ -160,17 +164,9 @@ func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
 		})
 	} else {
 		// Only the range that is spread the finest is unrolled, lest the copies of a nest multiply.
-		steps := 1
-		if (n.Spread == OverThreads) == (t.league.width() == 1) || n.Spread == OverBoth {
-			steps = machine.Const(t.league.steps)
-		}
-		n.enter(func() {
-			if steps > 1 && sizeOf[T]() <= 16 {
-				n.walk(nestedSteps, func(p Point) { own = r.Op.Join(own, evaluate(n, body, p)) })
-			} else {
-				n.walk(1, func(p Point) { own = r.Op.Join(own, evaluate(n, body, p)) })
-			}
-		})
+		finest := n.Spread == OverBoth || (n.Spread == OverThreads) == (t.league.width() == 1)
+		unroll := machine.Const(t.league.light) && sizeOf[T]() <= 16 && finest
+		n.enter(func() { n.walk(unroll, func(p Point) { own = r.Op.Join(own, evaluate(n, body, p)) }) })
 	}
 	if n.Spread == OverLanes {
 		return r.finish(reduceLanes(t, r.Op, own))
