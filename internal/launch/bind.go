@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/fault"
 	"github.com/grainhpc/grain/internal/kir"
 	"github.com/grainhpc/grain/internal/opt"
 )
@@ -145,6 +146,10 @@ func (s *Stream) pack(p *plan, v *variant) ([]byte, error) {
 
 // named adds a kernel's label to an error of its launch.
 func named(label string, err error) error {
+	if failure, ok := err.(*fault.Error); ok {
+		failure.Kernel = label
+		return failure
+	}
 	if label == "" {
 		return err
 	}

@@ -44,6 +44,7 @@ func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (Profile, error) {
 // It allocates nothing, and k does not escape.
 func Run[K machine.Kernel](s *Stream, label string, k *K, g backend.Grid) error {
 	if !s.Compiled() {
+		defer clear(unsafe.Slice((*byte)(s.counters.p), s.counters.size)) // a failure leaves them as they were
 		return runPlain(*k, label, g.Groups)
 	}
 	defer s.unbind()

@@ -18,11 +18,7 @@ func counter(s *launch.Stream, which int) (machine.Address, error) {
 	if err != nil {
 		return machine.Address{}, err
 	}
-	own := offset(all, which)
-	if !s.Compiled() {
-		*machine.At[int](own, 0) = 0 // a launch that failed in plain Go leaves it as it was
-	}
-	return own, nil
+	return offset(all, which), nil
 }
 
 // takeTicket returns the next of count numbers. Every group calls it until it gets one that is too large,
