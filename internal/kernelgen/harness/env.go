@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/grainhpc/grain"
+)
+
+// A Setting is all that one launch depends on.
+type Setting struct {
+	Lo, Hi  int // the rows that run, counted from Base
+	Base    int
+	Height  int // the rows that the outputs have room for
+	Columns int // points in a row
+	Extent  int // of the inputs
+	Width   int // of M
+	Stride  int
+	Layout  grain.Layout
+
+	P, Q, Wild int // P is a loop's count, and Q is small too
+}
+
+// An Env is what a kernel captures.
+type Env struct {
+	Setting
+
+	A       grain.View1[int]
+	B       grain.View1[int32]
+	F       grain.View1[float64]
+	M       grain.View2[int32]
+	Bytes   []uint8
+	Floats  []float32
+	Records []Record
+
+	// A point has its own element or row of each output, but for Sums, which it adds to atomically.
+	Out, Sums grain.View1[int]
+	Narrow    grain.View1[int32]
+	Reals     grain.View1[float64]
+	Rows      grain.View2[int32]
+	Shorts    []int16
+	Flags     []bool
+
+	views []interface{ Free() }
+}
+
+// edgy returns an integer that is often small, or next to a power of two.
+func edgy(r *rand.Rand) int {
+	switch r.IntN(4) {
+	case 0:
+		return r.IntN(24) - 4
+	case 1:
+		return int(r.Uint64())
+	}
+	return (1-2*r.IntN(2))<<[]int{7, 8, 15, 16, 30, 31, 31, 32, 62, 63}[r.IntN(10)] + r.IntN(7) - 3
+}
+
+func edgyFloat(r *rand.Rand) float64 {
+	if r.IntN(6) == 0 {
+		return []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 5e-324, 1e-40, 2.5, -0.5, 1 << 52}[r.IntN(10)]
+	}
+	return r.NormFloat64() * 20
+}
+
+func table[T any](n int, next func() T) []T {
+	t := make([]T, n)
+	for i := range t {
+		t[i] = next()
+	}
+	return t
+}
+
+// newEnv fills an Env in the memory of s. Equal settings give equal contents.
+func newEnv(s *grain.Space, set Setting) *Env {
+	r := rand.New(rand.NewPCG(uint64(set.Wild), 1))
+	e, n, points := &Env{Setting: set}, set.Extent, set.Height*set.Columns
+	integer := func() int { return edgy(r) }
+	narrow := func() int32 { return int32(edgy(r)) }
+	float := func() float64 { return edgyFloat(r) }
+
+	e.A, e.B, e.F = vector(e, s, n, integer), vector(e, s, n, narrow), vector(e, s, n, float)
+	e.M = matrix(e, s, n, set.Width, narrow)
+	e.Bytes = table(n, func() uint8 { return uint8(integer()) })
+	e.Floats = table(n, func() float32 { return float32(float()) })
+	e.Records = table(n, func() Record {
+		return Record{int8(integer()), narrow(), float32(float()), [3]uint16{1, uint16(integer()), uint16(integer())}}
+	})
+
+	e.Out, e.Sums = vector(e, s, points, integer), vector(e, s, n, integer)
+	e.Narrow, e.Reals = vector(e, s, points, narrow), vector(e, s, points, float)
+	e.Rows = matrix(e, s, points, 4, narrow)
+	e.Shorts, e.Flags = make([]int16, points), make([]bool, points)
+	return e
+}
+
+func vector[T any](e *Env, s *grain.Space, n int, next func() T) grain.View1[T] {
+	v := must(grain.Upload(s, "vector", table(n*e.Stride, next)))
+	e.views = append(e.views, v)
+	return v.Step(0, e.Stride)
+}
+
+func matrix(e *Env, s *grain.Space, rows, columns int, next func() int32) grain.View2[int32] {
+	v := must(grain.NewView2[int32](s, "matrix", rows, columns, e.Layout))
+	e.views = append(e.views, v)
+	check(grain.Copy(s, v, grain.Wrap2(table(rows*columns, next), rows, columns, e.Layout)))
+	return v
+}
+
+func (e *Env) free() {
+	for _, v := range e.views {
+		v.Free()
+	}
+}
+
+// An output is the bits of something that a kernel can write.
+type output struct {
+	name string
+	bits []int
+}
+
+func (e *Env) outputs() []output {
+	same := func(x int) int { return x }
+	widen := func(x int32) int { return int(x) }
+	return []output{
+		newOutput("Out", must(e.Out.Download()), same),
+		newOutput("Sums", must(e.Sums.Download()), same),
+		newOutput("Narrow", must(e.Narrow.Download()), widen),
+		newOutput("Reals", must(e.Reals.Download()), Bits),
+		newOutput("Rows", must(e.Rows.Download()), widen),
+		newOutput("Shorts", e.Shorts, func(x int16) int { return int(x) }),
+		newOutput("Flags", e.Flags, Bit),
+	}
+}
+
+func newOutput[T any](name string, values []T, bits func(T) int) output {
+	o := output{name, make([]int, len(values))}
+	for i, x := range values {
+		o.bits[i] = bits(x)
+	}
+	return o
+}
+
+// check ends the program after an error that is no kernel's doing.
+func check(err error) {
+	if err != nil {
+		panic(fmt.Errorf("the harness failed: %w", err))
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

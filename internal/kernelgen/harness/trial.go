@@ -1,0 +1,204 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/grainhpc/grain"
+)
+
+// A Kernel makes its body from an Env. One of the functions is set.
+type Kernel struct {
+	Seed    uint64
+	For     func(*Env) func(i int)
+	Shifted func(*Env) func(i int) // for a range that starts at Base
+	For2    func(*Env) func(i, j int)
+	Reduce  func(*Env) func(i int) int
+}
+
+// A failure is what a KernelError must agree on with a panic of plain Go.
+type failure struct {
+	row           int
+	file          string
+	line          int
+	index, extent []int
+	reason        string // if there is no index
+}
+
+func (f failure) String() string {
+	return fmt.Sprintf("%s:%d: %s %v of %v", f.file, f.line, f.reason, f.index, f.extent)
+}
+
+// A trial is a setting, and what plain Go does with it.
+type trial struct {
+	Setting
+	failures []failure // of each point that fails, in order
+	outputs  []output
+}
+
+// plain runs k as plain Go, on views of the host space.
+func (k Kernel) plain(host *grain.Space, set Setting) trial {
+	e, t, sum := newEnv(host, set), trial{Setting: set}, 0
+	defer e.free()
+	var point func(i, j int)
+	switch {
+	case k.For != nil:
+		point = func(i, _ int) { k.For(e)(i) }
+	case k.Shifted != nil:
+		point = func(i, _ int) { k.Shifted(e)(set.Base + i) }
+	case k.For2 != nil:
+		point = k.For2(e)
+	default:
+		point = func(i, _ int) { sum += k.Reduce(e)(i) }
+	}
+	for i := set.Lo; i < set.Hi; i++ {
+		for j := range set.Columns {
+			func() {
+				defer func() {
+					if value := recover(); value != nil {
+						t.failures = append(t.failures, caught(i, value))
+					}
+				}()
+				point(i, j)
+			}()
+		}
+	}
+	t.outputs = append(e.outputs(), output{"the sum", []int{sum}})
+	return t
+}
+
+// caught describes a panic. It is called by the deferred function that recovered it.
+func caught(row int, value any) failure {
+	f := failure{row: row, reason: fmt.Sprintf("panic: %v", value)}
+	switch v := value.(type) {
+	case *grain.KernelError:
+		f = reported(v)
+		f.row = row
+	case runtime.Error:
+		f.reason = strings.TrimPrefix(v.Error(), "runtime error: ")
+		if strings.HasPrefix(f.reason, "index out of range") { // the text lacks the length if the index is negative
+			fields := reflect.ValueOf(v)
+			f.reason, f.index, f.extent = "", []int{int(fields.FieldByName("x").Int())}, []int{int(fields.FieldByName("y").Int())}
+		}
+	}
+	stack := make([]uintptr, 32)
+	frames := runtime.CallersFrames(stack[:runtime.Callers(3, stack)])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "main.") {
+			f.file, f.line = frame.File, frame.Line
+			break
+		}
+	}
+	return f
+}
+
+func reported(e *grain.KernelError) failure {
+	f := failure{file: e.File, line: e.Line, index: e.Index, extent: e.Extent}
+	if e.Index == nil {
+		f.reason = e.Reason
+	}
+	return f
+}
+
+// launch runs k on s, and returns an error unless that does what plain Go did.
+func (k Kernel) launch(s *grain.Space, t trial) (err error) {
+	e, sum := newEnv(s, t.Setting), 0
+	defer e.free()
+	switch rows := grain.Range(t.Base+t.Lo, t.Base+t.Hi).Label(fmt.Sprint(k.Seed)); {
+	case k.For != nil:
+		err = grain.For(s, rows, k.For(e))
+	case k.Shifted != nil:
+		err = grain.For(s, rows, k.Shifted(e))
+	case k.For2 != nil:
+		err = grain.For2(s, grain.MDRange([2]int{t.Lo, 0}, [2]int{t.Hi, t.Columns}).Label(rows.Name()), k.For2(e))
+	default:
+		sum, err = grain.Reduce(s, rows, grain.Sum[int](), k.Reduce(e))
+	}
+	var failed *grain.KernelError
+	switch err = errors.Join(err, s.Fence()); {
+	case err == nil && len(t.failures) > 0:
+		return fmt.Errorf("no failure, but row %d fails at %v", t.failures[0].row, t.failures[0])
+	case err == nil:
+	case !errors.As(err, &failed) || len(t.failures) == 0:
+		return err
+	case slices.ContainsFunc(t.failures, func(f failure) bool { return f.String() == reported(failed).String() }):
+		return nil
+	default:
+		return fmt.Errorf("no point fails with %w; row %d fails at %v", err, t.failures[0].row, t.failures[0])
+	}
+	for i, got := range append(e.outputs(), output{"the sum", []int{sum}}) {
+		for j, want := range t.outputs[i].bits {
+			if got.bits[j] != want {
+				return fmt.Errorf("element %d of %s is %#x, want %#x", j, got.name, got.bits[j], want)
+			}
+		}
+	}
+	return nil
+}
+
+// trials returns the launches of k. They seek the edge between success and failure, where a proof is most easily wrong.
+func (k Kernel) trials(host *grain.Space) (trials []trial) {
+	r := rand.New(rand.NewPCG(k.Seed, 2))
+	among := func(values ...int) int { return values[r.IntN(len(values))] }
+	// Another stride, width or layout is another compilation, so a kernel keeps to one of each.
+	set := Setting{Columns: 1, Width: among(3, 11), Stride: among(1, 1, 1, 1, 1, 3), Layout: grain.LayoutRight}
+	if r.IntN(3) == 0 {
+		set.Layout = grain.LayoutLeft
+	}
+	for _, height := range []int{among(67, 100, 128), among(1, 7, 9, 33), among(129, 257, 300), among(16, 40, 64)} {
+		set.P, set.Q, set.Wild = r.IntN(10), r.IntN(50)-10, edgy(r)
+		switch {
+		case k.For2 != nil:
+			set.Columns = among(9, 16, 37)
+			height = height/8 + 1
+		case k.Shifted != nil:
+			set.Base = among(-20, 100, 1<<31-20, 1<<32-20, -1<<31-20, math.MinInt, math.MaxInt-height)
+		}
+		set.Lo, set.Hi, set.Height, set.Extent = 0, height, height, height*set.Columns+among(0, 1, 10, 10)
+		trials = append(trials, k.edges(host, set)...)
+	}
+	return trials
+}
+
+// edges returns the trial of a setting. If that fails, it adds those that only just succeed and only just fail.
+func (k Kernel) edges(host *grain.Space, set Setting) []trial {
+	const maxExtent = 3000
+	t := k.plain(host, set)
+	trials := []trial{t}
+	needed := set.Extent
+	for _, f := range t.failures {
+		if len(f.index) > 0 && f.extent[0] == set.Extent && f.index[0] < maxExtent {
+			needed = max(needed, f.index[0]+1)
+		}
+	}
+	for _, extent := range []int{needed - 1, needed} {
+		if extent > set.Extent {
+			set.Extent = extent
+			t = k.plain(host, set)
+			trials = append(trials, t)
+		}
+	}
+	if len(t.failures) == 0 {
+		return trials
+	}
+	lo, hi, from := 0, 0, 0 // the longest run of rows that succeed
+	for _, f := range append(slices.Clone(t.failures), failure{row: set.Height}) {
+		if f.row-from > hi-lo {
+			lo, hi = from, f.row
+		}
+		from = f.row + 1
+	}
+	for _, rows := range [][2]int{{lo, hi}, {lo - 1, hi}, {lo, hi + 1}} {
+		if set.Lo, set.Hi = rows[0], rows[1]; 0 <= set.Lo && set.Lo < set.Hi && set.Hi <= set.Height {
+			trials = append(trials, k.plain(host, set))
+		}
+	}
+	return trials
+}
