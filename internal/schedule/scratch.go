@@ -149,13 +149,7 @@ func (l *layout) arrange(n *needs, size, slotBytes, taken, room int) {
 // Scratch returns the elements that r reserves for t's team or thread.
 func Scratch[T any](t Team, r machine.Reservation) []T {
 	if machine.Compiled() {
-		base := t.memory
-		if t.probing {
-			machine.Slot(r, nil)
-		} else {
-			slot := machine.Slot(r, &t.league.ids)
-			base = t.address(t.league.offsets[slot], machine.Const(t.league.onChip)>>uint(slot)&1 != 0)
-		}
+		base := t.locate(r)
 		if machine.Const(r.PerThread) {
 			return unsafe.Slice(machine.At[T](base, t.Rank()*r.Count), r.Count)
 		}
@@ -163,6 +157,16 @@ func Scratch[T any](t Team, r machine.Reservation) []T {
 	} else {
 		return plainScratch[T](t, r)
 	}
+}
+
+// locate returns the start of what r reserves for the whole team. In a probe it makes the reservation.
+func (t Team) locate(r machine.Reservation) machine.Address {
+	if t.probing {
+		machine.Slot(r, nil)
+		return t.memory
+	}
+	slot := machine.Slot(r, &t.league.ids)
+	return t.address(t.league.offsets[slot], machine.Const(t.league.onChip)>>uint(slot)&1 != 0)
 }
 
 // slots returns the storage of the team's collectives, and reserves it for values of T.
