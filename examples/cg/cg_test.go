@@ -52,7 +52,7 @@ func TestPublishedMatrices(t *testing.T) {
 					t.Skip("too slow without compiled kernels: use go tool grain test")
 				}
 				var out strings.Builder
-				if err := run(&out, space, testenv.Data(t, "matrices", "spd", file), 0); err != nil {
+				if err := run(&out, space, testenv.Data(t, "matrices", "spd", file), 0, auto); err != nil {
 					t.Fatal(err)
 				}
 				t.Log(out.String())
@@ -81,7 +81,7 @@ func TestPoisson(t *testing.T) {
 		t.Fatalf("%d entries, want %d; %v", len(m.Values), 7*n*n*n-6*n*n, err)
 	}
 	onEverySpace(t, func(t *testing.T, space *grain.Space) {
-		sys, err := newSystem(space, m, rowSums(m))
+		sys, err := newSystem(space, m, rowSums(m), auto)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,11 +120,11 @@ func TestBadInput(t *testing.T) {
 		if err := os.WriteFile(file, []byte("%%MatrixMarket matrix coordinate real "+c.text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := run(io.Discard, space, file, 0); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := run(io.Discard, space, file, 0, auto); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want an error with %q", c.name, err, c.want)
 		}
 	}
-	if err := run(io.Discard, space, "", 1<<40); err == nil || !strings.Contains(err.Error(), "from 1 to 256") {
+	if err := run(io.Discard, space, "", 1<<40, auto); err == nil || !strings.Contains(err.Error(), "from 1 to 256") {
 		t.Errorf("a huge cube: got %v", err)
 	}
 }

@@ -45,7 +45,7 @@ func poisson(n int) (*mtx.CSR[float64], error) {
 
 // load reads a matrix and makes sure that it is symmetric and positive definite.
 // Its errors count rows and columns from 1, as the file does.
-func load(space *grain.Space, file string) (*mtx.CSR[float64], error) {
+func load(space *grain.Space, file string, how product) (*mtx.CSR[float64], error) {
 	triplets, err := mtx.ReadFile[float64](file)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func load(space *grain.Space, file string) (*mtx.CSR[float64], error) {
 		err = checkEntries(m)
 	}
 	if err == nil {
-		err = checkDefinite(space, m)
+		err = checkDefinite(space, m, how)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -97,7 +97,7 @@ func checkEntries(m *mtx.CSR[float64]) error {
 // But while p·A·p stays positive, no part of the residual along an eigenvalue of zero or less ever shrinks, and a random
 // vector has a part along each. So convergence from there shows, all but surely, that there is no such eigenvalue.
 // Scaling to a unit diagonal keeps the eigenvalues' signs, and stops large rows from hiding small ones.
-func checkDefinite(space *grain.Space, m *mtx.CSR[float64]) error {
+func checkDefinite(space *grain.Space, m *mtx.CSR[float64], how product) error {
 	d := diagonal(m)
 	scaled := *m
 	scaled.Values = make([]float64, len(m.Values))
@@ -109,7 +109,7 @@ func checkDefinite(space *grain.Space, m *mtx.CSR[float64]) error {
 			scaled.Values[k] = m.Values[k] / (math.Sqrt(d[i]) * math.Sqrt(d[m.Col[k]]))
 		}
 	}
-	sys, err := newSystem(space, &scaled, b)
+	sys, err := newSystem(space, &scaled, b, how)
 	if err != nil {
 		return err
 	}

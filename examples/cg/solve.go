@@ -17,24 +17,6 @@ var errNotDefinite = errors.New("the matrix is not positive definite")
 
 type vector = grain.View1[float64]
 
-// A matrix is in compressed sparse row form, in a space's memory.
-type matrix struct {
-	rowStart grain.View1[int]
-	col      grain.View1[int32]
-	values   vector
-}
-
-// multiply sets y to A·x.
-func (a matrix) multiply(space *grain.Space, y, x vector) error {
-	return grain.For(space, y.Range().Label("multiply"), func(i int) {
-		sum := 0.0
-		for k := a.rowStart.At(i); k < a.rowStart.At(i+1); k++ {
-			sum += a.values.At(k) * x.At(int(a.col.At(k)))
-		}
-		y.Set(i, sum)
-	})
-}
-
 func dot(space *grain.Space, x, y vector) (float64, error) {
 	return grain.Reduce(space, x.Range().Label("dot"), grain.Sum[float64](), func(i int) float64 {
 		return x.At(i) * y.At(i)
@@ -49,8 +31,9 @@ type system struct {
 	r, p, ap       vector // the residual, the search direction and A·p
 }
 
-func newSystem(space *grain.Space, m *mtx.CSR[float64], b []float64) (*system, error) {
+func newSystem(space *grain.Space, m *mtx.CSR[float64], b []float64, how product) (*system, error) {
 	s := &system{space: space}
+	s.a.byTeams = how.byTeams(space)
 	var errs [9]error
 	s.a.rowStart, errs[0] = grain.Upload(space, "rowStart", m.RowStart)
 	s.a.col, errs[1] = grain.Upload(space, "col", m.Col)
