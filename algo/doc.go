@@ -1,7 +1,7 @@
 // Package algo has sorts and the other parallel algorithms on views, in the style of package slices.
 // They are written as grain kernels, and so run on every space.
 //
-// Each function takes the space to run on, then the views that it writes, then those that it reads. The views are in
+// A function takes the space to run on, then the views that it writes, then those that it reads. The views are in
 // memory that the space's kernels can touch, and may be strided. A function argument runs in kernels, in no fixed order
 // and perhaps more than once for an element. It may capture other views, but not read those that the algorithm writes.
 //

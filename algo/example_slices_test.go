@@ -110,11 +110,11 @@ func ExampleReduceByKey() {
 	// Output: [3 5 8] [3 4 2] <nil>
 }
 
-func ExampleSegmentedReduce() {
+func ExampleReduceSegments() {
 	s := serial()
 	defer s.Close()
 	sums := make([]int, 3)
-	err := algo.SegmentedReduce(s, grain.Wrap1(sums), grain.Wrap1([]int{1, 2, 3, 4, 5}), grain.Wrap1([]int32{0, 2, 2, 5}), grain.Sum[int]())
+	err := algo.ReduceSegments(s, grain.Wrap1(sums), grain.Wrap1([]int{1, 2, 3, 4, 5}), grain.Wrap1([]int32{0, 2, 2, 5}), grain.Sum[int]())
 	fmt.Println(sums, err)
 	// Output: [3 0 12] <nil>
 }

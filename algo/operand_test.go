@@ -52,10 +52,10 @@ func TestBadOperandsLeaveTheDataUntouched(t *testing.T) {
 			{errorOf(algo.RunLengthEncode(s, b, b, a)), "overlaps lengths"},
 			{errorOf(algo.ReduceByKey(s, c, b, a, a, sum)), `unique (view "c") has length 2`},
 			{errorOf(algo.ReduceByKey(s, b, c, a, head, sum)), "has length 3"},
-			{algo.SegmentedReduce(s, c, a, ints(0, 4), sum), "need one more"},
-			{algo.SegmentedReduce(s, c, a, ints(0, 3, 2), sum), "element 2 of offsets"},
-			{algo.SegmentedReduce(s, c, a, ints(0, 3, 5), sum), "is 5, but offsets must ascend within [0, 4]"},
-			{algo.SegmentedReduce(s, c, a, ints(-1, 3, 4), sum), "is -1"},
+			{algo.ReduceSegments(s, c, a, ints(0, 4), sum), "need one more"},
+			{algo.ReduceSegments(s, c, a, ints(0, 3, 2), sum), "element 2 of offsets"},
+			{algo.ReduceSegments(s, c, a, ints(0, 3, 5), sum), "is 5, but offsets must ascend within [0, 4]"},
+			{algo.ReduceSegments(s, c, a, ints(-1, 3, 4), sum), "is -1"},
 		} {
 			errorWith(t, c.err, c.want)
 		}

@@ -131,7 +131,7 @@ func TestRuns(t *testing.T) {
 	})
 }
 
-func TestSegmentedReduce(t *testing.T) {
+func TestReduceSegments(t *testing.T) {
 	r := grain.NewReducer([2]int{0, 1 << 30}, func(a, b [2]int) [2]int { return [2]int{a[0] + b[0], min(a[1], b[1])} })
 	forAll(t, func(t *rapid.T, s *grain.Space) {
 		data, p, source := drawInts(t), drawPlacement(t, s), drawSource(t)
@@ -147,7 +147,7 @@ func TestSegmentedReduce(t *testing.T) {
 			}
 		}
 		dst, src := place(p, "dst", make([][2]int, len(want))), place(p, "src", mapped(data, func(x int) [2]int { return [2]int{x, x} }))
-		noError(t, algo.SegmentedReduce(s, dst, src, place(p, "offsets", offsets), r))
+		noError(t, algo.ReduceSegments(s, dst, src, place(p, "offsets", offsets), r))
 		holds(t, dst, want)
 	})
 }

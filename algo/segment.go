@@ -24,7 +24,7 @@ func RunLengthEncode[T comparable](s *grain.Space, values grain.View1[T], length
 
 // ReduceByKey finds the runs of equal elements in keys, and returns their number. It stores the first key of each at the
 // front of unique, and the reduction of its values at the front of totals, which must both have room for them.
-// Keys and values have equal lengths. The reducer is used as [SegmentedReduce] uses it.
+// Keys and values have equal lengths. The reducer is used as [ReduceSegments] uses it.
 func ReduceByKey[K comparable, V any](s *grain.Space, unique grain.View1[K], totals grain.View1[V], keys grain.View1[K], values grain.View1[V], r grain.Reducer[V]) (n int, err error) {
 	const op = "algo.ReduceByKey"
 	first, second := operandOf("unique", unique), operandOf("totals", totals)
@@ -65,12 +65,12 @@ func withRuns[K comparable](s *grain.Space, op string, keys grain.View1[K], firs
 	return n, s.Fence()
 }
 
-// SegmentedReduce sets dst[k] to the reduction of the elements of src from offsets[k] up to offsets[k+1], as
+// ReduceSegments sets dst[k] to the reduction of the elements of src from offsets[k] up to offsets[k+1], as
 // [grain.NestedReduce] would: the join must commute, an empty segment gives the identity, and Finally is applied to each.
 //
-// Offsets is one longer than dst. SegmentedReduce waits to check that it never descends, and stays within src.
-func SegmentedReduce[T any, O grain.Integer](s *grain.Space, dst, src grain.View1[T], offsets grain.View1[O], r grain.Reducer[T]) error {
-	const op = "algo.SegmentedReduce"
+// Offsets is one longer than dst. ReduceSegments waits to check that it never descends, and stays within src.
+func ReduceSegments[T any, O grain.Integer](s *grain.Space, dst, src grain.View1[T], offsets grain.View1[O], r grain.Reducer[T]) error {
+	const op = "algo.ReduceSegments"
 	out, in, cuts := operandOf("dst", dst), operandOf("src", src), operandOf("offsets", offsets)
 	if offsets.Len() != dst.Len()+1 {
 		return opError(op, "%v has length %d, but the %d segments of %v need one more", cuts, offsets.Len(), dst.Len(), out)
@@ -96,7 +96,7 @@ const (
 	shortestPart = 2048 // of a segment that is cut, on average
 )
 
-// reduceSegments is SegmentedReduce without the checks. If the segments are few and long, it cuts each into parts.
+// reduceSegments is ReduceSegments without the checks. If the segments are few and long, it cuts each into parts.
 // How many does not depend on the number of workers, so neither do the bits of the result.
 func reduceSegments[T any, O grain.Integer](s *grain.Space, op string, dst, src grain.View1[T], offsets grain.View1[O], r grain.Reducer[T]) error {
 	n := dst.Len()
