@@ -121,7 +121,7 @@ func (g *generator) failure() {
 	rare := fmt.Sprintf("%s&63 == %d", g.safe("int", 1), g.IntN(64))
 	p, v := g.name("p"), g.variable()
 	g.choose(
-		option{1, func() { g.line("if %s {\npanic(%s)\n}", rare, pick(g, `"100% wrong"`, g.safe("int32", 1))) }},
+		option{1, func() { g.line("if %s {\npanic(%s)\n}", rare, pick(g, `"100% wrong"`, "h")) }},
 		option{1, func() {
 			g.line("%s := &%s\nif %s {\n%[1]s = nil\n}\n*%[1]s = %[4]s", p, v.text, rare, g.safe(v.typ, 1))
 		}},

@@ -184,12 +184,25 @@ func (t *typ) String() string {
 	return "an unnamed type"
 }
 
+// isTimeless reports whether v is a scalar or a pointer that means the same wherever it is used, in any turn of any loop.
+func isTimeless(v value) bool {
+	switch v := v.(type) {
+	case *localPointer:
+		return !slices.ContainsFunc(v.path, func(step *kir.Value) bool { return step.Pin > 0 })
+	case *kir.Value:
+		return v.Pin == 0 || base(v).Op == kir.Local && v.Pin == base(v).Pin
+	}
+	return false
+}
+
 // box returns an interface or a method value that holds a copy of v.
 func (e *evaluator) box(n *ir.Node, s static, v value) *choice {
 	if h, ok := v.(hostValue); ok {
 		s.box = hostPointer{h.at, s.boxType}
 	} else if s.boxType.layout().size == 0 {
 		s.box = hostPointer{typ: s.boxType}
+	} else if isTimeless(v) {
+		s.box = held{v}
 	} else {
 		s.box = e.expose(e.temporary(n, s.boxType, v))
 	}

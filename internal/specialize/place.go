@@ -169,6 +169,8 @@ func (e *evaluator) load(p value, t *typ) value {
 	switch p := p.(type) {
 	case hostPointer:
 		return hostValue{p.at}
+	case held:
+		return p.value
 	case *localPointer:
 		return e.extract(p.object, p.object.value, p.object.typ, p.path, t)
 	}

@@ -39,6 +39,9 @@ type (
 	hostValue struct{ at capture.Loc }
 
 	zeroValue struct{}
+
+	// held stands for a pointer to a boxed value that needs no variable, and so may outlive the turn of a loop that boxed it.
+	held struct{ value value }
 )
 
 // force returns v as something other than a zeroValue or hostValue, unless it is a big composite.
@@ -123,6 +126,11 @@ type static struct {
 
 // references returns the pointers that s holds.
 func (s *static) references() []value {
+	if h, ok := s.box.(held); ok {
+		var pointers []value
+		eachReference(h.value, func(p value) { pointers = append(pointers, p) })
+		return pointers
+	}
 	if s.box != nil {
 		return []value{s.box}
 	}
@@ -146,7 +154,16 @@ type statics struct {
 func newStatics() statics { return statics{count: 2, none: &static{id: 0}, foreign: &static{id: 1}} }
 
 func (e *evaluator) intern(s static) *choice {
-	n := e.interned.at(s.text).at(s.method).at(s.box).at(s.boxType).at(s.refusal)
+	n := e.interned.at(s.text).at(s.method).at(s.boxType).at(s.refusal)
+	h, _ := s.box.(held)
+	if p, ok := h.value.(*localPointer); ok { // each &x.f is a new one
+		n = n.at(p.object)
+		for _, step := range p.path {
+			n = n.at(step)
+		}
+	} else {
+		n = n.at(s.box)
+	}
 	if s.fn != nil {
 		n = n.at(*s.fn)
 	}
