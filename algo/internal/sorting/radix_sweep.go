@@ -42,7 +42,7 @@ func (w sweep[U, V]) run(s Sorter, h shape) error {
 	)
 	return grain.For(s.space, grain.Teams(tiles, h.threads).Bounds(h.threads, h.resident).Label("sort: sweep"), func(t grain.Team) {
 		items, rank := machine.Const(h.items), t.Rank()
-		size, squads := t.Size()*items, t.Size()/squadSize
+		size, squads := t.Size()*items, machine.Const(h.threads)/squadSize
 		keys, values := keyScratch.Slice(t)[:size], valueScratch.Slice(t)[:size]
 		counters, offsets := counterScratch.Slice(t)[:squads*radix], offsetScratch.Slice(t)[:radix]
 

@@ -6,6 +6,7 @@ package sorting
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -20,6 +21,8 @@ const (
 	maxKeySize   = 32
 	maxValueSize = 16
 )
+
+var errNoCompare = errors.New("algo: sort: the comparison function is nil")
 
 // A Sorter sorts on one space.
 type Sorter struct {
@@ -57,6 +60,9 @@ func ByKey[K cmp.Ordered, V any](s Sorter, keys grain.View1[K], values grain.Vie
 
 // ByKeyFunc is [ByKey] in the order of compare.
 func ByKeyFunc[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], compare func(a, b K) int) error {
+	if compare == nil {
+		return errNoCompare
+	}
 	data, err := checked(s, keys, values)
 	if err != nil || data.len() < 2 {
 		return err
@@ -89,6 +95,9 @@ func Arg[K cmp.Ordered](s Sorter, keys grain.View1[K], perm grain.View1[int]) er
 
 // ArgFunc is [Arg] in the order of compare.
 func ArgFunc[K any](s Sorter, keys grain.View1[K], perm grain.View1[int], compare func(a, b K) int) error {
+	if compare == nil {
+		return errNoCompare
+	}
 	less := orderOf(compare)
 	return rank(s, keys, perm, less, func(p pairs[K, uint32]) error { return mergeSort(s, p, less) })
 }

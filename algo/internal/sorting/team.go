@@ -75,6 +75,9 @@ func Segments[K cmp.Ordered, V any](s Sorter, keys grain.View1[K], values grain.
 
 // SegmentsFunc is [Segments] in the order of compare.
 func SegmentsFunc[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], offsets grain.View1[int], compare func(a, b K) int) error {
+	if compare == nil {
+		return errNoCompare
+	}
 	return segments(s, keys, values, offsets, orderOf(compare))
 }
 
