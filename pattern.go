@@ -107,7 +107,7 @@ func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[
 	if err != nil || into != nil {
 		return total, err
 	}
-	return awaitResult(s, out.Result.Data)
+	return awaitResult[T](s)
 }
 
 func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], value func(int) T, emit func(int, T, T)) (total T, err error) {
@@ -127,7 +127,7 @@ func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], valu
 	if err != nil || into != nil {
 		return total, err
 	}
-	return awaitResult(s, out.Result.Data)
+	return awaitResult[T](s)
 }
 
 // beginLaunch reads a policy, and takes the stream of s unless it returns an error.
@@ -164,9 +164,10 @@ func checkResult[T any, P strided.Point](s *Space, label string, a strided.Array
 	return err
 }
 
-func awaitResult[T any](s *Space, result *T) (total T, err error) {
-	if err := s.stream.Wait(); err != nil {
+func awaitResult[T any](s *Space) (total T, err error) {
+	result, err := s.stream.Await(int(unsafe.Sizeof(total)))
+	if err != nil {
 		return total, err
 	}
-	return *result, nil
+	return *(*T)(result), nil
 }

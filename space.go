@@ -2,8 +2,8 @@ package grain
 
 import (
 	"errors"
-	"slices"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"

@@ -13,6 +13,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
+	"github.com/grainhpc/grain/internal/backend/omp"
 )
 
 // A backEnd is a kind of space.
@@ -29,6 +30,7 @@ var backEnds = []backEnd{
 	{name: "threads", number: "the number of workers", least: 1,
 		open: func(n int) (backend.Device, error) { return host.Open("threads", n, abi.Enabled()) }},
 	{name: "cuda", number: "the index of the GPU", compiled: true, open: cuda.Open},
+	{name: "omp", number: "the index of the device", compiled: true, open: omp.Open},
 }
 
 const howToBuild = `the program was built by the plain go command: use "go tool grain build", "run" or "test"`
@@ -44,6 +46,7 @@ var (
 //	serial       one thread of the host
 //	threads[:N]  N threads of the host; by default, as many as the process may run at once
 //	cuda[:N]     NVIDIA GPU number N; by default 0
+//	omp[:N]      OpenMP offload device number N, of the target that $GRAIN_OMP names or else of this machine; by default 0
 //
 // The name "" stands for $GRAIN_SPACE and, if that is empty too, for the fastest space present. Open("") says once
 // on standard error if kernels will run uncompiled, or if it had to pass over a GPU.
@@ -75,8 +78,15 @@ func openDefault() (*Space, error) {
 		if err == nil {
 			return s, nil
 		}
+		if omp.MayAccelerate() {
+			s, ompErr := open("omp")
+			if ompErr == nil {
+				return s, nil
+			}
+			err = errors.Join(err, ompErr)
+		}
 		// The kernel's device files show a GPU even where the libraries that would report it are missing.
-		if gpus, _ := filepath.Glob("/dev/nvidia[0-9]*"); len(gpus) > 0 {
+		if gpus, _ := filepath.Glob("/dev/nvidia[0-9]*"); len(gpus) > 0 || omp.MayAccelerate() {
 			gpuNotice.Do(func() { fmt.Fprintf(os.Stderr, "%v; using the host instead\n", err) })
 		}
 	}

@@ -91,7 +91,7 @@ const (
 	NoInit viewFlag = 1 << iota
 	// Pinned puts a new view of a device's space in host memory that the device can address. Host code and that device's
 	// kernels may both touch it, and copies need not stage it. Call Fence before host code touches what queued work may
-	// still use. On a host space it changes nothing.
+	// still use. On a host space it changes nothing. OpenMP has no such memory: on omp the view is ordinary host memory, for copies.
 	Pinned
 )
 

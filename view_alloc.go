@@ -124,13 +124,18 @@ func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err e
 	}
 	defer s.stream.End()
 	n := w.Bytes()
-	w.Block, w.Data, err = s.device.arena.Alloc(label, n, flags&Pinned != 0)
+	ordinary := flags&Pinned != 0 && s.info().Unmapped // that is the nearest that the device has
+	if ordinary {
+		w.Block, w.Data, err = allocateOnHeap(label, n)
+	} else {
+		w.Block, w.Data, err = s.device.arena.Alloc(label, n, flags&Pinned != 0)
+	}
 	if err != nil {
 		return viewError(label, err)
 	}
 	w.Block.Owner = s
 	switch {
-	case flags&NoInit != 0 || n == 0:
+	case flags&NoInit != 0 || n == 0 || s.info().Zeroed || ordinary:
 	case w.Block.Pinned(): // host code may read it before the queue gets this far
 		clear(unsafe.Slice((*byte)(w.Data), n))
 	default:
@@ -143,14 +148,18 @@ func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err e
 // heap is the host, as a source of memory that no space owns. Unlike make, it reports a size that does not fit.
 var heap = sync.OnceValues(func() (backend.Device, error) { return host.Open("serial", 1, false) })
 
-// newHostWindow allocates a dense window that belongs to no space, with undefined contents and the shape and element size of like.
-func newHostWindow(label string, like strided.Window, left bool) (strided.Window, error) {
+func allocateOnHeap(label string, n int) (*memory.Block, unsafe.Pointer, error) {
 	d, err := heap()
 	if err != nil {
-		return like, err
+		return nil, nil, err
 	}
-	w := like.Packed(left)
-	if w.Block, w.Data, err = memory.Unowned(d, label, w.Bytes()); err != nil {
+	return memory.Unowned(d, label, n)
+}
+
+// newHostWindow allocates a dense window that belongs to no space, with undefined contents and the shape and element size of like.
+func newHostWindow(label string, like strided.Window, left bool) (w strided.Window, err error) {
+	w = like.Packed(left)
+	if w.Block, w.Data, err = allocateOnHeap(label, w.Bytes()); err != nil {
 		return like, viewError(label, err)
 	}
 	w.Block.Left = left

@@ -17,6 +17,7 @@ var ErrOutOfMemory = errors.New("out of memory")
 //
 //	void grain_kernel(const void *args, long long group, long long groups)       // C
 //	extern "C" __global__ void grain_kernel(…)                                   // CUDA: args holds its parameters
+//	void grain_kernel(const void *args, const struct grid *grid)                 // OpenMP: runs the whole grid
 const Entry = "grain_kernel"
 
 // A Dialect is a language that kernels are printed in.
@@ -26,6 +27,7 @@ const (
 	None Dialect = iota // no compiler: kernels run as plain Go
 	C
 	CUDA
+	OpenMP
 )
 
 // A Target is all that the generated source may depend on.
@@ -34,6 +36,7 @@ type Target struct {
 	VectorBytes int  // of the host's widest useful vector register; 0 on a GPU
 	FMA         bool // a fused multiply-add is one instruction
 	WarpSize    int  // threads that can shuffle; 1 on the host
+	OnCPU       bool // the device is a CPU, on which real threads are few and slow to meet
 	Clusters    bool // groups can be launched in clusters that share a barrier
 }
 
@@ -50,8 +53,16 @@ type Info struct {
 	Uncompiled string // why the target's dialect is None
 	Zeroed     bool   // new memory is zero already, and clearing it would only touch its pages
 
+	// Unmapped says that kernels can address none of the host's memory. AllocPinned then gives the device's own.
+	Unmapped bool
+
 	// Limits of a launch, on a device that is not the host.
 	MaxGroups, MaxThreads, MaxShared, MaxCluster int
+}
+
+// MostResident returns how many groups of a shape one unit could hold, were it not for their registers.
+func (i *Info) MostResident(threads, shared int) int {
+	return min(i.Concurrency/i.Units/max(threads, 64), i.MaxShared/max(shared, 1))
 }
 
 // A Device is safe for use by any goroutine.

@@ -1,4 +1,4 @@
-// Package emit prints a kernel as C or CUDA. There is one printer: dialects are data, and preludes.
+// Package emit prints a kernel as C, CUDA or OpenMP. There is one printer: dialects are data, and preludes.
 //
 // Equal kernels give equal bytes. The source holds no file, line, label or text of the user's, other than variables' names
 // reduced to ASCII letters and digits: a failure is known by the number of its check.
@@ -76,10 +76,10 @@ type printer struct {
 	count  int
 	labels map[string]bool // that have been jumped to
 
-	params, qualified      []param
-	globals, locals        []string
-	fallible               bool
-	vectors, streams, heap bool // it uses them
+	params, qualified               []param
+	globals, locals                 []string
+	fallible, barriers, interleaved bool
+	vectors, streams, heap          bool // it uses them
 
 	*region          // nil outside Lanes
 	threads *threads // nil outside Interleave
@@ -93,12 +93,15 @@ func Kernel(k *kir.Kernel, opts Options) *Source {
 		params: headerParams[:], qualified: headerParams[:],
 	}
 	p.Size = headerSize
-	k.Body.Walk(func(s *kir.Value) { p.fallible = p.fallible || s.Op == kir.Check })
+	k.Body.Walk(func(s *kir.Value) {
+		p.fallible, p.barriers = p.fallible || s.Op == kir.Check, p.barriers || s.Op == kir.Barrier
+		p.interleaved = p.interleaved || s.Op == kir.Interleave
+	})
 	k.Body.Values(p.declare)
 	p.block(k.Body, nil)
 
 	var b strings.Builder
-	b.WriteString(commonPrelude + "\n" + p.prelude + "\n")
+	b.WriteString(strings.Join(p.preludes, "\n") + "\n")
 	if p.vectors {
 		fmt.Fprintf(&b, "#define WIDTH %d\n%s\n", p.width(), vectorPrelude)
 	}
@@ -106,11 +109,7 @@ func Kernel(k *kir.Kernel, opts Options) *Source {
 	for _, g := range p.globals {
 		b.WriteString(g + "\n")
 	}
-	if p.direct {
-		p.entry(&b, k)
-	} else {
-		p.unpackingEntry(&b)
-	}
+	p.entry(p, &b, k)
 	p.Text = b.String()
 	return &p.Source
 }
@@ -173,51 +172,6 @@ func (p *printer) name(v *kir.Value) string {
 func (p *printer) fresh(stem string) string {
 	p.count++
 	return fmt.Sprintf("%s_%d", stem, p.count)
-}
-
-func join(params []param, format, separator string) string {
-	var items []string
-	for _, x := range params {
-		items = append(items, fmt.Sprintf(format, x.typ, x.name))
-	}
-	return strings.Join(items, separator)
-}
-
-func (p *printer) body(b *strings.Builder) {
-	if p.queued {
-		b.WriteString("  if (unlikely(gated)) {\n    const u32 failed = *(const u32 *)status;\n    if (failed != 0 && failed != launch) return;\n  }\n")
-	}
-	for _, l := range p.locals {
-		b.WriteString("  " + l + "\n")
-	}
-	b.WriteString(p.out.String() + "}\n")
-}
-
-func (p *printer) entry(b *strings.Builder, k *kir.Kernel) {
-	bounds := ""
-	if k.MinGroups > 0 {
-		bounds = fmt.Sprintf("__launch_bounds__(%d, %d) ", k.MaxThreads, k.MinGroups)
-	} else if k.MaxThreads > 0 {
-		bounds = fmt.Sprintf("__launch_bounds__(%d) ", k.MaxThreads)
-	}
-	fmt.Fprintf(b, "extern \"C\" __global__ void %s%s(\n    %s) {\n", bounds, backend.Entry, join(p.qualified, "%s %s", ", "))
-	p.body(b)
-}
-
-// unpackingEntry puts the code in a function of its own, since C compilers heed restrict only on parameters.
-func (p *printer) unpackingEntry(b *strings.Builder) {
-	fmt.Fprintf(b, "INLINE void run(u64 group, u64 groups, struct heap *heap, %s) {\n", join(p.qualified, "%s %s", ", "))
-	p.body(b)
-	fmt.Fprintf(b, "\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
-	fmt.Fprintf(b, "__attribute__((visibility(\"default\"))) void %s(const struct args *a, i64 group, i64 groups) {\n", backend.Entry)
-	fmt.Fprintf(b, "  struct heap heap = {0};\n  run(group, groups, &heap, %s);\n", join(p.params, "a->%[2]s", ", "))
-	if p.heap {
-		b.WriteString("  __builtin_free(heap.p);\n")
-	}
-	if p.streams {
-		b.WriteString("  end_streams();\n")
-	}
-	b.WriteString("}\n")
 }
 
 // line prints a line, and follows its braces in the indentation.

@@ -48,7 +48,7 @@ func (p *printer) interleave(s *kir.Value) {
 	p.line("if (unlikely(!frames)) {")
 	p.fail(&kir.Value{Args: s.Args[:1], Site: &kir.Site{Frame: s.Site.Frame, Kind: kir.Panicked, Format: "out of memory for the threads of a team"}}, nil)
 	p.line("}")
-	p.line("for (u64 rank = 0; rank < %s; rank++) frames[rank].rank = rank, frames[rank].resume = 0;", n)
+	p.line("for (u64 i = 0; i < %s; i++) frames[i].rank = i, frames[i].resume = 0;", n)
 	p.line("for (u64 running = %s; running > 0;) for (struct %s *own = frames; own < frames + %[1]s; own++) {", n, frame)
 	cases := ""
 	for i := range t.yields {

@@ -56,7 +56,7 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		p.line("__syncwarp(%s);", p.text(s.Args[0]))
 	case kir.Barrier:
 		if p.fallible {
-			p.line("if (barrier_is_short()) return;")
+			p.line("if (barrier_finds_failure()) return;")
 		} else {
 			p.line("barrier();")
 		}

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"unsafe"
@@ -40,13 +41,13 @@ func (s *Stream) header(p *plan, v *variant, label string) (emit.Header, error) 
 		err = s.queue.Zero(s.status.p, 4)
 	}
 	if err == nil {
-		fresh, err = s.record.grow(s.arena.Device, int(unsafe.Sizeof(emit.Record{})))
+		fresh, err = s.record.grow(s.arena.Device, recordSize)
+	}
+	if err == nil && fresh {
+		err = s.clearRecord()
 	}
 	if err != nil {
 		return emit.Header{}, err
-	}
-	if fresh {
-		*(*emit.Record)(s.record.p) = emit.Record{}
 	}
 	s.serial = s.serial%math.MaxUint32 + 1
 	h := emit.Header{Status: uintptr(s.status.p), Record: uintptr(s.record.p), Launch: s.serial, Gated: uint32(len(s.pending))}
@@ -79,24 +80,34 @@ func (s *Stream) drain() error {
 }
 
 // collect reads the record, once the pending launches have finished.
-func (s *Stream) collect() (err error) {
+func (s *Stream) collect() error {
 	if len(s.pending) == 0 {
 		return nil
 	}
-	if r := (*emit.Record)(s.record.p); r.Launch != 0 {
+	record, err := s.readable(&s.record, recordSize)
+	if r := (*emit.Record)(record); err == nil && r.Launch != 0 {
 		for _, l := range s.pending {
 			if l.serial == r.Launch {
 				s.failure = s.describe(l, r)
 			}
 		}
-		r.Launch = 0
-		if err = s.queue.Zero(s.status.p, 4); err == nil && s.counters.p != nil {
+		if err = errors.Join(s.clearRecord(), s.queue.Zero(s.status.p, 4)); err == nil && s.counters.p != nil {
 			err = s.queue.Zero(s.counters.p, s.counters.size)
 		}
 	}
 	clear(s.blocks)
 	s.pending, s.blocks = s.pending[:0], s.blocks[:0]
 	return err
+}
+
+const recordSize = int(unsafe.Sizeof(emit.Record{}))
+
+func (s *Stream) clearRecord() error {
+	if s.info.Unmapped {
+		return s.queue.Zero(s.record.p, recordSize)
+	}
+	*(*emit.Record)(s.record.p) = emit.Record{}
+	return nil
 }
 
 func (s *Stream) takeFailure() (err error) {

@@ -28,6 +28,7 @@ type Stream struct {
 	closed bool
 
 	work, counters, result buffer
+	mirror                 []uint64 // of a pinned buffer that the host cannot address
 	*device
 	failures
 	binding
@@ -92,10 +93,28 @@ func (s *Stream) Counters(n int) (machine.Address, error) {
 	return machine.Address{P: s.counters.p}, err
 }
 
-// Result returns n bytes that a kernel can write, and that the host can read after Wait.
+// Result returns n bytes that a kernel can write, for [Stream.Await].
 func (s *Stream) Result(n int) (machine.Address, error) {
 	_, err := s.result.grow(s.arena.Device, n)
 	return machine.Address{P: s.result.p}, err
+}
+
+// Await waits, as Wait does, and returns where the host can read the first n bytes of the result.
+func (s *Stream) Await(n int) (unsafe.Pointer, error) {
+	if err := s.Wait(); err != nil {
+		return nil, err
+	}
+	return s.readable(&s.result, n)
+}
+
+// readable returns the host's view of the first n bytes of a pinned buffer, once the queue is empty.
+func (s *Stream) readable(b *buffer, n int) (unsafe.Pointer, error) {
+	if !s.info.Unmapped {
+		return b.p, nil
+	}
+	s.mirror = resized(s.mirror, n/8+1)
+	p := unsafe.Pointer(&s.mirror[0])
+	return p, s.queue.Copy(p, b.p, max(n, 1), backend.ToHost)
 }
 
 // Copy queues a copy of bytes, as [backend.Queue] does, unless a kernel before it failed.

@@ -27,6 +27,9 @@ type facts struct {
 // one that assumes less, or else compiles what all its launches have in common, so that the number stays small.
 const maxExactVariants = 4
 
+// mostRealThreads is the largest group that gets a thread for each rank on a device that is a CPU.
+const mostRealThreads = 4
+
 // implies reports whether everything in assumed is in held.
 func implies(held, assumed []bool) bool {
 	for i, a := range assumed {
@@ -89,7 +92,7 @@ func bit(b bool) int64 {
 }
 
 func narrowing(info *backend.Info) func(kir.Op) bool {
-	if info.Host {
+	if info.Host || info.Target.OnCPU {
 		return opt.Divisions
 	}
 	return opt.Everything
@@ -143,6 +146,9 @@ func (p *plan) compile(s *Stream, label string, f facts) (*variant, error) {
 	}
 	assumed := &opt.Assumptions{Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit), Narrow: narrowing(s.info)}
 	k, err := opt.Variant(p.kernel, assumed)
+	if err == nil && s.info.Target.OnCPU && (k.MaxThreads == 0 || k.MaxThreads > mostRealThreads) {
+		k, err = opt.Interleave(k)
+	}
 	if err != nil {
 		return nil, err
 	}

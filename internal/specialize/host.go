@@ -2,12 +2,13 @@ package specialize
 
 import (
 	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/capture"
 	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/kir"
 )
 
-// Small captured tables travel among a device's arguments, which saves a copy for each launch.
+// Small captured tables travel among a CUDA kernel's arguments, which saves a copy for each launch.
 const (
 	maxInline      = 1024
 	maxInlineTotal = 2048
@@ -114,7 +115,7 @@ func (e *evaluator) capturedAddress(at capture.Loc, t *typ) *kir.Value {
 	s := e.shape(capture.Variable, t, 0)
 	n := e.number(capture.Input{Shape: s, At: at})
 	if _, decided := e.inline[n]; !decided {
-		e.inline[n] = e.onDevice() && t.kind == ir.Array && len(s.Refs) == 0 && 0 < s.Size && s.Size <= min(maxInline, maxInlineTotal-e.inlined)
+		e.inline[n] = e.Target.Dialect == backend.CUDA && t.kind == ir.Array && len(s.Refs) == 0 && 0 < s.Size && s.Size <= min(maxInline, maxInlineTotal-e.inlined)
 		if e.inline[n] {
 			e.inlined += s.Size
 		}

@@ -82,9 +82,9 @@ INLINE void store_pair(ptr p, u64 first, u64 second) {
 INLINE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 #define relax(spins)
 
-// A thread that fails returns, and the hardware stops waiting for it. The rest of its group see that it is missing.
+// A thread that fails returns, and the hardware stops waiting for it. The rest of its group see that it is missing, and look why.
 #define barrier __syncthreads
-#define barrier_is_short() (__syncthreads_count(1) != blockDim.x)
+#define barrier_finds_failure() (__syncthreads_count(1) != blockDim.x && load_relaxed_u32(status))
 
 INLINE void cluster_barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory"); }
 

@@ -2,7 +2,12 @@ typedef _Bool bool;
 #define true 1
 #define false 0
 #define memcpy __builtin_memcpy
+
+#ifdef __NVPTX__ // see cuda.cuh
+INLINE u32 promote(u32 x) { __asm__("" : "+r"(x)); return x; }
+#else
 #define promote(x) (u32)(x)
+#endif
 #define unlikely(x) __builtin_expect(x, 0)
 
 DEFINE_BITS(f32, u32)
@@ -28,11 +33,23 @@ INLINE u32 popcount_u32(u32 x) { return __builtin_popcount(x); }
 INLINE u64 popcount_u64(u64 x) { return __builtin_popcountll(x); }
 INLINE u64 mulhigh_u64(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
 
+// Clang's back ends for GPUs have relaxed atomics, and leave their order to OpenMP's flush.
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#define GPU 1
+INLINE void fence(void) { _Pragma("omp flush") }
+#define acquire(p) ({ const __auto_type v_ = __atomic_load_n(p, __ATOMIC_RELAXED); fence(); v_; })
+#define release(p, v) (fence(), __atomic_store_n(p, v, __ATOMIC_RELAXED))
+#else
+#define fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+#endif
+
 #define DEFINE_ATOMICS(I, U, F)                                                                     \
   INLINE U load_relaxed_##U(ptr p) { return __atomic_load_n((U *)p, __ATOMIC_RELAXED); }            \
-  INLINE U load_acquire_##U(ptr p) { return __atomic_load_n((U *)p, __ATOMIC_ACQUIRE); }            \
+  INLINE U load_acquire_##U(ptr p) { return acquire((U *)p); }                                      \
   INLINE void store_relaxed_##U(ptr p, U v) { __atomic_store_n((U *)p, v, __ATOMIC_RELAXED); }      \
-  INLINE void store_release_##U(ptr p, U v) { __atomic_store_n((U *)p, v, __ATOMIC_RELEASE); }      \
+  INLINE void store_release_##U(ptr p, U v) { release((U *)p, v); }                                 \
   INLINE U atomic_add_##U(ptr p, U v) { return __atomic_fetch_add((U *)p, v, __ATOMIC_RELAXED); }   \
   INLINE U atomic_and_##U(ptr p, U v) { return __atomic_fetch_and((U *)p, v, __ATOMIC_RELAXED); }   \
   INLINE U atomic_or_##U(ptr p, U v) { return __atomic_fetch_or((U *)p, v, __ATOMIC_RELAXED); }     \
@@ -51,10 +68,11 @@ DEFINE_ATOMICS(i32, u32, f32)
 DEFINE_ATOMICS(i64, u64, f64)
 DEFINE_SHARED
 
-#define fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
-
 // The frames of a team's threads, kept from one team to the next.
 struct heap { void *p; u64 size; };
+#ifdef GPU
+#define relax(spins)
+#else
 INLINE void *grow(struct heap *h, u64 size) {
   if (size > h->size) {
     __builtin_free(h->p);
@@ -71,3 +89,4 @@ INLINE void relax(u32 *spins) {
 #endif
   if (++*spins % 128 == 0) sched_yield();
 }
+#endif

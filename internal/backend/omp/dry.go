@@ -1,0 +1,25 @@
+package omp
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/jit"
+)
+
+// Dry returns a device that compiles kernels for a target, and the support code that they need, but runs nothing.
+func Dry(target string) (backend.Device, error) {
+	compiler, _, err := findCompiler(target)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := jit.OpenCache()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := compiler.Compile(cache, shimSource); err != nil {
+		return nil, err
+	}
+	return backend.Dry(describe("omp (dry)", target), func(source string) error {
+		_, err := compiler.Compile(cache, source, kernelFlags...)
+		return err
+	}), nil
+}

@@ -1,0 +1,169 @@
+// Package omp is the back end of the space omp: any device that clang's OpenMP offloading reaches.
+//
+// A group is a team, and its threads are those of a parallel region. Work is done before the call that asks for it returns,
+// so all queues are one.
+package omp
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/jit"
+)
+
+//go:embed shim/shim.c
+var shimSource string
+
+// kernelFlags leave out the copy of a kernel that the run time would otherwise be free to run on the host.
+var kernelFlags = []string{"-fopenmp-offload-mandatory"}
+
+var errClosed = errors.New("the device is closed")
+
+type device struct {
+	info     backend.Info
+	index    uintptr
+	compiler *jit.Offloader
+	cache    *jit.Cache
+
+	alloc, free, copy, zero ffi.Func
+
+	mu     sync.Mutex // held for each piece of work
+	closed bool
+	frame  launchFrame
+	pool
+}
+
+// Open returns OpenMP's device of that number, once it has run code there.
+func Open(index int) (backend.Device, error) {
+	if err := ffi.Supported(); err != nil {
+		return nil, err
+	}
+	compiler, target, err := findCompiler("")
+	if err != nil {
+		return nil, err
+	}
+	d := &device{info: describe(fmt.Sprint("omp:", index), target), index: uintptr(index), compiler: compiler, pool: newPool()}
+	if d.cache, err = jit.OpenCache(); err != nil {
+		return nil, err
+	}
+	shim, err := d.load(shimSource, nil, "grain_devices", "grain_offloads", "grain_alloc", "grain_free", "grain_copy", "grain_zero")
+	if err != nil {
+		return nil, fmt.Errorf("offloading to %s does not work: %s: %w", target, whatToInstall, err)
+	}
+	d.alloc, d.free, d.copy, d.zero = shim[2], shim[3], shim[4], shim[5]
+	if n := int(int32(call(shim[0]))); index >= n {
+		return nil, fmt.Errorf("the OpenMP run time finds %d devices for %s, so there is no number %d: check the driver, and the target in $GRAIN_OMP", n, target, index)
+	}
+	if int32(call(shim[1], d.index)) == 0 {
+		return nil, fmt.Errorf("code that %s built for %s ran on the host instead: %s", compiler, target, whatToInstall)
+	}
+	return d, nil
+}
+
+func (d *device) Info() *backend.Info { return &d.info }
+
+// libraries holds what has been loaded, by target and source. The run time does not survive unloading.
+var libraries = struct {
+	sync.Mutex
+	m map[[sha256.Size]byte]ffi.Library
+}{m: map[[sha256.Size]byte]ffi.Library{}}
+
+// load returns the named functions of source.
+func (d *device) load(source string, flags []string, names ...string) (funcs []ffi.Func, err error) {
+	key := sha256.Sum256([]byte(d.info.Model + "\n" + source))
+	libraries.Lock()
+	lib, ok := libraries.m[key]
+	libraries.Unlock()
+	if !ok {
+		image, err := d.compiler.Compile(d.cache, source, flags...)
+		if err != nil {
+			return nil, err
+		}
+		libraries.Lock()
+		defer libraries.Unlock()
+		if lib, ok = libraries.m[key]; !ok {
+			if onRuntimeThread(func() { lib, err = ffi.Load(image) }); err != nil { // loading registers its images
+				return nil, err
+			}
+			libraries.m[key] = lib
+		}
+	}
+	funcs = make([]ffi.Func, len(names))
+	for i, name := range names {
+		if funcs[i], err = lib.Func(name); err != nil {
+			return nil, fmt.Errorf("finding %s in compiled code: %w", name, err)
+		}
+	}
+	return funcs, nil
+}
+
+// do runs f as the device's only work.
+func (d *device) do(f func() error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.closed {
+		return errClosed
+	}
+	return f()
+}
+
+func (d *device) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.closed = true
+	for p := range d.blocks {
+		d.release(p)
+	}
+	return nil
+}
+
+// The run time keeps a pool of threads for each thread that calls it, so one thread makes all the calls.
+var runtimeThread struct {
+	sync.Mutex
+	start       sync.Once
+	asked, done chan struct{}
+
+	run    func() // or else
+	f      ffi.Func
+	args   []uintptr
+	result uintptr
+}
+
+func serve() {
+	t := &runtimeThread
+	t.asked, t.done = make(chan struct{}), make(chan struct{})
+	go func() {
+		runtime.LockOSThread()
+		var frame ffi.Frame
+		for range t.asked {
+			if t.run != nil {
+				t.run()
+			} else {
+				t.result = frame.Call(t.f, t.args...)
+			}
+			t.done <- struct{}{}
+		}
+	}()
+}
+
+func onRuntimeThread(run func()) { submit(run, 0, nil) }
+
+// call calls a C function on the run time's thread. The caller keeps what args point to on the heap, and alive.
+func call(f ffi.Func, args ...uintptr) uintptr { return submit(nil, f, args) }
+
+func submit(run func(), f ffi.Func, args []uintptr) uintptr {
+	t := &runtimeThread
+	t.Lock()
+	defer t.Unlock()
+	t.start.Do(serve)
+	t.run, t.f, t.args = run, f, append(t.args[:0], args...)
+	t.asked <- struct{}{}
+	<-t.done
+	return t.result
+}

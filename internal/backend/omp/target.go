@@ -1,0 +1,145 @@
+package omp
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/jit"
+)
+
+// A family is a kind of device that clang can offload to.
+type family struct {
+	targets *regexp.Regexp
+	flags   func(target string) []string
+	driver  string // a file that exists where one is installed
+	lister  string // the program beside clang that names those installed
+	shared  int    // bytes for each group; a GPU's limit, less what the run time keeps there
+}
+
+func gpuFlags(target string) []string { return []string{"--offload-arch=" + target, "-foffload-lto"} }
+
+var families = []family{
+	{regexp.MustCompile(`^gfx[0-9a-f]+$`), gpuFlags, "/dev/kfd", "amdgpu-arch", 60 << 10},
+	{regexp.MustCompile(`^sm_[0-9]+a?$`), gpuFlags, "/dev/nvidiactl", "nvptx-arch", 44 << 10},
+	{regexp.MustCompile(`^(x86_64|aarch64)$`), func(target string) []string {
+		return []string{"-fopenmp-targets=" + cpuTriples[target], "-Xoffload-linker", "-lm"}
+	}, "", "", 44 << 10},
+}
+
+var (
+	cpuTargets = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
+	cpuTriples = map[string]string{"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
+)
+
+func familyOf(target string) *family {
+	if i := slices.IndexFunc(families, func(f family) bool { return f.targets.MatchString(target) }); i >= 0 {
+		return &families[i]
+	}
+	return nil
+}
+
+// A setting is what $GRAIN_OMP says. Each part may be missing.
+type setting struct {
+	compiler, target string
+	flags            []string
+}
+
+func parseSetting(text string) (s setting, err error) {
+	for _, word := range strings.Fields(text) {
+		switch {
+		case strings.HasPrefix(word, "-") || len(s.flags) > 0:
+			s.flags = append(s.flags, word)
+		case s.target == "" && familyOf(strings.ToLower(word)) != nil:
+			s.target = strings.ToLower(word)
+		case s.compiler == "":
+			s.compiler = word
+		default:
+			return s, fmt.Errorf("GRAIN_OMP=%q: %q is not a target such as sm_90, gfx90a or x86_64, and the compiler is already %q", text, word, s.compiler)
+		}
+	}
+	return s, nil
+}
+
+// MayAccelerate reports whether the space would be on a GPU, from the setting or the drivers that are installed.
+func MayAccelerate() bool {
+	if s, _ := parseSetting(os.Getenv("GRAIN_OMP")); s.target != "" {
+		return familyOf(s.target).driver != ""
+	}
+	return installed() != nil
+}
+
+// installed returns the family of the GPU whose driver is there, or nil.
+func installed() *family {
+	for i, f := range families {
+		if _, err := os.Stat(f.driver); err == nil {
+			return &families[i]
+		}
+	}
+	return nil
+}
+
+const whatToInstall = "install clang 19 or later with its offload run time (Debian: clang-19 clang-tools-19 libomp-19-dev lld-19), or name one in $GRAIN_OMP"
+
+// findCompiler returns the compiler for a target, or for "" the one of the setting or of this machine.
+func findCompiler(target string) (*jit.Offloader, string, error) {
+	s, err := parseSetting(os.Getenv("GRAIN_OMP"))
+	if err != nil {
+		return nil, target, err
+	}
+	if target == "" {
+		target = s.target
+	}
+	path, err := jit.FindClang(s.compiler)
+	if err != nil {
+		return nil, target, fmt.Errorf("%w: %s", err, whatToInstall)
+	}
+	if target == "" {
+		if target, err = localTarget(path); err != nil {
+			return nil, "", err
+		}
+	}
+	f := familyOf(target)
+	if f == nil {
+		return nil, target, fmt.Errorf("%q is not an OpenMP target such as sm_90, gfx90a or x86_64", target)
+	}
+	c, err := jit.NewOffloader(path, target, append(f.flags(target), s.flags...))
+	return c, target, err
+}
+
+// localTarget returns that of the first GPU, and where there is none that of the CPU.
+func localTarget(clang string) (string, error) {
+	f := installed()
+	if f == nil {
+		return cpuTargets[runtime.GOARCH], nil
+	}
+	real, err := filepath.EvalSymlinks(clang)
+	if err != nil {
+		return "", err
+	}
+	out, err := exec.Command(filepath.Join(filepath.Dir(real), f.lister)).Output()
+	if targets := strings.Fields(string(out)); len(targets) > 0 {
+		return targets[0], nil
+	}
+	return "", fmt.Errorf("%s exists, but %s names no GPU (%v): name the target in $GRAIN_OMP", f.driver, f.lister, err)
+}
+
+// describe returns the limits of a target. OpenMP cannot ask a device for its size, so every GPU is planned for
+// as a large one, and a reduction has the same bits on all of them.
+func describe(name, target string) backend.Info {
+	f, units := familyOf(target), 128
+	if f.driver == "" {
+		units = 4
+	}
+	return backend.Info{
+		Name: name, Model: target, Unmapped: true,
+		Target: backend.Target{Dialect: backend.OpenMP, WarpSize: 1, FMA: f.driver != "", OnCPU: f.driver == ""},
+		Units:  units, Concurrency: units * 2048, MaxGroups: 1<<31 - 1, MaxThreads: 1024, MaxShared: f.shared,
+	}
+}
