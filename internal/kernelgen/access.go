@@ -127,6 +127,12 @@ func (g *generator) access() {
 	g.line("}\nh += int(%s)", k)
 }
 
+// loadedIndex declares a variable that indices use, and of which only guards and checks tell the prover anything.
+func (g *generator) loadedIndex() {
+	g.declare(g.someInteger(), g.load)
+	g.places[len(g.places)-1].tame = true
+}
+
 // column returns an index that is likely to be below 3.
 func (g *generator) column() string {
 	return pick(g, "1", "p%3", "own&1", fmt.Sprintf("int(%s%%3)", g.index("uint", 1)), g.index("int", 1))
@@ -138,7 +144,8 @@ func (g *generator) store() {
 		option{2, func() { g.line("e.Narrow.Set(own, %s)", g.risky("int32", 2)) }},
 		option{2, func() { g.line("*e.Narrow.Ptr(own) %s %s", pick(g, "+=", "^="), g.safe("int32", 2)) }},
 		option{2, func() { g.line("e.Reals.Set(own, %s)", g.risky("float64", 2)) }},
-		option{2, func() { g.line("h += int(e.Narrow.At(own))") }},
+		option{3, func() { g.line("h += int(e.%s.At(own))", pick(g, "Narrow", "Twin")) }},
+		option{2, func() { g.line("e.Twin.Set(own, e.Narrow.At(own)+%s)", g.safe("int32", 1)) }},
 		option{1, func() { g.line("e.Shorts[own] += %s", g.safe("int16", 2)) }},
 		option{1, func() { g.line("e.Flags[own] = e.Flags[own] != %s", g.safe("bool", 2)) }},
 		option{1, func() { g.line("e.Rows.Set(own, %d, %s)", g.IntN(4), g.risky("int32", 2)) }},

@@ -47,7 +47,9 @@ type place struct {
 	typ      typ
 	writable bool
 	tame     bool // it does not come from memory, so the prover may know its range
-	pointer  string
+
+	pointer string // through which it is reached, if that may be assigned
+	arrays  int    // how many are older than the pointer
 }
 
 // An array is an array, or a slice of one, whose length is fixed.

@@ -63,7 +63,7 @@ func (g *generator) pointer() {
 	if !ok || g.oneIn(3) {
 		v, name := g.variable(), g.name("p")
 		g.line("%s := &%s\n_ = %[1]s", name, v.text)
-		p = place{text: "(*" + name + ")", typ: v.typ, writable: true, pointer: name}
+		p = place{text: "(*" + name + ")", typ: v.typ, writable: true, pointer: name, arrays: len(g.arrays)}
 		g.places = append(g.places, p)
 	}
 	var targets []string
@@ -72,11 +72,19 @@ func (g *generator) pointer() {
 			targets = append(targets, "&"+older.text)
 		}
 	}
+	for _, a := range g.arrays[:p.arrays] {
+		if a.elem == p.typ {
+			targets = append(targets, "&"+g.element(a), "&"+g.element(a))
+		}
+	}
 	if g.inKernel && p.typ == "int32" {
 		targets = append(targets, "e.Narrow.Ptr(own)")
 	}
 	if len(targets) > 0 {
 		g.line("if %s {\n%s = %s\n}", g.risky("bool", 2), p.pointer, pick(g, targets...))
+		if g.oneIn(4) {
+			g.line("h += Bit(%s == %s)", p.pointer, pick(g, targets...))
+		}
 	}
 }
 
@@ -94,6 +102,15 @@ func (g *generator) composite() {
 			option{1, func() {
 				g.line("%s := %s[1:]\n_ = %[1]s", w, v)
 				g.arrays = append(g.arrays, array{w, t, n - 1})
+			}},
+			option{1, func() {
+				g.line("%s := %s[%s&1:]\n_ = %[1]s", w, v, g.safe("int", 0))
+				g.arrays = append(g.arrays, array{w, t, n - 1})
+			}},
+			option{1, func() {
+				g.line("%s := [2][%d]%s{%s, 1: {%s}}", w, n, t, v, g.safe(t, 1))
+				g.line("%s[%s&1], %s = %[3]s, %[1]s[%[4]s&1]", w, g.safe("int", 0), v, g.safe("int", 0))
+				g.arrays = append(g.arrays, array{fmt.Sprintf("%s[h&1]", w), t, n})
 			}},
 			option{1, func() { g.line("h += copy(%s[%s&1:], %[1]s[%[3]s&1:])", v, g.safe("int", 0), g.safe("int", 0)) }},
 		)
@@ -122,7 +139,7 @@ func (g *generator) dynamic() {
 	r, m := g.name("s"), g.name("m")
 	g.line("%s := Record{B: %s}\nvar %s Mixer = %s", r, g.risky("int32", 1), m, g.safe("Word", 1))
 	g.line("for range %s {\nif %s {\n%s = &%s\n}", g.few("int"), g.risky("bool", 2), m, r)
-	g.line("h = %s.Mix(h)\n}", m)
+	g.line("h = %s(h)\n}", pick(g, m+".Mix", m+".Mix", "Same("+m+".Mix)"))
 	g.line("switch m := %s.(type) {\ncase Word:\nh += int(m)\ncase *Record:\nm.B++\n}", m)
 	g.mutable(r+".B", "int32")
 }

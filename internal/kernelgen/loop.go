@@ -33,6 +33,12 @@ func (g *generator) loop() {
 				t = "int"
 				g.line("for %s := range %s(%s) {", k, pick(g, "Upward", "Skipping"), g.few(t))
 			}},
+			option{when(g.inKernel, g.by(1, 0, 2)), func() {
+				t = "int"
+				v, from := g.name("v"), g.index(t, 1)
+				g.line("for %s, %s := range e.Bytes[%s:][:%s] {\n_ = %[2]s", k, v, fmt.Sprintf("uint(%s)%%uint(a.Len())", from), g.few(t))
+				g.mutable(v, "uint8")
+			}},
 			option{when(len(g.arrays) > 0, 4), func() {
 				a, v := pick(g, g.arrays...), g.name("v")
 				g.line("for %s, %s := range %s {\n_ = %[2]s", k, v, a.text)
@@ -63,6 +69,9 @@ func (g *generator) wildLoop(k string, t typ) {
 	next := fmt.Sprintf("%s %s %s", k, sign, step)
 	if g.oneIn(8) {
 		next = k + pick(g, " * 2", " >> 1", " / 3")
+	}
+	if g.oneIn(4) { // the body may move the counter too
+		g.mutable(k, t)
 	}
 	g.line("for %s, %s := %s(%s), 0; %[1]s %[5]s %[6]s && %[2]s < %[7]d; %[1]s, %[2]s = %[8]s, %[2]s+1 {", k, n, t, first, test, limit, maxTurns, next)
 }

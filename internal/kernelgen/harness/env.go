@@ -18,6 +18,7 @@ type Setting struct {
 	Width   int // of M
 	Stride  int
 	Layout  grain.Layout
+	Aliased bool
 
 	P, Q, Wild int // P is a loop's count, and Q is small too
 }
@@ -37,12 +38,11 @@ type Env struct {
 	// A point has its own element or row of each output, but for Sums, which it adds to atomically.
 	Out, Sums grain.View1[int]
 	Narrow    grain.View1[int32]
+	Twin      grain.View1[int32] // Narrow itself, if Aliased
 	Reals     grain.View1[float64]
 	Rows      grain.View2[int32]
 	Shorts    []int16
 	Flags     []bool
-
-	views []interface{ Free() }
 }
 
 // edgy returns an integer that is often small, or next to a power of two.
@@ -89,28 +89,22 @@ func newEnv(s *grain.Space, set Setting) *Env {
 
 	e.Out, e.Sums = vector(e, s, points, integer), vector(e, s, n, integer)
 	e.Narrow, e.Reals = vector(e, s, points, narrow), vector(e, s, points, float)
+	if e.Twin = vector(e, s, points, narrow); set.Aliased {
+		e.Twin = e.Narrow
+	}
 	e.Rows = matrix(e, s, points, 4, narrow)
 	e.Shorts, e.Flags = make([]int16, points), make([]bool, points)
 	return e
 }
 
 func vector[T any](e *Env, s *grain.Space, n int, next func() T) grain.View1[T] {
-	v := must(grain.Upload(s, "vector", table(n*e.Stride, next)))
-	e.views = append(e.views, v)
-	return v.Step(0, e.Stride)
+	return must(grain.Upload(s, "vector", table(n*e.Stride, next))).Step(0, e.Stride)
 }
 
 func matrix(e *Env, s *grain.Space, rows, columns int, next func() int32) grain.View2[int32] {
 	v := must(grain.NewView2[int32](s, "matrix", rows, columns, e.Layout))
-	e.views = append(e.views, v)
 	check(grain.Copy(s, v, grain.Wrap2(table(rows*columns, next), rows, columns, e.Layout)))
 	return v
-}
-
-func (e *Env) free() {
-	for _, v := range e.views {
-		v.Free()
-	}
 }
 
 // An output is the bits of something that a kernel can write.
@@ -126,6 +120,7 @@ func (e *Env) outputs() []output {
 		newOutput("Out", must(e.Out.Download()), same),
 		newOutput("Sums", must(e.Sums.Download()), same),
 		newOutput("Narrow", must(e.Narrow.Download()), widen),
+		newOutput("Twin", must(e.Twin.Download()), widen),
 		newOutput("Reals", must(e.Reals.Download()), Bits),
 		newOutput("Rows", must(e.Rows.Download()), widen),
 		newOutput("Shorts", e.Shorts, func(x int16) int { return int(x) }),

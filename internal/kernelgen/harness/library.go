@@ -76,6 +76,9 @@ func Choose[T any](c bool, x, y T) T {
 	return y
 }
 
+// Same returns x.
+func Same[T any](x T) T { return x }
+
 // Upward counts from 0 up to n.
 func Upward(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {

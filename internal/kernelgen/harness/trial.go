@@ -35,6 +35,13 @@ func (f failure) String() string {
 	return fmt.Sprintf("%s:%d: %s %v of %v", f.file, f.line, f.reason, f.index, f.extent)
 }
 
+// matches reports whether a launch that failed with f may have been stopped by a point that fails with plain.
+// For a negative bound of a slice, Go's text stops short of what it was compared with.
+func (f failure) matches(plain failure) bool {
+	return f.file == plain.file && f.line == plain.line && slices.Equal(f.index, plain.index) && slices.Equal(f.extent, plain.extent) &&
+		(f.reason == plain.reason || strings.HasPrefix(plain.reason, "slice bounds") && strings.HasPrefix(f.reason, strings.TrimSuffix(plain.reason, "]")))
+}
+
 // A trial is a setting, and what plain Go does with it.
 type trial struct {
 	Setting
@@ -45,7 +52,6 @@ type trial struct {
 // plain runs k as plain Go, on views of the host space.
 func (k Kernel) plain(host *grain.Space, set Setting) trial {
 	e, t, sum := newEnv(host, set), trial{Setting: set}, 0
-	defer e.free()
 	var point func(i, j int)
 	switch {
 	case k.For != nil:
@@ -110,7 +116,6 @@ func reported(e *grain.KernelError) failure {
 // launch runs k on s, and returns an error unless that does what plain Go did.
 func (k Kernel) launch(s *grain.Space, t trial) (err error) {
 	e, sum := newEnv(s, t.Setting), 0
-	defer e.free()
 	switch rows := grain.Range(t.Base+t.Lo, t.Base+t.Hi).Label(fmt.Sprint(k.Seed)); {
 	case k.For != nil:
 		err = grain.For(s, rows, k.For(e))
@@ -128,7 +133,7 @@ func (k Kernel) launch(s *grain.Space, t trial) (err error) {
 	case err == nil:
 	case !errors.As(err, &failed) || len(t.failures) == 0:
 		return err
-	case slices.ContainsFunc(t.failures, func(f failure) bool { return f.String() == reported(failed).String() }):
+	case slices.ContainsFunc(t.failures, reported(failed).matches):
 		return nil
 	default:
 		return fmt.Errorf("no point fails with %w; row %d fails at %v", err, t.failures[0].row, t.failures[0])
@@ -149,6 +154,7 @@ func (k Kernel) trials(host *grain.Space) (trials []trial) {
 	among := func(values ...int) int { return values[r.IntN(len(values))] }
 	// Another stride, width or layout is another compilation, so a kernel keeps to one of each.
 	set := Setting{Columns: 1, Width: among(3, 11), Stride: among(1, 1, 1, 1, 1, 3), Layout: grain.LayoutRight}
+	set.Aliased = r.IntN(2) == 0
 	if r.IntN(3) == 0 {
 		set.Layout = grain.LayoutLeft
 	}
