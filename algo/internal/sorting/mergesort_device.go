@@ -122,13 +122,15 @@ func (m deviceMerger[K, V]) sortBlocks(s Sorter, src, spare pairs[K, V], toSpare
 		var place [maxItems]int32
 		own := t.Rank() * w.items
 		machine.Unrolled(w.items, func(k int) { key[k], place[k] = w.keys[own+k], int32(own+k) })
-		machine.Unrolled(w.items, func(round int) {
-			machine.Unrolled((w.items-round%2)/2, func(pair int) {
-				if k := 2*pair + round%2; int32(own+k+1) < w.count && m.less(key[k+1], key[k]) {
-					key[k], key[k+1], place[k], place[k+1] = key[k+1], key[k], place[k+1], place[k]
-				}
-			})
-		})
+		exchange := func(k int) {
+			if int32(own+k+1) < w.count && m.less(key[k+1], key[k]) {
+				key[k], key[k+1], place[k], place[k+1] = key[k+1], key[k], place[k+1], place[k]
+			}
+		}
+		for range machine.Rolled((w.items + 1) / 2) { // which keeps the copies of the comparator few
+			machine.Unrolled(w.items/2, func(pair int) { exchange(2 * pair) })
+			machine.Unrolled((w.items-1)/2, func(pair int) { exchange(2*pair + 1) })
+		}
 		for threads := int32(1); ; threads *= 2 { // that share a run
 			machine.Unrolled(w.items, func(k int) { w.keys[own+k], w.places[own+k] = key[k], uint16(place[k]) })
 			t.Barrier()

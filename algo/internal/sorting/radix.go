@@ -3,77 +3,81 @@ package sorting
 import (
 	"cmp"
 	"reflect"
+	"unsafe"
 
 	"github.com/grainhpc/grain/internal/machine"
 )
 
-// A word holds the bits of a key. Radix sorts see nothing else, so all key types of one size share their code.
-type word interface {
-	uint8 | uint16 | uint32 | uint64
+// A coding says how the bits of a key are ordered. K is a number, since a view cannot hold strings.
+type coding[K any] struct {
+	sign     uint64 // the key's top bit, or 0 if it is unsigned
+	mantissa uint64 // the bits of a float's fraction, or 0 for an integer
 }
 
-// A coding says how the bits of a key are ordered.
-type coding[U word] struct {
-	sign     U // the top bit, or 0 for an unsigned key
-	mantissa U // the bits of a float's fraction, or 0 for an integer
-}
-
-func codingOf[U word](kind reflect.Kind) (c coding[U]) {
-	top := ^(^U(0) >> 1)
-	exponent32, exponent64 := 8, 11 // bits
-	switch kind {
+func codingOf[K any]() coding[K] {
+	switch reflect.TypeFor[K]().Kind() {
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
-		c.sign = top
+		return coding[K]{sign: 1 << uint(8*sizeOf[K]()-1)}
 	case reflect.Float32:
-		c.sign, c.mantissa = top, ^U(0)>>(1+exponent32)
+		return coding[K]{1 << 31, 1<<23 - 1}
 	case reflect.Float64:
-		c.sign, c.mantissa = top, ^U(0)>>(1+exponent64)
+		return coding[K]{1 << 63, 1<<52 - 1}
 	}
-	return c
+	return coding[K]{}
 }
 
-// image returns an unsigned integer that is ordered as cmp.Compare orders key. Keys that compare equal have one image:
-// both zeros, and all NaNs. So there is no way back from it, and the sorts move the keys themselves.
-func (c coding[U]) image(key U) U {
+// image returns an unsigned integer, no wider than key, that is ordered as cmp.Compare orders keys. Those that compare equal
+// have one image: both zeros, and all NaNs. So there is no way back from it, and the sorts move the keys themselves.
+func (c coding[K]) image(key K) uint64 {
 	sign, mantissa := machine.Const(c.sign), machine.Const(c.mantissa)
-	if mantissa == 0 {
-		return key ^ sign
+	switch p := unsafe.Pointer(&key); sizeOf[K]() {
+	case 1:
+		return uint64(*(*uint8)(p) ^ uint8(sign))
+	case 2:
+		return uint64(*(*uint16)(p) ^ uint16(sign))
+	case 4:
+		return uint64(imageOf(*(*uint32)(p), uint32(sign), uint32(mantissa)))
+	default:
+		return imageOf(*(*uint64)(p), sign, mantissa)
 	}
-	if key&sign != 0 {
-		key = sign - key // minus the magnitude
+}
+
+func imageOf[U uint32 | uint64](bits, sign, mantissa U) U {
+	if mantissa == 0 {
+		return bits ^ sign
+	}
+	if bits&sign != 0 {
+		bits = sign - bits // minus the magnitude
 	}
 	// This takes +Inf to the greatest image, so the NaNs beyond it wrap round to join those below −Inf.
-	return max(key+sign+mantissa, 2*mantissa)
+	return max(bits+sign+mantissa, 2*mantissa)
 }
 
-// last returns the key whose image has every bit set.
-func (c coding[U]) last() U { return ^(machine.Const(c.sign) | machine.Const(c.mantissa)) }
-
-func (c coding[U]) order() order[U] { return func(a, b U) bool { return c.image(a) < c.image(b) } }
-
-// byValue sorts keys as cmp.Compare orders them. They are numbers, since a view cannot hold strings.
-func byValue[K cmp.Ordered, V any](s Sorter, data pairs[K, V]) error {
-	switch sizeOf[K]() {
+// last returns the key whose image is the greatest that its size allows.
+func (c coding[K]) last() (key K) {
+	bits := ^(machine.Const(c.sign) | machine.Const(c.mantissa))
+	switch p := unsafe.Pointer(&key); sizeOf[K]() {
 	case 1:
-		return radixSort[uint8](s, data)
+		*(*uint8)(p) = uint8(bits)
 	case 2:
-		return radixSort[uint16](s, data)
+		*(*uint16)(p) = uint16(bits)
 	case 4:
-		return radixSort[uint32](s, data)
+		*(*uint32)(p) = uint32(bits)
+	default:
+		*(*uint64)(p) = bits
 	}
-	return radixSort[uint64](s, data)
+	return key
 }
 
-func radixSort[U word, K, V any](s Sorter, typed pairs[K, V]) error {
-	c := codingOf[U](reflect.TypeFor[K]().Kind())
-	data := pairs[U, V]{columnOf[U](typed.keys.a.Window()), typed.values}
+// radixSort sorts keys as cmp.Compare orders them.
+func radixSort[K cmp.Ordered, V any](s Sorter, data pairs[K, V]) error {
 	if s.device && data.len() <= s.fewKeys {
-		return mergeSort(s, data, c.order())
+		return mergeSort(s, data, ascending[K]())
 	}
-	return withSpare(s, data.len(), func(spare pairs[U, V]) error {
+	return withSpare(s, data.len(), func(spare pairs[K, V]) error {
 		if s.device {
-			return onesweep(s, c, data, spare)
+			return onesweep(s, codingOf[K](), data, spare)
 		}
-		return hostRadix[U, V]{c, data, spare}.sort(s, false)
+		return hostRadix[K, V]{codingOf[K](), data, spare}.sort(s)
 	})
 }

@@ -10,7 +10,7 @@ const maxDepth = 64/10 + 1
 
 // sortBucket sorts r.data from lo up to hi, on one thread. Two passes put the keys in the order of their leading bits,
 // which tell nearly all of them apart however long they are. Runs that still tie are then sorted in the same way.
-func (r hostRadix[U, V]) sortBucket(lo, hi int, counters *[2][hostBins]uint32) {
+func (r hostRadix[K, V]) sortBucket(lo, hi int, counters *[2][hostBins]uint32) {
 	var open [maxDepth]struct { // ranges that are in order by the bits from shift up
 		end   int
 		shift uint
@@ -18,7 +18,7 @@ func (r hostRadix[U, V]) sortBucket(lo, hi int, counters *[2][hostBins]uint32) {
 	for depth := 0; lo < hi; {
 		at := hi
 		if hi-lo <= fewToInsert {
-			insertionSort(r.data, lo, hi, r.order())
+			insertionSort(r.data, lo, hi, func(a, b K) bool { return r.image(a) < r.image(b) })
 		} else if shift, done := r.sortLeading(lo, hi, counters); !done {
 			open[depth].end, open[depth].shift = hi, shift
 			depth, at = depth+1, lo
@@ -32,8 +32,8 @@ func (r hostRadix[U, V]) sortBucket(lo, hi int, counters *[2][hostBins]uint32) {
 }
 
 // nextTie returns the first run of keys from at on that agree in the bits from shift up, or an empty one at end.
-func (r hostRadix[U, V]) nextTie(at, end int, shift uint) (lo, hi int) {
-	prefix := func(i int) uint64 { return uint64(r.image(r.data.keys.at(i))) >> (shift & 63) }
+func (r hostRadix[K, V]) nextTie(at, end int, shift uint) (lo, hi int) {
+	prefix := func(i int) uint64 { return r.image(r.data.keys.at(i)) >> (shift & 63) }
 	for lo = at; lo+1 < end; lo++ {
 		if p := prefix(lo); p == prefix(lo+1) {
 			for hi = lo + 2; hi < end && prefix(hi) == p; {
@@ -47,10 +47,10 @@ func (r hostRadix[U, V]) nextTie(at, end int, shift uint) (lo, hi int) {
 
 // sortLeading sorts by the two leading digits in which the keys differ, which are the bits from shift up.
 // It reports whether the keys agree in all the bits below.
-func (r hostRadix[U, V]) sortLeading(lo, hi int, counters *[2][hostBins]uint32) (shift uint, done bool) {
+func (r hostRadix[K, V]) sortLeading(lo, hi int, counters *[2][hostBins]uint32) (shift uint, done bool) {
 	data, spare := r.data.slice(lo, hi), r.spare.slice(lo, hi)
 	n := data.len()
-	var differ U
+	var differ uint64
 	first := r.image(data.keys.at(0))
 	for i := range n {
 		differ |= r.image(data.keys.at(i)) ^ first
@@ -59,16 +59,16 @@ func (r hostRadix[U, V]) sortLeading(lo, hi int, counters *[2][hostBins]uint32) 
 		return 0, true
 	}
 
-	top, bottom, size := bits.Len64(uint64(differ)), bits.TrailingZeros64(uint64(differ)), bits.Len(uint(n))
+	top, bottom, size := bits.Len64(differ), bits.TrailingZeros64(differ), bits.Len(uint(n))
 	width := (top - bottom + 1) / 2
 	if width > min(hostBits, size) { // then just enough bits that ties are rare
 		width = min(hostBits, size, size/2+4)
 	}
 	shift = uint(max(bottom, top-2*width))
 	mask := 1<<uint(width) - 1
-	low := func(key U) int { return int(uint64(r.image(key))>>(shift&63)) & mask & (hostBins - 1) }
-	high := func(key U) int {
-		return int(uint64(r.image(key))>>((shift+uint(width))&63)) & mask & (hostBins - 1)
+	low := func(key K) int { return int(r.image(key)>>(shift&63)) & mask & (hostBins - 1) }
+	high := func(key K) int {
+		return int(r.image(key)>>((shift+uint(width))&63)) & mask & (hostBins - 1)
 	}
 
 	lows, highs := &counters[0], &counters[1]
@@ -90,7 +90,7 @@ func (r hostRadix[U, V]) sortLeading(lo, hi int, counters *[2][hostBins]uint32) 
 }
 
 // deal moves each pair of src to the next place for its digit.
-func deal[U word, V any](dst, src pairs[U, V], next *[hostBins]uint32, digit func(U) int) {
+func deal[K, V any](dst, src pairs[K, V], next *[hostBins]uint32, digit func(K) int) {
 	for i := range src.len() {
 		key := src.keys.at(i)
 		d := digit(key)

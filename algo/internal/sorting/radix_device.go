@@ -21,9 +21,9 @@ const (
 //
 // The host queues as many passes as the keys have digits, rounded up to an even number. The device deals out to the first of
 // them the digits in which the keys differ, and the rest return at once. So no pass has to find out where the pairs are.
-func onesweep[U word, V any](s Sorter, c coding[U], data, spare pairs[U, V]) error {
-	n, digits := data.len(), sizeOf[U]()
-	passes, bytes := digits+digits%2, sizeOf[U]()+sizeOf[V]()
+func onesweep[K, V any](s Sorter, c coding[K], data, spare pairs[K, V]) error {
+	n, digits := data.len(), sizeOf[K]()
+	passes, bytes := digits+digits%2, sizeOf[K]()+sizeOf[V]()
 	h := s.sweepShape(bytes)
 
 	// The tiles' records take at most 1/25 of the room of the data, but a launch has enough tiles to fill a device.
@@ -49,7 +49,7 @@ func onesweep[U word, V any](s Sorter, c coding[U], data, spare pairs[U, V]) err
 		return err
 	}
 	for pass := range passes {
-		w := sweep[U, V]{coding: c, dst: spare, shift: shifts.slice(pass, pass+1), starts: row(digits+pass, 1), ends: later}
+		w := sweep[K, V]{coding: c, dst: spare, shift: shifts.slice(pass, pass+1), starts: row(digits+pass, 1), ends: later}
 		for w.first = 0; w.first < n; w.first += portion * h.tile() {
 			w.src = data.slice(w.first, min(n, w.first+portion*h.tile()))
 			w.records = records.slice(0, ceilDiv(w.src.len(), h.tile())*radix+1)
@@ -68,7 +68,7 @@ func zero[T any](s Sorter, c column[T]) error {
 }
 
 // countDigits sets counts to a histogram for each digit of the keys.
-func countDigits[U word](s Sorter, c coding[U], keys column[U], counts column[int]) error {
+func countDigits[K any](s Sorter, c coding[K], keys column[K], counts column[int]) error {
 	const (
 		threads, items = 512, 8
 		tile           = threads * items
@@ -79,20 +79,20 @@ func countDigits[U word](s Sorter, c coding[U], keys column[U], counts column[in
 	}
 	n := keys.len()
 	teams := max(min(ceilDiv(n, tile), ceilDiv(s.space.Concurrency(), threads)), ceilDiv(n, mostPerTeam))
-	scratch := grain.TeamScratch[uint32](0, sizeOf[U]()*radix)
+	scratch := grain.TeamScratch[uint32](0, sizeOf[K]()*radix)
 	return grain.For(s.space, grain.Teams(teams, threads).Bounds(threads, 4).Label("sort: count"), func(t grain.Team) {
-		bins := scratch.Slice(t)[:sizeOf[U]()*radix]
+		bins := scratch.Slice(t)[:sizeOf[K]()*radix]
 		for i := range t.ThreadRange(0, len(bins)).All() {
 			bins[i] = 0
 		}
 		t.Barrier()
-		count := func(key U) {
-			x := uint64(c.image(key))
-			machine.Unrolled(sizeOf[U](), func(d int) { grain.AtomicFetchAdd(&bins[d*radix+int(x>>uint(d*digitBits)&(radix-1))], 1) })
+		count := func(key K) {
+			x := c.image(key)
+			machine.Unrolled(sizeOf[K](), func(d int) { grain.AtomicFetchAdd(&bins[d*radix+int(x>>uint(d*digitBits)&(radix-1))], 1) })
 		}
 		first := t.LeagueRank() * tile
 		for ; first+tile <= n; first += teams * tile {
-			var own [items]U // all are loaded before any is counted, so that the loads overlap
+			var own [items]K // all are loaded before any is counted, so that the loads overlap
 			machine.Unrolled(items, func(k int) { own[k] = keys.at(below(first+t.Rank()+k*threads, n)) })
 			machine.Unrolled(items, func(k int) { count(own[k]) })
 		}

@@ -8,9 +8,9 @@ import (
 
 // A hostRadix sorts from the most significant digit down. All workers split the keys into buckets, in one trip through
 // memory, and then each bucket is sorted by one worker in its cache. A bucket that is too large for that is split again.
-type hostRadix[U word, V any] struct {
-	coding[U]
-	data, spare pairs[U, V]
+type hostRadix[K, V any] struct {
+	coding[K]
+	data, spare pairs[K, V]
 }
 
 const (
@@ -21,87 +21,82 @@ const (
 	splitTarget = 1 << 11 // keys to a bucket, were they uniform
 )
 
-func (r hostRadix[U, V]) slice(lo, hi int) hostRadix[U, V] {
-	return hostRadix[U, V]{r.coding, r.data.slice(lo, hi), r.spare.slice(lo, hi)}
+// A bucket is a range of the pairs whose keys belong in that range.
+type bucket struct {
+	lo, hi  int
+	inSpare bool
 }
 
-// sort leaves the pairs in order in r.data. They start there, or else in r.spare.
-func (r hostRadix[U, V]) sort(s Sorter, inSpare bool) error {
-	n := r.data.len()
-	if n <= s.bucket {
-		return r.sortBuckets(s, []int{0, n}, inSpare)
-	}
-	src, dst := r.data, r.spare
-	if inSpare {
-		src, dst = dst, src
-	}
-	c := r.coding
-	extremes, err := grain.Reduce(s.space, grain.Range(0, n).Label("sort: extremes"), grain.MinMax[U](), func(i int) grain.Extremes[U] {
-		x := c.image(src.keys.at(i))
-		return grain.Extremes[U]{Min: x, Max: x}
-	})
-	switch {
-	case err != nil:
-		return err
-	case extremes.Min == extremes.Max && inSpare:
-		return copyPairs(s, r.data, r.spare)
-	case extremes.Min == extremes.Max:
-		return nil
-	}
-	starts, err := runSplit(s, newSplit(s, c, extremes, n), dst, src)
+func (r hostRadix[K, V]) sort(s Sorter) error {
+	buckets, err := r.divide(s, nil, bucket{0, r.data.len(), false})
 	if err != nil {
 		return err
 	}
-	if err := r.sortBuckets(s, starts, !inSpare); err != nil {
-		return err
-	}
-	for b := range len(starts) - 1 {
-		if lo, hi := starts[b], starts[b+1]; hi-lo > s.bucket {
-			if err := r.slice(lo, hi).sort(s, !inSpare); err != nil {
-				return err
-			}
+	counters := grain.TeamScratch[[2][hostBins]uint32](0, 1)
+	return grain.For(s.space, tasks("sort: buckets", len(buckets)), func(t grain.Team) {
+		b := buckets[t.LeagueRank()]
+		if b.inSpare {
+			r.data.takeRange(b.lo, r.spare, b.lo, b.hi)
 		}
-	}
-	return nil
+		r.sortBucket(b.lo, b.hi, &counters.Slice(t)[0])
+	})
 }
 
-// sortBuckets sorts those of the buckets that fit in a cache.
-func (r hostRadix[U, V]) sortBuckets(s Sorter, starts []int, inSpare bool) error {
-	most := s.bucket
-	counters := grain.TeamScratch[[2][hostBins]uint32](0, 1)
-	return grain.For(s.space, tasks("sort: buckets", len(starts)-1), func(t grain.Team) {
-		lo, hi := starts[t.LeagueRank()], starts[t.LeagueRank()+1]
-		if hi-lo > most {
-			return
-		}
-		if inSpare {
-			r.data.takeRange(lo, r.spare, lo, hi)
-		}
-		r.sortBucket(lo, hi, &counters.Slice(t)[0])
+// divide splits b until its parts fit in a cache, and appends those that are left to sort.
+func (r hostRadix[K, V]) divide(s Sorter, buckets []bucket, b bucket) ([]bucket, error) {
+	n := b.hi - b.lo
+	if n == 0 {
+		return buckets, nil
+	} else if n <= s.bucket {
+		return append(buckets, b), nil
+	}
+	src, dst := r.data.slice(b.lo, b.hi), r.spare.slice(b.lo, b.hi)
+	if b.inSpare {
+		src, dst = dst, src
+	}
+	e, err := extremes(s, r.coding, src.keys)
+	if err == nil && e.Min == e.Max && b.inSpare {
+		err = copyPairs(s, dst, src)
+	}
+	if err != nil || e.Min == e.Max {
+		return buckets, err
+	}
+	starts, err := runSplit(s, newSplit(s, r.coding, e, n), dst, src)
+	for i := 1; i < len(starts) && err == nil; i++ {
+		buckets, err = r.divide(s, buckets, bucket{b.lo + starts[i-1], b.lo + starts[i], !b.inSpare})
+	}
+	return buckets, err
+}
+
+// extremes returns the least and the greatest image of the keys.
+func extremes[K any](s Sorter, c coding[K], keys column[K]) (grain.Extremes[uint64], error) {
+	return grain.Reduce(s.space, grain.Range(0, keys.len()).Label("sort: extremes"), grain.MinMax[uint64](), func(i int) grain.Extremes[uint64] {
+		x := c.image(keys.at(i))
+		return grain.Extremes[uint64]{Min: x, Max: x}
 	})
 }
 
 // A split deals keys into buckets by the leading bits of their distance from the least.
-type split[U word] struct {
-	coding[U]
-	least           U
+type split[K any] struct {
+	coding[K]
+	least           uint64
 	shift           uint
 	buckets, chunks int
 }
 
-func newSplit[U word](s Sorter, c coding[U], e grain.Extremes[U], n int) split[U] {
+func newSplit[K any](s Sorter, c coding[K], e grain.Extremes[uint64], n int) split[K] {
 	chunks := max(1, min(s.space.Concurrency(), n/splitChunk))
 	// The second bound keeps the lines of all the chunks within 1/32 of the data.
 	width := max(1, min(hostBits, bits.Len(uint(min(n/splitTarget, n/(32*line*chunks))))-1))
-	span := uint64(e.Max - e.Min)
+	span := e.Max - e.Min
 	shift := uint(max(0, bits.Len64(span)-width))
-	return split[U]{c, e.Min, shift, int(span>>shift) + 1, chunks}
+	return split[K]{c, e.Min, shift, int(span>>shift) + 1, chunks}
 }
 
-func (p split[U]) bucket(key U) int { return int(uint64(p.image(key)-p.least) >> (p.shift & 63)) }
+func (p split[K]) bucket(key K) int { return int((p.image(key) - p.least) >> (p.shift & 63)) }
 
 // runSplit moves src to dst, bucket by bucket, and returns where each bucket starts and where the last ends.
-func runSplit[U word, V any](s Sorter, p split[U], dst, src pairs[U, V]) (starts []int, err error) {
+func runSplit[K, V any](s Sorter, p split[K], dst, src pairs[K, V]) (starts []int, err error) {
 	n := src.len()
 	each := ceilDiv(n, p.chunks)
 	places := make([]int, p.chunks*p.buckets) // for each chunk and bucket: a count, and then where those keys go
@@ -130,7 +125,7 @@ func runSplit[U word, V any](s Sorter, p split[U], dst, src pairs[U, V]) (starts
 	// Thousands of streams written a pair at a time would evict one another, worst of all when the buckets have one size.
 	// So each bucket fills a line in scratch, which goes out whole.
 	type buffer struct {
-		keys   [line]U
+		keys   [line]K
 		values [line]V
 	}
 	buffers := grain.TeamScratch[buffer](0, p.buckets)

@@ -8,10 +8,10 @@ import (
 )
 
 // A sweep is one launch of a pass of [onesweep], over a portion of the pairs.
-type sweep[U word, V any] struct {
-	coding[U]
-	dst          pairs[U, V]
-	src          pairs[U, V] // the portion
+type sweep[K, V any] struct {
+	coding[K]
+	dst          pairs[K, V]
+	src          pairs[K, V] // the portion
 	first        int         // its place in the whole
 	shift        column[int] // one element
 	starts, ends column[int] // for each digit, where the portion's keys go, and where the next portion's will
@@ -28,13 +28,13 @@ const (
 )
 
 // run moves the portion. A team puts its tile in order in scratch, so that neighbouring threads write neighbouring places.
-func (w sweep[U, V]) run(s Sorter, h shape) error {
+func (w sweep[K, V]) run(s Sorter, h shape) error {
 	if err := zero(s, w.records); err != nil {
 		return err
 	}
 	n, tiles := w.src.len(), ceilDiv(w.src.len(), h.tile())
 	var (
-		keyScratch     = grain.TeamScratch[U](0, h.tile())
+		keyScratch     = grain.TeamScratch[K](0, h.tile())
 		valueScratch   = grain.TeamScratch[V](0, h.tile())
 		counterScratch = grain.TeamScratch[uint16](0, h.threads/squadSize*radix)
 		offsetScratch  = grain.TeamScratch[int](0, radix)
@@ -55,7 +55,12 @@ func (w sweep[U, V]) run(s Sorter, h shape) error {
 			}
 			return
 		}
-		digit := func(key U) int { return int(uint8(w.image(key) >> (uint(shift) & uint(8*sizeOf[U]()-1)))) }
+		digit := func(key K) int {
+			if sizeOf[K]() <= 4 { // a device shifts 32 bits faster
+				return int(uint32(w.image(key)) >> (uint(shift) & 31) & (radix - 1))
+			}
+			return int(w.image(key) >> (uint(shift) & 63) & (radix - 1))
+		}
 
 		// Teams draw their tiles, so every tile that one waits for has begun, in whatever order teams are started.
 		for i := range t.ThreadRange(0, len(counters)).All() {
@@ -79,13 +84,13 @@ func (w sweep[U, V]) run(s Sorter, h shape) error {
 				}
 			})
 		}
-		var key [maxItems]U
+		var key [maxItems]K
 		machine.Unrolled(items, func(k int) { key[k] = w.last() })
 		rows(func(k, i int) { key[k] = w.src.keys.at(i) })
 
 		var place [maxItems]int32
 		q := squad{t, voteScratch.Slice(t)[:t.Size()]}
-		counter := func(key U) *uint16 { return &counters[rank/squadSize*radix+digit(key)] }
+		counter := func(key K) *uint16 { return &counters[rank/squadSize*radix+digit(key)] }
 		machine.Unrolled(items, func(k int) { place[k] = q.enqueue(digit(key[k]), counter(key[k])) })
 		t.Barrier()
 
@@ -133,7 +138,7 @@ func (w sweep[U, V]) run(s Sorter, h shape) error {
 }
 
 // lookBack returns how many keys with the digit the earlier tiles have, and publishes that with the tile's own count.
-func (w sweep[U, V]) lookBack(tile, digit int, own uint32) int {
+func (w sweep[K, V]) lookBack(tile, digit int, own uint32) int {
 	var before uint32
 	for i := tile - 1; i >= 0; {
 		record := machine.Load(w.records.ptr(i*radix+digit), machine.Relaxed)
@@ -174,12 +179,12 @@ func (q squad) match(digit int) uint32 {
 	if q.t.WarpSize() == squadSize {
 		// A ballot for each bit is faster than Team.Match, whose time grows with the number of different values.
 		machine.Unrolled(digitBits, func(bit int) {
-			set := digit&(1<<uint(bit)) != 0
-			same := uint32(q.t.Ballot(set))
-			if !set {
-				same = ^same
+			// NVRTC would test the bit twice if the vote were for those that have it set.
+			unset, flip := digit&(1<<uint(bit)) == 0, ^uint32(0)
+			if unset {
+				flip = 0
 			}
-			peers &= same
+			peers &= uint32(q.t.Ballot(unset)) ^ flip
 		})
 		return peers
 	}

@@ -53,9 +53,9 @@ func ByKey[K cmp.Ordered, V any](s Sorter, keys grain.View1[K], values grain.Vie
 		return err
 	}
 	if sizeOf[V]() > maxValueSize {
-		return byPermutation(s, data, func(p pairs[K, int]) error { return byValue(s, p) })
+		return byPermutation(s, data, func(p pairs[K, int]) error { return radixSort(s, p) })
 	}
-	return byValue(s, data)
+	return radixSort(s, data)
 }
 
 // ByKeyFunc is [ByKey] in the order of compare.
@@ -90,7 +90,7 @@ func ByKeyFunc[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], c
 
 // Arg sets perm to the indices of keys, in the order that [ByKey] would put them.
 func Arg[K cmp.Ordered](s Sorter, keys grain.View1[K], perm grain.View1[int]) error {
-	return rank(s, keys, perm, ascending[K](), func(p pairs[K, uint32]) error { return byValue(s, p) })
+	return rank(s, keys, perm, ascending[K](), func(p pairs[K, uint32]) error { return radixSort(s, p) })
 }
 
 // ArgFunc is [Arg] in the order of compare.

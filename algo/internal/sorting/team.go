@@ -102,22 +102,25 @@ func segments[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], of
 		return err
 	}
 
-	policy := grain.Teams(count, 1).Dynamic()
-	if s.device {
-		policy = grain.Teams(count, segmentThreads(n/count))
-	}
+	threads, batch := s.segmentShape(n / count)
+	policy := grain.Teams(ceilDiv(count, batch), threads).Dynamic().Label("sort: segments")
 	return withSpare(s, n, func(spare pairs[K, V]) error {
-		return grain.For(s.space, policy.Label("sort: segments"), func(t grain.Team) {
-			lo, hi := bounds.at(t.LeagueRank()), bounds.at(t.LeagueRank()+1)
-			teamSort(t, data.slice(lo, hi), spare.slice(lo, hi), less)
+		return grain.For(s.space, policy, func(t grain.Team) {
+			first := t.LeagueRank() * batch
+			end, longest := min(count, first+batch), -1 // of the segments that one thread has sorted
+			if machine.Const(batch) > 1 {
+				longest = fewToInsert
+				for i := range t.ThreadRange(first, end).All() {
+					if lo, hi := bounds.at(i), bounds.at(i+1); hi-lo <= longest {
+						insertionSort(data, lo, hi, less)
+					}
+				}
+			}
+			for i := first; i < end; i++ {
+				if lo, hi := bounds.at(i), bounds.at(i+1); hi-lo > longest {
+					teamSort(t, data.slice(lo, hi), spare.slice(lo, hi), less)
+				}
+			}
 		})
 	})
-}
-
-// segmentThreads returns the size of a device's team for segments of that mean length. Each size compiles its own kernel.
-func segmentThreads(mean int) int {
-	if mean <= 512 {
-		return 32
-	}
-	return 256
 }

@@ -28,12 +28,16 @@ const maxItems = 24
 
 func (h shape) tile() int { return h.threads * h.items }
 
-// sweepShape returns the shape of a radix pass over pairs of that many bytes.
+// sweepShape returns the shape of a radix pass over pairs of that many bytes. It has a thread for each value of a digit.
+// Like those of mergeShapes, it was the fastest for the sort rows of the benchmarks on an H200.
 func (t tuning) sweepShape(bytes int) shape {
 	if t.sweep != (shape{}) {
 		return t.sweep
 	}
-	return shape{384, min(16, 160/bytes), 3}
+	if bytes <= 8 {
+		return shape{384, 20, 2}
+	}
+	return shape{256, min(20, 256/bytes), 3}
 }
 
 // mergeShapes returns the shapes that sort tiles and merge them, for keys of that many bytes. The second tile divides the first.
@@ -42,6 +46,20 @@ func (t tuning) mergeShapes(bytes int) (block, merge shape) {
 	if t.block != (shape{}) {
 		return t.block, t.merge
 	}
-	items := min(15, 88/max(bytes, 1)) | 1
-	return shape{256, items, 3}, shape{256, items, 4}
+	items := min(15, 72/max(bytes, 1)) | 1
+	return shape{512, items, 2}, shape{256, items, 5}
+}
+
+// segmentShape returns the size of a team, and how many segments it takes, for segments of that mean length.
+// Each shape compiles its own kernel, so there are few.
+func (s Sorter) segmentShape(mean int) (threads, batch int) {
+	switch {
+	case !s.device:
+		return 1, 1
+	case mean <= fewToInsert:
+		return 32, 32
+	case mean <= 512:
+		return 32, 1
+	}
+	return 256, 1
 }
