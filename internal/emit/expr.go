@@ -128,7 +128,7 @@ func (p *printer) expr(v *kir.Value) string {
 		return "!" + p.operand(x)
 	case kir.Neg:
 		if t.Size() < 4 {
-			return cast("-promote(" + p.text(x) + ")")
+			return cast("promote(-(u32)" + p.operand(x) + ")")
 		}
 		return "-" + p.operand(x)
 	case kir.Select:
@@ -157,10 +157,7 @@ func (p *printer) expr(v *kir.Value) string {
 	}
 	a, b := operand(x), operand(y)
 	if t.Size() < 4 && (kir.Add <= v.Op && v.Op <= kir.Mul || v.Op == kir.Shl) { // C would promote them to int, which can overflow
-		a = "promote(" + a + ")"
-	}
-	if v.Op == kir.Sub && t.Size() < 4 {
-		b = "promote(" + b + ")"
+		return cast(fmt.Sprintf("promote((u32)%s %s %s)", a, operators[v.Op], b))
 	}
 	e := fmt.Sprintf("%s %s %s", a, operators[v.Op], b)
 	switch {

@@ -79,7 +79,7 @@ func Load[T any](p *T, order Order) T { return fromBits[T](loadBits(p)) }
 func Store[T any](p *T, v T, order Order) { storeBits(p, bitsOf(v)) }
 
 // A Pair is 16 bytes, aligned to 16, that CUDA moves in one access.
-// One thread writes it, and A is below 2⁶³ and differs in each write.
+// One thread writes it, and A is below 2³² and differs in each write.
 type Pair struct{ A, B uint64 }
 
 // LoadPair is a relaxed atomic load of both words. It needs WarpSize() > 1.

@@ -36,7 +36,7 @@ func (e *evaluator) findMethod(t *typ, name string, signature *typ) *method {
 		}
 		for i, f := range t.fields() {
 			switch {
-			case t.kind == ir.Interface && (f.name == name || f.name == "" && e.mayDeclare(t, name)):
+			case t.kind == ir.Interface && f.name == name:
 				return &method{path: path}
 			case t.kind == ir.Struct && f.name == name:
 				return nil
@@ -70,12 +70,6 @@ func (e *evaluator) declaredMethod(t *typ, name string, signature *typ) *functio
 	}
 	m := unit.Func(t.name + "." + name)
 	return &function{m, e.scope(unit, e.typeArgs(t, unit, decl, m, signature))}
-}
-
-// mayDeclare reports whether an interface from reflect, whose methods have no names here, can have a method.
-func (e *evaluator) mayDeclare(t *typ, name string) bool {
-	unit, decl := declaration(t)
-	return decl == nil || slices.ContainsFunc(unit.IR.Types[decl.Type].Fields, func(f ir.StructField) bool { return f.Name == name })
 }
 
 // callMethod calls a method of a receiver whose type is known only now.
@@ -118,9 +112,6 @@ func (e *evaluator) callMethod(receiver value, t *typ, name string, args []value
 // implements reports whether a value of type t can be in an interface.
 func (e *evaluator) implements(t, iface *typ) bool {
 	for _, want := range iface.fields() {
-		if want.name == "" {
-			e.refuse("an assertion to an interface that is a type argument", "assert to the interface by its own name")
-		}
 		m := e.findMethod(t, want.name, nil)
 		if m == nil {
 			if unit, _ := declaration(t.pointee()); unit == nil && t.pointee().name != "" {

@@ -95,7 +95,9 @@ func (u *universe) fillFrom(r reflect.Type, t *typ) {
 			t.members = append(t.members, field{name: f.Name, typ: u.reflected(f.Type), embedded: f.Anonymous})
 		}
 	case ir.Interface:
-		t.members = make([]field, r.NumMethod()) // to ask for their names would keep every method of the program linked
+		for m := range r.Methods() {
+			t.members = append(t.members, field{name: m.Name, typ: u.reflected(m.Type)})
+		}
 	case ir.Signature:
 		t.element = &typ{kind: ir.Tuple}
 		for in := range r.Ins() {
@@ -128,8 +130,13 @@ func (u *universe) typeArgs(t *typ, unit *abi.Unit, decl *ir.TypeDecl, m *ir.Fun
 			return
 		}
 		match(d.Elem, t.elem())
-		for i := range min(len(d.Fields), len(t.fields())) {
-			match(d.Fields[i].Type, t.fields()[i].typ)
+		for i, f := range t.fields() {
+			if t.kind == ir.Interface {
+				i = slices.IndexFunc(d.Fields, func(m ir.StructField) bool { return m.Name == f.name })
+			}
+			if 0 <= i && i < len(d.Fields) {
+				match(d.Fields[i].Type, f.typ)
+			}
 		}
 		for i := range min(len(d.Args), len(t.args)) {
 			match(d.Args[i], t.args[i])

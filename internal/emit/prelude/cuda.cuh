@@ -1,7 +1,7 @@
 #define restrict __restrict__
 #define unlikely(x) __builtin_expect(x, 0)
 
-// The assembler takes the negation of a 16-bit register not to overflow. Hiding an operand keeps arithmetic in 32 bits.
+// The assembler takes the negation of a 16-bit register not to overflow. Hiding a result keeps arithmetic in 32 bits.
 INLINE u32 promote(u32 x) { asm("" : "+r"(x)); return x; }
 
 DEFINE_BITS(f32, u32)
@@ -54,14 +54,16 @@ INLINE u32 atomic_add_f32(ptr p, u32 v) {
 }
 
 // The elements of a vector access are separate accesses, which the assembler may split. Only a .b128 is one.
+// It splits that too if some of its bits are unused, so the words are stored in a form that takes all of them to read.
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
 INLINE u64 load_pair(ptr p, u64 *second) {
   u64 first;
   asm volatile("{ .reg .b128 v; ld.relaxed.gpu.b128 v, [%2]; mov.b128 {%0, %1}, v; }" : "=l"(first), "=l"(*second) : "l"(p) : "memory");
-  return first;
+  first ^= *second;
+  return first >> 32 ? 0 : first;
 }
 INLINE void store_pair(ptr p, u64 first, u64 second) {
-  asm volatile("{ .reg .b128 v; mov.b128 v, {%1, %2}; st.relaxed.gpu.b128 [%0], v; }" : : "l"(p), "l"(first), "l"(second) : "memory");
+  asm volatile("{ .reg .b128 v; mov.b128 v, {%1, %2}; st.relaxed.gpu.b128 [%0], v; }" : : "l"(p), "l"(first ^ second), "l"(second) : "memory");
 }
 #else
 // Before PTX had it, the first word serves as a sequence lock.
