@@ -22,6 +22,7 @@ type generator struct {
 	style style
 	types []typ // that this kernel prefers, so that its variables meet
 	names int
+	grid  bool // it is a gridKernel
 
 	scope
 	out    *strings.Builder
@@ -169,6 +170,10 @@ func kernel(seed uint64) string {
 		g.helper(fmt.Sprintf("k%d%s", seed, g.name("f")))
 	}
 
+	if g.oneIn(10) {
+		g.gridKernel(seed)
+		return g.out.String()
+	}
 	field, signature := "For", "(i int)"
 	g.ret = func() string { return "out.Set(own, h)\nreturn" }
 	own := "i"

@@ -92,7 +92,7 @@ func (g *generator) pointer() {
 func (g *generator) composite() {
 	v, w := g.name("s"), g.name("s")
 	if g.oneIn(2) {
-		t, n := g.someType(), pick(g, 2, 3, 4, 5, maxTurns)
+		t, n := g.someType(), pick(g, 2, 3, 4, 5, maxTurns, 70)
 		g.line("%s := [%d]%s{%s, %d: %s}\n_ = %[1]s", v, n, t, g.risky(t, 1), n-1, g.safe(t, 1))
 		g.arrays = append(g.arrays, array{v, t, n})
 		g.mutable(v+"[0]", t)

@@ -42,6 +42,9 @@ func (g *generator) loop() {
 			option{when(len(g.arrays) > 0, 4), func() {
 				a, v := pick(g, g.arrays...), g.name("v")
 				g.line("for %s, %s := range %s {\n_ = %[2]s", k, v, a.text)
+				if a.len > maxTurns {
+					g.line("if %s == %d {\nbreak\n}", k, maxTurns)
+				}
 				g.mutable(v, a.elem)
 				t = "int"
 			}},

@@ -45,6 +45,7 @@ func (g *generator) stmt() {
 		option{g.by(2, 2, 1), func() { g.declare(g.someType(), g.literal) }},
 		option{g.by(1, 1, 3), g.counter},
 		option{2, g.swap},
+		option{when(g.grid, 20), g.gridAccess},
 		option{when(g.inKernel, g.by(1, 0, 3)), g.loadedIndex},
 		option{when(g.inKernel, g.by(2, 1, 20)), g.access},
 		option{when(g.inKernel, g.by(3, 3, 1)), g.store},

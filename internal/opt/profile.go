@@ -98,9 +98,14 @@ func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool, firs
 		others := s.Args
 		switch {
 		case s.Op == kir.Check:
-			others = nil
-			for d := range p.dims(s.Args[0]) {
-				p.checks[d] = append(p.checks[d], slices.Index(p.Checks, s))
+			// A check that is not proved needs the true coordinates, even if only to report them.
+			if i := slices.Index(p.Checks, s); i >= 0 {
+				others = nil
+				for _, a := range s.Args {
+					for d := range p.dims(a) {
+						p.checks[d] = append(p.checks[d], i)
+					}
+				}
 			}
 		case s.Op.Reads() || s.Op.Writes():
 			others = s.Args[1:]

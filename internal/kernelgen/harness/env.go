@@ -31,6 +31,7 @@ type Env struct {
 	B       grain.View1[int32]
 	F       grain.View1[float64]
 	M       grain.View2[int32]
+	Cube    grain.View3[int32] // 3 elements for each point
 	Bytes   []uint8
 	Floats  []float32
 	Records []Record
@@ -41,6 +42,7 @@ type Env struct {
 	Twin      grain.View1[int32] // Narrow itself, if Aliased
 	Reals     grain.View1[float64]
 	Rows      grain.View2[int32]
+	Grid      grain.View2[int32] // in the shape of the range
 	Shorts    []int16
 	Flags     []bool
 }
@@ -81,6 +83,8 @@ func newEnv(s *grain.Space, set Setting) *Env {
 
 	e.A, e.B, e.F = vector(e, s, n, integer), vector(e, s, n, narrow), vector(e, s, n, float)
 	e.M = matrix(e, s, n, set.Width, narrow)
+	e.Cube = must(grain.NewView3[int32](s, "cube", set.Height, set.Columns, 3, set.Layout))
+	check(grain.Copy(s, e.Cube, grain.Wrap3(table(3*points, narrow), set.Height, set.Columns, 3, set.Layout)))
 	e.Bytes = table(n, func() uint8 { return uint8(integer()) })
 	e.Floats = table(n, func() float32 { return float32(float()) })
 	e.Records = table(n, func() Record {
@@ -92,7 +96,7 @@ func newEnv(s *grain.Space, set Setting) *Env {
 	if e.Twin = vector(e, s, points, narrow); set.Aliased {
 		e.Twin = e.Narrow
 	}
-	e.Rows = matrix(e, s, points, 4, narrow)
+	e.Rows, e.Grid = matrix(e, s, points, 4, narrow), matrix(e, s, set.Height, set.Columns, narrow)
 	e.Shorts, e.Flags = make([]int16, points), make([]bool, points)
 	return e
 }
@@ -123,6 +127,7 @@ func (e *Env) outputs() []output {
 		newOutput("Twin", must(e.Twin.Download()), widen),
 		newOutput("Reals", must(e.Reals.Download()), Bits),
 		newOutput("Rows", must(e.Rows.Download()), widen),
+		newOutput("Grid", must(e.Grid.Download()), widen),
 		newOutput("Shorts", e.Shorts, func(x int16) int { return int(x) }),
 		newOutput("Flags", e.Flags, Bit),
 	}

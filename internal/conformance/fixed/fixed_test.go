@@ -1,0 +1,110 @@
+package fixed
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/grainhpc/grain"
+)
+
+// each runs f on every space.
+func each(t *testing.T, f func(t *testing.T, s *grain.Space)) {
+	names, chosen := os.LookupEnv("GRAIN_TEST_SPACES")
+	if !chosen {
+		names = "threads:2,cuda"
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		t.Run(name, func(t *testing.T) {
+			s, err := grain.Open(name)
+			if err != nil && name == "cuda" && !chosen {
+				t.Skip(err)
+			}
+			must(t, err)
+			f(t, s)
+			must(t, s.Close())
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// asPlainGo checks that f gives the same in a kernel as when it is called, from 0 up to 100.
+func asPlainGo(t *testing.T, f func(i int) int) {
+	each(t, func(t *testing.T, s *grain.Space) {
+		got := make([]int, 100)
+		must(t, grain.For(s, grain.Range(0, len(got)), func(i int) { got[i] = f(i) }))
+		for i := range got {
+			if got[i] != f(i) {
+				t.Fatalf("point %d gives %d, want %d", i, got[i], f(i))
+			}
+		}
+	})
+}
+
+type (
+	stepper interface{ step() int }
+	stride  int
+	counter struct{ n int }
+)
+
+func (s stride) step() int { return int(s) }
+
+func (c *counter) step() int {
+	c.n++
+	return c.n
+}
+
+func TestLoopAssignsToOuterInterface(t *testing.T) {
+	asPlainGo(t, func(i int) (sum int) {
+		var (
+			pair [2]counter
+			s    stepper = stride(i)
+		)
+		for k := range i % 9 {
+			switch (i + k) % 5 {
+			case 1:
+				s = &pair[1]
+			case 3:
+				s = stride(7)
+			}
+			sum = sum*3 + s.step()
+		}
+		return sum + pair[1].n
+	})
+}
+
+// The two loops could run as one, were it not for a check that needs neither index but reports both.
+func TestFailureInContiguousRangeNamesItsPoint(t *testing.T) {
+	const rows, columns = 20, 30
+	data := make([]int, rows*columns*2)
+	data[(13*columns+17)*2] = 5
+	each(t, func(t *testing.T, s *grain.Space) {
+		v, err := grain.NewView3[int](s, "v", rows, columns, 2)
+		must(t, err)
+		must(t, grain.Copy(s, v, grain.Wrap3(data, rows, columns, 2)))
+		points := grain.MDRange([2]int{}, [2]int{rows, columns})
+		var e *grain.KernelError
+
+		err = errors.Join(grain.For2(s, points, func(i, j int) { v.Set(i, j, 1, v.At(i, j, v.At(i, j, 0))) }), s.Fence())
+		if want := []int{13, 17, 5}; !errors.As(err, &e) || !slices.Equal(e.Index, want) {
+			t.Errorf("got %v, want index %v out of range", err, want)
+		}
+
+		err = errors.Join(grain.For2(s, points, func(i, j int) {
+			if v.At(i, j, 0) != 0 {
+				panic(j)
+			}
+		}), s.Fence())
+		if want := "panic: 17"; !errors.As(err, &e) || e.Reason != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	})
+}
