@@ -2,12 +2,10 @@ package grain
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/memory"
 )
@@ -37,8 +35,8 @@ var errNoSpace = errors.New("grain: the space is nil, or did not come from Open"
 func newSpace(d backend.Device) (*Space, error) {
 	arena := memory.NewArena(d)
 	stream, err := launch.NewStream(arena)
-	if arch := os.Getenv("GRAIN_TEST_CROSS"); err == nil && arch != "" && d.Info().Host && stream.Compiled() {
-		err = stream.Shadow(cuda.Dry(arch))
+	if err == nil {
+		err = addShadows(stream)
 	}
 	if err != nil {
 		return nil, errors.Join(err, arena.Close())

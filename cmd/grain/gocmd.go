@@ -46,23 +46,38 @@ func explain(args []string) error {
 	if len(operands) == 0 {
 		return errors.New("usage: go tool grain explain [flags] package [arguments]")
 	}
+	name, err := goList(flags, "{{.Name}}", operands[0])
+	if err != nil {
+		return err
+	}
+	env := append(slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_EXPLAIN=") }), "GRAIN_EXPLAIN=1")
+	if name == "main" {
+		return goCommand("run", nil, args, env)
+	}
+	return goCommand("test", []string{"-count=1", "-v"}, args, env)
+}
+
+// doctor runs a program of the user's version of grain. Were it linked here, any change to a back end would
+// change this program, and with it every key in the build cache.
+func doctor(args []string) error {
+	if _, operands := splitArgs("run", args); len(operands) > 0 {
+		return errors.New("usage: go tool grain doctor [build flags]")
+	}
+	return goCommand("run", nil, append(args, "github.com/grainhpc/grain/internal/doctor"), os.Environ())
+}
+
+// goList returns what a template of go list gives for pkg, under those of the flags that choose packages.
+func goList(flags []flag, template, pkg string) (string, error) {
 	list := []string{"list"}
 	for _, f := range flags {
 		if slices.Contains([]string{"C", "mod", "modfile", "overlay", "tags"}, f.name) {
 			list = append(list, f.words...)
 		}
 	}
-	cmd := exec.Command("go", append(list, "-f={{.Name}}", operands[0])...)
+	cmd := exec.Command("go", append(list, "-f="+template, pkg)...)
 	cmd.Stderr = os.Stderr
-	names, err := cmd.Output()
-	if err != nil {
-		return err
-	}
-	env := append(slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_EXPLAIN=") }), "GRAIN_EXPLAIN=1")
-	if strings.TrimSpace(string(names)) == "main" {
-		return goCommand("run", nil, args, env)
-	}
-	return goCommand("test", []string{"-count=1", "-v"}, args, env)
+	out, err := cmd.Output()
+	return strings.TrimSpace(string(out)), err
 }
 
 // A flag is one of the go command's, in the one or two words that it was given in.
@@ -71,11 +86,19 @@ type flag struct {
 	words []string
 }
 
-// valueFlags lists the flags of go build, run, test and vet that take the next word, unless they have an "=".
+func (f flag) value() string {
+	if len(f.words) == 2 {
+		return f.words[1]
+	}
+	_, value, _ := strings.Cut(f.words[0], "=")
+	return value
+}
+
+// valueFlags lists the flags of bake, and of go build, run, test and vet, that take the next word, unless they have an "=".
 var valueFlags = strings.Fields(`C asmflags bench benchtime blockprofile blockprofilerate buildmode compiler count covermode
 	coverpkg coverprofile cpu cpuprofile exec fuzz fuzzminimizetime fuzztime gccgoflags gcflags installsuffix ldflags list
 	memprofile memprofilerate mod modfile mutexprofile mutexprofilefraction o outputdir overlay p parallel pgo pkgdir run
-	shuffle skip tags timeout toolexec trace vet vettool`)
+	shuffle skip tags target timeout toolexec trace vet vettool`)
 
 // splitArgs separates the go command's flags from its other arguments. Only go test takes flags after its packages.
 func splitArgs(verb string, args []string) (flags []flag, operands []string) {

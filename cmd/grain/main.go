@@ -8,12 +8,20 @@
 //
 //	go tool grain build|run|test|install|vet [the go command's flags and arguments]
 //	go tool grain explain [flags] package [arguments]
+//	go tool grain bake -target LIST [-o BINARY] [-test] [-add] [build flags] package [-- arguments]
+//	go tool grain doctor
 //
 // The programs that it builds carry their closures in a form that a launch can compile. It is a
 // build error to launch a function literal that no device could run, and vet reports those too.
 //
 // Explain runs a command, or the tests of any other package, and prints for each kernel its IR, its
 // generated source and the checks that were proved away.
+//
+// Bake builds a program, or with -test a package's tests, and runs it once. It compiles the kernels of that run
+// for each target, such as x86-64-v3, sm_90 or omp:sm_90, into the bundle BINARY.grain, with which the
+// program needs no compiler. With -add it keeps what the bundle has already.
+//
+// Doctor lists the spaces of this machine with their compilers and limits, and says why any is missing.
 package main
 
 import (
@@ -39,6 +47,8 @@ var subcommands = []subcommand{
 	{"install", "compile and install packages, as go install does", passTo("install")},
 	{"vet", "report likely mistakes, as go vet does, and kernels that would be refused", passTo("vet")},
 	{"explain", "run a program or a package's tests, and show how each kernel is compiled", explain},
+	{"bake", "build a program, and compile its kernels ahead of time for machines with no compiler", bake},
+	{"doctor", "list this machine's spaces, and say why any is missing", doctor},
 	{"toolexec", "", toolexec.Main},
 }
 

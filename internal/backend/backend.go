@@ -56,6 +56,9 @@ type Info struct {
 	// Unmapped says that kernels can address none of the host's memory. AllocPinned then gives the device's own.
 	Unmapped bool
 
+	Compiler string // what builds its kernels, in words
+	Baked    Baked  // nil unless the program's bundle stands in for a missing compiler
+
 	// Limits of a launch, on a device that is not the host.
 	MaxGroups, MaxThreads, MaxShared, MaxCluster int
 }
@@ -63,6 +66,16 @@ type Info struct {
 // MostResident returns how many groups of a shape one unit could hold, were it not for their registers.
 func (i *Info) MostResident(threads, shared int) int {
 	return min(i.Concurrency/i.Units/max(threads, 64), i.MaxShared/max(shared, 1))
+}
+
+// Baked is all the code that a device with no compiler has.
+type Baked interface {
+	// Variants returns what each variant of a kernel assumes. The kernel is known by the source that assumes nothing.
+	Variants(general string) []string
+	// Code returns what source was compiled to, or an error that says why it cannot be compiled now.
+	Code(source string) ([]byte, error)
+	// String differs between targets, and between bundles.
+	String() string
 }
 
 // A Device is safe for use by any goroutine.

@@ -1,5 +1,5 @@
 // Package jit turns source into machine code while the program runs, with the system's C compiler or with NVRTC,
-// and keeps the results in a cache on disk.
+// and keeps the results in a cache on disk. Code that was baked into the program's bundle comes before both.
 //
 // A compiler is known by its files, so that finding one and hitting the cache neither starts nor loads it.
 package jit
@@ -33,12 +33,17 @@ const (
 type Cache struct {
 	dir   string // empty if there is no usable folder
 	limit int64
+	shelf
 }
 
-// OpenCache opens $GRAIN_CACHE, or else the folder grain in the user's cache folder.
-// Its only error is for a folder that another user can write, and so could put code into.
+// OpenCache opens the program's bundle, and $GRAIN_CACHE or else the folder grain in the user's cache folder.
+// Its only errors are for a bundle that cannot be read, and for either if another user can write it, and so put code into it.
 func OpenCache() (*Cache, error) {
-	none := &Cache{}
+	shelf, err := openShelf()
+	if err != nil {
+		return nil, err
+	}
+	none := &Cache{shelf: *shelf}
 	dir := os.Getenv("GRAIN_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
@@ -47,7 +52,7 @@ func OpenCache() (*Cache, error) {
 		}
 		dir = filepath.Join(base, "grain")
 	}
-	dir, err := filepath.Abs(dir)
+	dir, err = filepath.Abs(dir)
 	if err != nil || os.MkdirAll(dir, 0o700) != nil {
 		return none, nil
 	}
@@ -58,11 +63,22 @@ func OpenCache() (*Cache, error) {
 	if err := private(info); err != nil {
 		return nil, fmt.Errorf("the kernel cache %s is refused: %w; change that, or set GRAIN_CACHE to a folder of your own", dir, err)
 	}
-	return &Cache{dir: dir, limit: cacheBytes}, nil
+	return &Cache{dir: dir, limit: cacheBytes, shelf: *shelf}, nil
 }
 
-// Build returns the code for r: from the cache, or else from compile, whose result it stores.
+// Build returns the code for r: from the bundle or the cache, or else from compile, whose result it stores.
 func (c *Cache) Build(r Recipe, compile func() ([]byte, error)) ([]byte, error) {
+	if code := c.Baked(r.Machine, r.Source); code != nil {
+		return code, nil
+	}
+	code, err := c.cached(r, compile)
+	if err != nil {
+		return nil, err
+	}
+	return code, c.record(r, code)
+}
+
+func (c *Cache) cached(r Recipe, compile func() ([]byte, error)) ([]byte, error) {
 	if c.dir == "" {
 		return compile()
 	}

@@ -28,7 +28,9 @@ const (
 type CC struct {
 	name      string // as the user wrote it
 	path      string
+	given     []string // the arguments in $CC
 	flags     []string
+	machine   string // of its recipes
 	identity  string
 	timeLimit time.Duration
 }
@@ -63,28 +65,39 @@ func FindCC() (*CC, error) {
 			c.identity += wrapped
 		}
 	}
-	c.flags = cFlags(words[1:])
+	cpu := sysinfo.Processor()
+	c.given, c.machine = words[1:], cpu.Identity
+	c.flags = cFlags(c.given, cpu.VectorBytes)
 	return c, nil
 }
 
-func cFlags(given []string) []string {
+// For returns the same compiler, building for a level of processor rather than for this machine's.
+func (c *CC) For(l sysinfo.Level) *CC {
+	other := *c
+	other.machine = l.Name
+	other.flags = cFlags(append(slices.DeleteFunc(slices.Clone(c.given), choosesProcessor), "-march="+l.March), l.VectorBytes)
+	return &other
+}
+
+func choosesProcessor(flag string) bool {
+	return strings.HasPrefix(flag, "-march=") || strings.HasPrefix(flag, "-mcpu=")
+}
+
+func cFlags(given []string, vectorBytes int) []string {
 	flags := append(slices.Clone(given),
 		"-std=gnu11", "-O2", "-pipe", "-fPIC", "-shared",
 		"-ffp-contract=off", // the source spells out every fusion that Go allows
 		"-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
 		"-Werror=implicit-function-declaration", // C would guess that it returns an int
 	)
-	chosen := slices.ContainsFunc(given, func(f string) bool {
-		return strings.HasPrefix(f, "-march=") || strings.HasPrefix(f, "-mcpu=")
-	})
 	switch {
-	case chosen:
+	case slices.ContainsFunc(given, choosesProcessor):
 	case runtime.GOARCH == "amd64":
 		flags = append(flags, "-march=native")
 	case runtime.GOOS != "darwin": // Apple's compiler assumes an Apple processor
 		flags = append(flags, "-mcpu=native")
 	}
-	if sysinfo.Processor().VectorBytes == 64 {
+	if vectorBytes == 64 {
 		flags = append(flags, "-mprefer-vector-width=512")
 	}
 	if runtime.GOOS == "linux" {
@@ -100,7 +113,7 @@ func (c *CC) String() string { return c.name }
 // Compile returns the bytes of a shared library built from source and linked with libm. Extra flags follow the source.
 func (c *CC) Compile(cache *Cache, source string, extra ...string) ([]byte, error) {
 	args := slices.Concat(c.flags, []string{"-x", "c", "-", "-lm"}, extra)
-	r := Recipe{Source: source, Machine: sysinfo.Processor().Identity, Compiler: c.identity, Flags: args}
+	r := Recipe{Source: source, Machine: c.machine, Compiler: c.identity, Flags: args}
 	return cache.Build(r, func() ([]byte, error) {
 		code, err := c.run(source, args)
 		if err != nil {

@@ -12,6 +12,12 @@ import (
 // The versions of clang whose offloading is looked for by name, newest first.
 const newestClang, oldestClang = 23, 19
 
+// OffloadPrefix starts a bundle's name for the target of an [Offloader].
+const OffloadPrefix = "omp:"
+
+// ErrNoClang is wrapped by the error of [FindClang].
+var ErrNoClang = errors.New("clang is not on the PATH")
+
 // An Offloader is a clang that builds OpenMP target regions for one kind of device.
 type Offloader struct {
 	cc     CC
@@ -21,7 +27,10 @@ type Offloader struct {
 // FindClang finds the named compiler or, for "", the newest clang on the PATH. It does not run it.
 func FindClang(name string) (path string, err error) {
 	if name != "" {
-		return exec.LookPath(name)
+		if path, err = exec.LookPath(name); err != nil {
+			return "", fmt.Errorf("%w: %w", ErrNoClang, err)
+		}
+		return path, nil
 	}
 	for version := newestClang; version >= oldestClang; version-- {
 		if path, err := exec.LookPath(fmt.Sprint("clang-", version)); err == nil {
@@ -31,7 +40,7 @@ func FindClang(name string) (path string, err error) {
 	if path, err := exec.LookPath("clang"); err == nil {
 		return path, nil
 	}
-	return "", errors.New("clang is not on the PATH")
+	return "", ErrNoClang
 }
 
 // NewOffloader returns the clang at path, with the flags that select a target.
@@ -58,7 +67,7 @@ func (o *Offloader) String() string { return o.cc.name }
 // Compile returns the bytes of a shared library built from source.
 func (o *Offloader) Compile(cache *Cache, source string, extra ...string) ([]byte, error) {
 	args := slices.Concat(o.cc.flags, extra)
-	return cache.Build(Recipe{Source: source, Machine: "omp:" + o.target, Compiler: o.cc.identity, Flags: args}, func() ([]byte, error) {
+	return cache.Build(Recipe{Source: source, Machine: OffloadPrefix + o.target, Compiler: o.cc.identity, Flags: args}, func() ([]byte, error) {
 		code, err := o.run(source, args)
 		if err != nil {
 			return nil, fmt.Errorf("the OpenMP compiler %q %w", o.cc.name, err)

@@ -14,7 +14,7 @@ import (
 // Compiler and Flags say how it is built here.
 type Recipe struct {
 	Source   string
-	Machine  string // the CPU's identity, or a GPU architecture
+	Machine  string // the CPU's identity, or what a bundle calls the target
 	Compiler string
 	Flags    []string
 }

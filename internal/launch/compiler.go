@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/capture"
 	"github.com/grainhpc/grain/internal/specialize"
 )
@@ -35,10 +36,20 @@ func (q *question) next(answer uint64) *question {
 	return q.others[answer]
 }
 
-var compilers sync.Map // from specialize.Options to *compiler
+var compilers sync.Map // from compilerKey to *compiler
 
-func compilerFor(opts specialize.Options) *compiler {
-	c, _ := compilers.LoadOrStore(opts, &compiler{Options: opts, trees: map[reflect.Type]*question{}})
+// A compilerKey keeps the plans of a device that has only a bundle apart, since their variants are chosen from it.
+type compilerKey struct {
+	specialize.Options
+	bundle string
+}
+
+func compilerFor(opts specialize.Options, baked backend.Baked) *compiler {
+	key := compilerKey{Options: opts}
+	if baked != nil {
+		key.bundle = baked.String()
+	}
+	c, _ := compilers.LoadOrStore(key, &compiler{Options: opts, trees: map[reflect.Type]*question{}})
 	return c.(*compiler)
 }
 

@@ -15,6 +15,7 @@ import (
 type device struct {
 	compiler *compiler
 	loaded   sync.Map // from *variant to *code
+	oven     *oven    // if it is a target of a trial run
 
 	lockTable struct {
 		sync.Mutex
@@ -29,7 +30,7 @@ type code struct {
 
 func newDevice(d backend.Device) *device {
 	unchecked := strings.EqualFold(strings.TrimSpace(os.Getenv("GRAIN_CHECKS")), "off")
-	return &device{compiler: compilerFor(specialize.Options{Target: d.Info().Target, Unchecked: unchecked})}
+	return &device{compiler: compilerFor(specialize.Options{Target: d.Info().Target, Unchecked: unchecked}, d.Info().Baked)}
 }
 
 // load returns the machine code of v. A failure to compile is not remembered, since its cause may pass.

@@ -41,6 +41,7 @@ type plan struct {
 	profiles recent[Profile]
 	prover   *opt.Prover
 	variants []*variant
+	general  *variant // by which a bundle knows the plan
 	chosen   recent[*variant]
 }
 

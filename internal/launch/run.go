@@ -118,6 +118,9 @@ func (s *Stream) prepare(p *plan, label string, g backend.Grid) (*variant, backe
 		return nil, nil, s.compiled(err)
 	}
 	code, err := s.load(v)
+	if s.oven != nil && err == nil {
+		code, err = crowded{code}, s.oven.bake(s, p, v)
+	}
 	return v, code, s.compiled(err)
 }
 

@@ -41,8 +41,10 @@ func NewStream(a *memory.Arena) (*Stream, error) { return newStream(a, newDevice
 // Fork opens another stream on the arena of s, which shares its compiled kernels.
 func (s *Stream) Fork() (*Stream, error) {
 	fork, err := newStream(s.arena, s.device)
-	if err == nil && s.shadow != nil {
-		err = fork.Shadow(s.shadow.arena.Device)
+	for _, shadow := range s.shadows {
+		if err == nil {
+			err = fork.addShadow(shadow.arena, shadow.device)
+		}
 	}
 	return fork, err
 }

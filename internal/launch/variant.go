@@ -58,7 +58,7 @@ func (p *plan) variant(s *Stream, label string, g backend.Grid) (*variant, error
 		p.prover = opt.NewProver(p.kernel, narrowing(s.info))
 	}
 	now := facts{disjoint: !p.indirect && s.disjoint()}
-	now.streaming = now.disjoint && s.info.Host && slices.ContainsFunc(s.regions, func(r region) bool { return r.streams(s.info) })
+	now.streaming = now.disjoint && s.info.Host && slices.ContainsFunc(s.regions, func(r region) bool { return r.streams(large(s.info)) })
 	s.key = append(s.values(p, &p.prover.Program, g), bit(now.disjoint), bit(now.streaming))
 	if v, ok := p.chosen.get(s.key); ok {
 		return v, nil
@@ -72,16 +72,26 @@ func (p *plan) variant(s *Stream, label string, g backend.Grid) (*variant, error
 	for i := range now.fit {
 		now.fit[i] = p.prover.Fits(p.results, i)
 	}
-	v := p.existing(&now)
-	if v == nil {
-		var err error
-		if v, err = p.compile(s, label, p.generalise(now)); err != nil {
-			return nil, err
-		}
+	v, err := p.choose(s, label, now)
+	if err == nil {
+		p.chosen.put(s.key, v)
+	}
+	return v, err
+}
+
+// choose returns a variant for a launch of which now holds.
+func (p *plan) choose(s *Stream, label string, now facts) (*variant, error) {
+	if s.info.Baked != nil {
+		return p.baked(s, label, now)
+	}
+	if v := p.existing(&now); v != nil {
+		return v, nil
+	}
+	v, err := p.generate(s, p.generalise(now), large(s.info), &label)
+	if err == nil {
 		p.variants = append(p.variants, v)
 	}
-	p.chosen.put(s.key, v)
-	return v, nil
+	return v, err
 }
 
 func bit(b bool) int64 {
@@ -136,7 +146,9 @@ func (p *plan) generalise(now facts) facts {
 	return now
 }
 
-func (p *plan) compile(s *Stream, label string, f facts) (*variant, error) {
+// generate prints the variant that assumes f. If that streams, it streams the outputs of at least the given bytes.
+// A variant that is to run has a label to be explained under.
+func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*variant, error) {
 	selected := func(values []*kir.Value, held []bool) map[*kir.Value]bool {
 		set := map[*kir.Value]bool{}
 		for i, v := range values {
@@ -157,17 +169,22 @@ func (p *plan) compile(s *Stream, label string, f facts) (*variant, error) {
 		// A compiler may move the accesses of a restrict pointer across barriers and fences.
 		exchanged := p.Syncs && r.access&opt.Read != 0 && r.access&opt.Written != 0
 		opts.Restrict[r.input] = f.disjoint && !exchanged
-		opts.Stream[r.input] = f.streaming && r.streams(s.info)
+		opts.Stream[r.input] = f.streaming && r.streams(streamFrom)
 	}
 	v := &variant{f, emit.Kernel(k, opts)}
-	if explaining {
-		explain(label, p, assumed, k, v)
+	if explaining && label != nil {
+		explain(*label, p, assumed, k, v)
 	}
 	return v, nil
 }
 
-// streams reports whether the kernel only writes r, and would push everything else out of the cache in doing so.
-func (r region) streams(info *backend.Info) bool {
+// large returns the size from which an output would push everything else out of the cache.
+func large(info *backend.Info) int {
 	const sharedCache = 64 << 20 // a larger last level is shared with other programs
-	return r.kind != capture.Working && r.access&(opt.Read|opt.Written) == opt.Written && r.Bytes >= min(max(info.CacheBytes, 8<<20), sharedCache)
+	return min(max(info.CacheBytes, 8<<20), sharedCache)
+}
+
+// streams reports whether the kernel only writes r, and r has at least the given bytes.
+func (r region) streams(least int) bool {
+	return r.kind != capture.Working && r.access&(opt.Read|opt.Written) == opt.Written && r.Bytes >= least
 }

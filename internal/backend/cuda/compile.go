@@ -47,10 +47,11 @@ func CompileFor(arch, source string) ([]byte, error) {
 type compiler struct {
 	arch  string
 	nvrtc *jit.NVRTC
+	baked *jit.Baked // in place of nvrtc
 	cache *jit.Cache
 }
 
-// newCompiler finds a compiler whose code runs on a driver of that major version of CUDA.
+// newCompiler finds a compiler whose code runs on a driver of that major version of CUDA, or else the program's bundle.
 func newCompiler(arch string, driver int) (c compiler, err error) {
 	switch n := capability(arch); {
 	case n == 0:
@@ -60,12 +61,35 @@ func newCompiler(arch string, driver int) (c compiler, err error) {
 	}
 	c.arch = arch
 	if c.nvrtc, err = jit.FindNVRTC(driver); err != nil {
+		c.baked, err = jit.StandIn(err, compatible(arch)...)
 		return c, err
 	}
 	c.cache, err = jit.OpenCache()
 	return c, err
 }
 
+// compatible returns the architectures whose cubins run on arch, the best first: those of its major version, up to its minor one.
+func compatible(arch string) []string {
+	var names []string
+	own := capability(arch)
+	for n := own; n >= own/10*10; n-- {
+		names = append(names, fmt.Sprintf("sm_%d", n))
+	}
+	return names
+}
+
+// describe says in info where code comes from.
+func (c compiler) describe(info *backend.Info) {
+	if c.baked != nil {
+		info.Compiler, info.Baked = c.baked.String(), c.baked
+	} else {
+		info.Compiler = c.nvrtc.String()
+	}
+}
+
 func (c compiler) compile(source string) ([]byte, error) {
+	if c.baked != nil {
+		return c.baked.Code(source)
+	}
 	return c.nvrtc.Compile(c.cache, c.arch, source)
 }

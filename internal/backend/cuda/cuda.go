@@ -64,6 +64,7 @@ func Open(index int) (backend.Device, error) {
 	if d.compiler, err = newCompiler(arch, driver); err != nil {
 		return nil, fmt.Errorf("%s, with a driver for CUDA %d: %w", d.info.Model, driver, err)
 	}
+	d.compiler.describe(&d.info)
 	if err := cuDevicePrimaryCtxRetain.call(uintptr(unsafe.Pointer(&d.context)), d.handle); err != nil {
 		return nil, err
 	}

@@ -29,9 +29,8 @@ var errClosed = errors.New("the device or its queue is closed")
 
 type device struct {
 	info       backend.Info
-	cc         *jit.CC // nil if uncompiled
-	cache      *jit.Cache
-	deepStacks bool // Go's own threads can run kernels
+	build      builder // nil if uncompiled
+	deepStacks bool    // Go's own threads can run kernels
 
 	life   sync.RWMutex // held for reading while loaded code is in use
 	closed atomic.Bool
@@ -44,7 +43,7 @@ type device struct {
 }
 
 // Open returns the device "serial" or "threads". With 0 workers, threads has as many as the affinity mask and
-// the CPU quota allow. Without compile, or without a C compiler, the device has memory but no kernels,
+// the CPU quota allow. Without compile, or without a C compiler or a bundle, the device has memory but no kernels,
 // and [backend.Info.Uncompiled] says why.
 func Open(name string, workers int, compile bool) (backend.Device, error) {
 	switch {
@@ -73,15 +72,11 @@ func Open(name string, workers int, compile bool) (backend.Device, error) {
 	if err != nil {
 		return d.uncompiled(err.Error()), nil
 	}
-	if d.cc, err = jit.FindCC(); errors.Is(err, jit.ErrNoCC) {
+	if err = d.findBuilder(); errors.Is(err, jit.ErrNoCC) {
 		return d.uncompiled(err.Error()), nil
 	} else if err != nil {
 		return nil, err
 	}
-	if d.cache, err = jit.OpenCache(); err != nil {
-		return nil, err
-	}
-	d.info.Target.Dialect = backend.C
 	d.deepStacks = ffi.StackBytes() >= kernelStack
 	d.libraries = make(map[[sha256.Size]byte]ffi.Library)
 	return d, nil
@@ -97,7 +92,7 @@ func (d *device) Info() *backend.Info { return &d.info }
 
 // enter keeps compiled code loaded until leave, or says why there is none.
 func (d *device) enter() error {
-	if d.cc == nil {
+	if d.build == nil {
 		return fmt.Errorf("%s has no compiled kernels: %s", d.info.Name, d.info.Uncompiled)
 	}
 	d.life.RLock()
@@ -153,7 +148,7 @@ func (d *device) library(source string, flags []string) (ffi.Library, error) {
 	if ok {
 		return lib, nil
 	}
-	image, err := d.cc.Compile(d.cache, source, flags...) // unlocked, so that queues compile side by side
+	image, err := d.build(source, flags...) // unlocked, so that queues compile side by side
 	if err != nil {
 		return 0, err
 	}

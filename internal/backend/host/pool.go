@@ -12,6 +12,8 @@ import (
 //go:embed pool/pool.c
 var poolSource string
 
+var poolFlags = []string{"-pthread"}
+
 // A pool is the C threads that run a device's launches.
 type pool struct {
 	handle    uintptr
@@ -28,7 +30,7 @@ func (d *device) workers() (*pool, error) {
 	if p := d.pool.Load(); p != nil {
 		return p, nil
 	}
-	f, err := d.load(poolSource, []string{"-pthread"}, "grain_pool_start", "grain_pool_run", "grain_pool_stop")
+	f, err := d.load(poolSource, poolFlags, "grain_pool_start", "grain_pool_run", "grain_pool_stop")
 	if err != nil {
 		return nil, fmt.Errorf("building the thread pool: %w", err)
 	}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/jit"
 )
 
 //go:embed shim/shim.c
@@ -26,10 +25,9 @@ var kernelFlags = []string{"-fopenmp-offload-mandatory"}
 var errClosed = errors.New("the device is closed")
 
 type device struct {
-	info     backend.Info
-	index    uintptr
-	compiler *jit.Offloader
-	cache    *jit.Cache
+	info  backend.Info
+	index uintptr
+	build builder
 
 	alloc, free, copy, zero ffi.Func
 
@@ -44,14 +42,11 @@ func Open(index int) (backend.Device, error) {
 	if err := ffi.Supported(); err != nil {
 		return nil, err
 	}
-	compiler, target, err := findCompiler("")
+	build, info, err := findBuilder(fmt.Sprint("omp:", index))
 	if err != nil {
 		return nil, err
 	}
-	d := &device{info: describe(fmt.Sprint("omp:", index), target), index: uintptr(index), compiler: compiler, pool: newPool()}
-	if d.cache, err = jit.OpenCache(); err != nil {
-		return nil, err
-	}
+	d, target := &device{info: info, index: uintptr(index), build: build, pool: newPool()}, info.Model
 	shim, err := d.load(shimSource, nil, "grain_devices", "grain_offloads", "grain_alloc", "grain_free", "grain_copy", "grain_zero")
 	if err != nil {
 		return nil, fmt.Errorf("offloading to %s does not work: %s: %w", target, whatToInstall, err)
@@ -61,7 +56,7 @@ func Open(index int) (backend.Device, error) {
 		return nil, fmt.Errorf("the OpenMP run time finds %d devices for %s, so there is no number %d: check the driver, and the target in $GRAIN_OMP", n, target, index)
 	}
 	if int32(call(shim[1], d.index)) == 0 {
-		return nil, fmt.Errorf("code that %s built for %s ran on the host instead: %s", compiler, target, whatToInstall)
+		return nil, fmt.Errorf("code that %s built for %s ran on the host instead: %s", info.Compiler, target, whatToInstall)
 	}
 	return d, nil
 }
@@ -81,7 +76,7 @@ func (d *device) load(source string, flags []string, names ...string) (funcs []f
 	lib, ok := libraries.m[key]
 	libraries.Unlock()
 	if !ok {
-		image, err := d.compiler.Compile(d.cache, source, flags...)
+		image, err := d.build(source, flags...)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,111 @@
+package launch
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/bundle"
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// An oven records the kernels of a trial run for one target.
+type oven struct {
+	trial  *bundle.Trial
+	target string
+
+	variants sync.Map // the set of *variant that have been recorded
+	sources  sync.Map // the set of sources that have been compiled
+}
+
+// Bake makes s, and the streams that are forked from it, record each launch in trial, as compiled for target by d,
+// which runs nothing.
+func (s *Stream) Bake(trial *bundle.Trial, target string, d backend.Device) error {
+	devices := []backend.Device{d}
+	if !d.Info().Host {
+		// A device's plan depends on whether the launch fills it. Every launch is small for the first of these,
+		// and all but the smallest are large for the second, whatever the sizes of the trial and of the real device.
+		devices = []backend.Device{withUnits(d, 1<<20), withUnits(d, 1)}
+	}
+	shared := newDevice(d)
+	shared.oven = &oven{trial: trial, target: target}
+	for _, d := range devices {
+		if err := s.addShadow(memory.NewArena(d), shared); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A scaled is a dry device with another number of multiprocessors.
+type scaled struct {
+	backend.Device
+	info backend.Info
+}
+
+func withUnits(d backend.Device, units int) *scaled {
+	info := *d.Info()
+	info.Units, info.Concurrency = units, info.Concurrency/info.Units*units
+	return &scaled{d, info}
+}
+
+func (d *scaled) Info() *backend.Info { return &d.info }
+
+// crowded is a kernel whose registers let a multiprocessor hold one group. Only the real device can tell,
+// and assuming the worst makes a launch compile the smaller teams that it might then choose.
+type crowded struct{ backend.Kernel }
+
+func (crowded) Resident(threads, shared int) (int, error) { return 1, nil }
+
+// bake compiles v, a variant of the stream's bound kernel, and those that serve the launches that v does not.
+func (o *oven) bake(s *Stream, p *plan, v *variant) error {
+	if _, done := o.variants.Load(v); done {
+		return nil
+	}
+	family, err := p.family(s, v.facts)
+	if err != nil {
+		return err
+	}
+	var part bundle.Bundle
+	for _, member := range family {
+		if _, done := o.sources.Load(member.Text); !done {
+			if _, err := s.arena.Device.Compile(member.Text); err != nil {
+				return err
+			}
+			o.sources.Store(member.Text, nil)
+		}
+		part.AddVariants(o.target, family[0].Text, member.facts.String())
+	}
+	if err := o.trial.Record(&part); err != nil {
+		return err
+	}
+	o.variants.Store(v, nil)
+	return nil
+}
+
+// family returns the variants to bake for a launch of which seen holds. The first is the general one.
+func (p *plan) family(s *Stream, seen facts) ([]*variant, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	general := p.nothingKnown()
+	wanted := []facts{general, {proved: general.proved, fit: general.fit, disjoint: !p.indirect}}
+	canStream := seen.disjoint && s.info.Host && slices.ContainsFunc(s.regions, func(r region) bool { return r.streams(0) })
+	for _, fit := range [][]bool{seen.fit, general.fit} { // larger sizes keep the proofs, but outgrow 32 bits
+		wanted = append(wanted, facts{seen.proved, fit, seen.disjoint, false})
+		if canStream {
+			wanted = append(wanted, facts{seen.proved, fit, true, true})
+		}
+	}
+	var family []*variant
+	for _, f := range wanted {
+		if slices.ContainsFunc(family, func(v *variant) bool { return v.facts.String() == f.String() }) {
+			continue
+		}
+		v, err := p.generate(s, f, 0, nil)
+		if err != nil {
+			return nil, err
+		}
+		family = append(family, v)
+	}
+	return family, nil
+}

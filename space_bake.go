@@ -1,0 +1,57 @@
+package grain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/cuda"
+	"github.com/grainhpc/grain/internal/backend/host"
+	"github.com/grainhpc/grain/internal/backend/omp"
+	"github.com/grainhpc/grain/internal/bundle"
+	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/sysinfo"
+)
+
+// addShadows makes a new stream compile its kernels for other machines too, in a trial run or in grain's own tests.
+func addShadows(s *launch.Stream) error {
+	if trial := bundle.CurrentTrial(); trial != nil {
+		if !s.Compiled() {
+			return errors.New("a trial run needs compiled kernels: " + s.Info().Uncompiled)
+		}
+		for _, target := range trial.Targets {
+			d, err := dryDevice(target)
+			if err == nil {
+				err = s.Bake(trial, target, d)
+			}
+			if err != nil {
+				return fmt.Errorf("baking for %s: %w", target, err)
+			}
+		}
+	}
+	if arch := os.Getenv("GRAIN_TEST_CROSS"); arch != "" && s.Info().Host && s.Compiled() {
+		return s.Shadow(cuda.Dry(arch))
+	}
+	return nil
+}
+
+// dryDevice returns a device that compiles for a target of go tool grain bake, and runs nothing.
+func dryDevice(target string) (backend.Device, error) {
+	if offloaded, ok := strings.CutPrefix(target, jit.OffloadPrefix); ok {
+		return omp.Dry(offloaded)
+	}
+	if strings.HasPrefix(target, "sm_") {
+		return cuda.Dry(target), nil
+	}
+	var known []string
+	for _, l := range sysinfo.Levels() {
+		if l.Name == target {
+			return host.Dry(target)
+		}
+		known = append(known, l.Name)
+	}
+	return nil, fmt.Errorf("unknown target: on this machine they are %s, sm_NN and omp:TARGET", strings.Join(known, ", "))
+}
