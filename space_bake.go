@@ -32,8 +32,17 @@ func addShadows(s *launch.Stream) error {
 			}
 		}
 	}
-	if arch := os.Getenv("GRAIN_TEST_CROSS"); arch != "" && s.Info().Host && s.Compiled() {
-		return s.Shadow(cuda.Dry(arch))
+	if !s.Info().Host || !s.Compiled() {
+		return nil
+	}
+	for target := range strings.FieldsSeq(os.Getenv("GRAIN_TEST_CROSS")) {
+		d, err := dryDevice(target)
+		if err == nil {
+			err = s.Shadow(d)
+		}
+		if err != nil {
+			return fmt.Errorf("GRAIN_TEST_CROSS has %s: %w", target, err)
+		}
 	}
 	return nil
 }

@@ -61,10 +61,10 @@ func permuteElements[T any](s *grain.Space, a strided.Array[T, [1]int], perm gra
 	}
 	defer discard(moved)
 	all := perm.Range().Label(permuteOp)
-	if err := grain.For(s, all, func(i int) { moved.Set(i, a.At([1]int{perm.At(i)})) }); err != nil {
+	if err := grain.For(s, all, func(i int) { moved.Set(i, strided.At(a, [1]int{perm.At(i)})) }); err != nil {
 		return err
 	}
-	return grain.For(s, all, func(i int) { a.Set([1]int{i}, moved.At(i)) })
+	return grain.For(s, all, func(i int) { strided.Set(a, [1]int{i}, moved.At(i)) })
 }
 
 func permuteRows[T any, P [2]int | [strided.MaxRank]int](s *grain.Space, a strided.Array[T, P], perm grain.View1[int]) error {
@@ -72,16 +72,16 @@ func permuteRows[T any, P [2]int | [strided.MaxRank]int](s *grain.Space, a strid
 	if a.Stride[0] < a.Stride[1] {
 		layout = grain.LayoutLeft
 	}
-	moved, err := grain.NewView2[T](s, permuteOp+" temporary", perm.Len(), a.Len()/perm.Len(), layout, grain.NoInit)
+	moved, err := grain.NewView2[T](s, permuteOp+" temporary", perm.Len(), strided.Len(a.Shape)/perm.Len(), layout, grain.NoInit)
 	if err != nil {
 		return err
 	}
 	defer discard(moved)
 	all := moved.Range().Iterate(layout).Label(permuteOp)
-	if err := grain.For2(s, all, func(i, k int) { moved.Set(i, k, a.At(pointInRow(a.Shape, perm.At(i), k))) }); err != nil {
+	if err := grain.For2(s, all, func(i, k int) { moved.Set(i, k, strided.At(a, pointInRow(a.Shape, perm.At(i), k))) }); err != nil {
 		return err
 	}
-	return grain.For2(s, all, func(i, k int) { a.Set(pointInRow(a.Shape, i, k), moved.At(i, k)) })
+	return grain.For2(s, all, func(i, k int) { strided.Set(a, pointInRow(a.Shape, i, k), moved.At(i, k)) })
 }
 
 // pointInRow returns the kth of the points whose first index is i.

@@ -193,9 +193,24 @@ func (p *printer) declarePhis(s *kir.Value) {
 func (p *printer) loop(s *kir.Value) {
 	p.declarePhis(s)
 	p.assignAll(s, s.Args, false)
+	if walksLocalArray(s) {
+		p.line("KEEP_ROLLED")
+	}
 	p.line("for (;;) {")
 	p.block(s.Body, nil)
 	p.line("}")
+}
+
+// walksLocalArray reports whether a loop indexes a long array of the thread's own. A GPU's compiler would unroll it
+// to put the array in registers, which takes minutes for values of a kilobyte.
+func walksLocalArray(loop *kir.Value) (walks bool) {
+	loop.Body.Walk(func(s *kir.Value) {
+		if s.Op == kir.Load || s.Op == kir.Store {
+			array := s.Args[0].Base()
+			walks = walks || array.Op == kir.Local && array.Aux > 256 && s.Args[0].Pin > loop.ID
+		}
+	})
+	return walks
 }
 
 // assign sets the Phis of a target. Those of a loop can be computed from each other, and so are set all at once.

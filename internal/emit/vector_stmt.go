@@ -201,10 +201,7 @@ func (p *printer) start(address *kir.Value, t kir.Type, part int) string {
 
 func (p *printer) vectorStore(s *kir.Value) {
 	address, t := s.Args[0], s.Args[1].Type
-	region := address
-	for region.Op == kir.Offset {
-		region = region.Args[0]
-	}
+	region := address.Base()
 	for part := range p.parts {
 		x := reinterpret(t.Unsigned(), p.vector(s.Args[1], part))
 		if t == kir.Bool {

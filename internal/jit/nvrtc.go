@@ -95,7 +95,10 @@ func (l *nvrtcLib) compile(source string, flags []string) ([]byte, error) {
 	for _, f := range slices.Concat(flags, l.speedups) {
 		options = append(options, ffi.CString(f))
 	}
-	status = l.build.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0])))
+	build := func() { status = l.build.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0]))) }
+	if err := ffi.KeepSignals(build); err != nil {
+		return nil, err
+	}
 	runtime.KeepAlive(options)
 	if err := l.check("nvrtcCompileProgram", status); err != nil {
 		log, _ := l.output("nvrtcGetProgramLog", program, l.logSize, l.log)

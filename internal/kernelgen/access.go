@@ -1,6 +1,9 @@
 package kernelgen
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // An input is a view or a slice that kernels only read. All have the same length.
 type input struct {
@@ -83,11 +86,35 @@ func (g *generator) indexOperand(t typ, depth int) string {
 	return g.index(t, depth)
 }
 
+// roundTrip returns an int that is x, unless a step on the way wraps. Each is made to wrap at some x below 128 or so,
+// and so a prover that overlooks it takes an index out of range for one within it.
+func (g *generator) roundTrip(x string) string {
+	t := pick[typ](g, "int8", "int8", "uint8", "int16", "int32", "int32", "uint32", "int64", "uint64")
+	width := t.bits() - when(t.isSigned(), 1)
+	top := uint64(1)<<width - 1
+	near, factor, shift := top-uint64(g.IntN(100)), top/uint64(5+g.IntN(120)), width-3-g.IntN(5)
+	narrow := convert(t, "int", x)
+	return pick(g,
+		fmt.Sprintf("int(int8(%s))", x),
+		fmt.Sprintf("int(%s(%s+%d)) - %[3]d", t, x, near&math.MaxInt64),
+		fmt.Sprintf("int(%s+%d) - %d", narrow, near, near&math.MaxInt64),
+		fmt.Sprintf("int((%s+%d)/2) - %d", narrow, near, near/2),
+		fmt.Sprintf("int(%s*%d/%[2]d)", narrow, factor),
+		fmt.Sprintf("int(%s<<%d>>%[2]d)", narrow, shift),
+		fmt.Sprintf("max(int(%s-%d), 0)", narrow, 1+g.IntN(9)),
+	)
+}
+
 // access reads at an index, behind a guard that is right, nearly right or missing.
 func (g *generator) access() {
 	t, in := pick(g, "int", "int", g.someInteger()), pick(g, inputs...)
 	k := g.name("k")
-	g.line("%s := %s", k, g.index(t, 1+g.IntN(3)))
+	if g.oneIn(3) {
+		t = "int"
+		g.line("%s := %s", k, g.roundTrip(pick(g, "own", "own", "own/2", "own+p", g.index(t, 1))))
+	} else {
+		g.line("%s := %s", k, g.index(t, 1+g.IntN(3)))
+	}
 	g.constant(k, t)
 	n := convert(t, "int", "a.Len()")
 	guard, at := "true", k

@@ -194,6 +194,14 @@ func (op Op) Transparent() bool { return op == Within || op == Proved || op == O
 // IsConst reports whether v is the constant c.
 func (v *Value) IsConst(c int64) bool { return v.Op == Const && v.Aux == c }
 
+// Base returns the pointer to which v adds offsets.
+func (v *Value) Base() *Value {
+	for v.Op == Offset {
+		v = v.Args[0]
+	}
+	return v
+}
+
 // Walk calls visit for each statement of b, which may be nil, and of the blocks inside it, in order.
 func (b *Block) Walk(visit func(*Value)) {
 	if b == nil {

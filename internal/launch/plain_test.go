@@ -41,8 +41,8 @@ func TestPlainFailures(t *testing.T) {
 		body func()
 		want fault.Error
 	}{
-		{func() { view.Set([2]int{at(10), 0}, 1) }, *fault.OutOfRange("v", []int{10, 0}, []int{1, 2})},
-		{func() { view.Step(0, at(0)) }, fault.Error{View: "v", Reason: "step 0 is not positive"}},
+		{func() { strided.Set(view, [2]int{at(10), 0}, 1) }, *fault.OutOfRange("v", []int{10, 0}, []int{1, 2})},
+		{func() { strided.Step(view.Block, view.Shape, view.Stride, 0, at(0)) }, fault.Error{View: "v", Reason: "step 0 is not positive"}},
 		{func() { data[at(3)]++ }, *fault.OutOfRange("", []int{3}, []int{3})},
 		{func() { data[at(-1)]++ }, *fault.OutOfRange("", []int{-1}, []int{3})},
 		{func() { data = data[:at(4)] }, fault.Error{Reason: "slice bounds out of range [:4] with capacity 3"}},

@@ -72,7 +72,7 @@ func foreign(obj types.Object) reason {
 	case path == "sync":
 		r.advice = "use grain.AtomicUpdate, or Team.Barrier"
 	case path == "log" || path == "fmt" && strings.Contains(strings.ToLower(f.Name()), "print"):
-		r.advice = "use println"
+		r.advice = "store the value in a view, and print that"
 	case path == "errors" || path == "fmt":
 		r.advice = "call panic, which the launch returns as a *grain.KernelError"
 	case path == "testing":

@@ -79,10 +79,7 @@ type tracer struct {
 }
 
 func (t *tracer) trace(p *kir.Value) *origins {
-	for p.Op == kir.Offset {
-		p = p.Args[0]
-	}
-	if t.memo[p] == nil {
+	if p = p.Base(); t.memo[p] == nil {
 		t.memo[p] = new(origins)
 		t.follow(p, t.memo[p], map[*kir.Value]bool{})
 	}

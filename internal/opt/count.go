@@ -100,7 +100,6 @@ func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
 // cost returns the cost of v for a vector, in units of a simple scalar instruction.
 func (w *weigher) cost(v *kir.Value, masked bool) float64 {
 	lanes, scalar := float64(w.width), float64(v.Cost())
-	avx512 := w.width == 8
 	switch {
 	case v.Op == kir.Load || v.Op == kir.Store:
 		switch {
@@ -110,17 +109,15 @@ func (w *weigher) cost(v *kir.Value, masked bool) float64 {
 			return 3
 		case w.Contiguous(v):
 			return 1.5
-		case avx512:
-			return 2 * lanes
 		}
-		return 3 * lanes
+		return 6 * lanes // on Skylake, a sparse product takes nearly twice as long with gathers as without vectors
 	case v.Op >= kir.If || !w.Of(v).Varying:
 		return scalar
 	case v.Type.IsFloat() && scalar > 1: // the divider is at most half as wide
 		return scalar * lanes / 4
 	case v.Op == kir.Quo, v.Op == kir.Mod, v.Op == kir.MulHigh, v.Op == kir.Call && !v.Type.IsFloat(),
 		Divisions(v.Op) && v.Type.Size() == 8,
-		v.Op == kir.Convert && !avx512 && v.Type.IsFloat() != v.Args[0].Type.IsFloat() && !v.Type.IsFloat():
+		v.Op == kir.Convert && w.width < 8 && v.Type.IsFloat() != v.Args[0].Type.IsFloat() && !v.Type.IsFloat():
 		return (scalar + 2) * lanes
 	case v.Op == kir.Mul && v.Type.IsInteger():
 		return 3

@@ -126,10 +126,7 @@ func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool, firs
 }
 
 func (p *Profiler) access(s *kir.Value, runs int, firstRead map[*kir.Value]*kir.Value) {
-	address, region := s.Args[0], s.Args[0]
-	for region.Op == kir.Offset {
-		region = region.Args[0]
-	}
+	address, region := s.Args[0], s.Args[0].Base()
 	a := access{weight: int64(runs), size: int64(max(s.Type.Size(), s.Args[len(s.Args)-1].Type.Size()))}
 	if s.Op.Writes() {
 		a.weight *= 2 // a line that is written is read too

@@ -8,7 +8,7 @@ import (
 // atomic emits an atomic operation on the memory at args[0].
 func (e *evaluator) atomic(op kir.Op, t kir.Type, aux int, args ...*kir.Value) *kir.Value {
 	p := args[0]
-	if base(p).Op == kir.Local {
+	if p.Base().Op == kir.Local {
 		return e.ownAtomic(op, t, machine.AtomicOp(aux), p, args[1:])
 	}
 	if e.youngest(p) > 0 {

@@ -215,7 +215,7 @@ func (e *evaluator) resolve(selector *kir.Value) {
 	if selector.Op != kir.Load {
 		return
 	}
-	if p := base(selector.Args[0]); p.Op == kir.Param {
+	if p := selector.Args[0].Base(); p.Op == kir.Param {
 		if in := e.list[p.Aux]; in.Kind == capture.SliceData && !e.resolved[in.At] {
 			e.resolved[in.At] = true
 			panic(restart{})

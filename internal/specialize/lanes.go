@@ -101,7 +101,7 @@ func (a *accumulator) holds(p *kir.Value) bool {
 	if a == nil {
 		return false
 	}
-	p = base(p)
+	p = p.Base()
 	return p == a.base || p.Op == kir.Select && (a.holds(p.Args[1]) || a.holds(p.Args[2]))
 }
 

@@ -61,21 +61,14 @@ func (e *evaluator) release(p *kir.Value) {
 // expose returns the pointer p, which the program is about to hold as a value.
 func (e *evaluator) expose(p value) value {
 	if x, ok := p.(*kir.Value); ok {
-		e.exposed[base(x)] = true
-	}
-	return p
-}
-
-func base(p *kir.Value) *kir.Value {
-	for p.Op == kir.Offset {
-		p = p.Args[0]
+		e.exposed[x.Base()] = true
 	}
 	return p
 }
 
 // youngest returns the birth of the youngest local that p may point into, or 0.
 func (e *evaluator) youngest(p *kir.Value) int {
-	p = base(p)
+	p = p.Base()
 	if _, known := e.births[p]; !known && p.Op == kir.Select {
 		e.births[p] = max(e.youngest(p.Args[1]), e.youngest(p.Args[2]))
 	}
@@ -110,7 +103,7 @@ func (e *evaluator) detached(v value, t *typ, p *kir.Value) value {
 	if !ok {
 		return v
 	}
-	from, to := base(s.at), base(p)
+	from, to := s.at.Base(), p.Base()
 	if from != to && (from.Op == kir.Local && !e.exposed[from] || to.Op == kir.Local && !e.exposed[to]) {
 		return v
 	}

@@ -181,7 +181,7 @@ func isTimeless(v value) bool {
 	case *localPointer:
 		return !slices.ContainsFunc(v.path, func(step *kir.Value) bool { return step.Pin > 0 })
 	case *kir.Value:
-		return v.Pin == 0 || base(v).Op == kir.Local && v.Pin == base(v).Pin
+		return v.Pin == 0 || v.Base().Op == kir.Local && v.Pin == v.Base().Pin
 	}
 	return false
 }

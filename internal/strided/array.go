@@ -2,7 +2,7 @@
 // Kernels compile the same code that the host runs.
 //
 // Go compiles a generic function again for each element type in each package that uses it, and a method of a generic
-// type up to four times, whether it is called or not. So methods of [Array] are costly, what kernels need of shapes and
+// type up to four times, whether it is called or not. So [Array] has a single method, what kernels need of shapes and
 // strides is generic in the rank alone, and host code works on a [Window].
 package strided
 

@@ -17,11 +17,15 @@ type column[T any] struct{ a strided.Array[T, [1]int] }
 
 func columnOf[T any](w strided.Window) column[T] { return column[T]{strided.As[T, [1]int](w)} }
 
+func windowOf[T any](c column[T]) strided.Window {
+	return strided.NewWindow(unsafe.Pointer(c.a.Data), c.a.Block, sizeOf[T](), c.a.Shape[:], c.a.Stride[:])
+}
+
 func wrap[T any](data []T) column[T] { return column[T]{strided.Wrap(data, [1]int{len(data)}, false)} }
 
 // within returns as many elements of T as c has, in the memory of c. The size of T divides that of an int.
 func within[T any](c column[int]) column[T] {
-	w := c.a.Window()
+	w := windowOf(c)
 	if w.Stride[0] > 1 {
 		w.Stride[0] *= w.Size / sizeOf[T]()
 	}
@@ -29,9 +33,14 @@ func within[T any](c column[int]) column[T] {
 	return columnOf[T](w)
 }
 
-func (c column[T]) len() int                   { return c.a.Shape[0] }
-func (c column[T]) ptr(i int) *T               { return c.a.Ptr([1]int{i}) }
-func (c column[T]) slice(lo, hi int) column[T] { return column[T]{c.a.Slice(0, lo, hi)} }
+func (c column[T]) len() int     { return c.a.Shape[0] }
+func (c column[T]) ptr(i int) *T { return c.a.Ptr([1]int{i}) }
+
+func (c column[T]) slice(lo, hi int) column[T] {
+	shape, offset := strided.Slice(c.a.Block, c.a.Shape, c.a.Stride, 0, lo, hi)
+	c.a.Data, c.a.Shape = strided.Advance(c.a.Data, offset), shape
+	return c
+}
 
 // Elements of no size need not exist: a sort of keys alone has an empty column of values.
 

@@ -25,8 +25,13 @@ type family struct {
 
 func gpuFlags(target string) []string { return []string{"--offload-arch=" + target, "-foffload-lto"} }
 
+// amdFlags do without ROCm's libraries, which no kernel calls. That also leaves out OpenMP's own, so it is named again.
+func amdFlags(target string) []string {
+	return append(gpuFlags(target), "-nogpulib", "-Xoffload-linker", "-lomptarget.devicertl")
+}
+
 var families = []family{
-	{regexp.MustCompile(`^gfx[0-9a-f]+$`), gpuFlags, "/dev/kfd", "amdgpu-arch", 60 << 10},
+	{regexp.MustCompile(`^gfx[0-9a-f]+$`), amdFlags, "/dev/kfd", "amdgpu-arch", 60 << 10},
 	{regexp.MustCompile(`^sm_[0-9]+a?$`), gpuFlags, "/dev/nvidiactl", "nvptx-arch", 44 << 10},
 	{regexp.MustCompile(`^(x86_64|aarch64)$`), func(target string) []string {
 		return []string{"-fopenmp-targets=" + cpuTriples[target], "-Xoffload-linker", "-lm"}

@@ -2,6 +2,7 @@ package teams
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/grainhpc/grain"
@@ -200,7 +201,7 @@ func TestThreadsClusterBarrier(t *testing.T) {
 			h := hierarchy(t, hier.Grid.Dims(clusters), hier.Cluster.Dims(c.blocks), hier.Block.Dims(c.threads))
 			width, threads := c.blocks*c.threads, c.threads
 			board, own := zeros[int](t, s, "board", clusters*width), grain.TeamScratch[int](0, threads)
-			must(t, grain.For(s, grain.Threads(h), func(th grain.Thread) {
+			err := grain.For(s, grain.Threads(h), func(th grain.Thread) {
 				me, rank := th.Rank(hier.Thread, hier.Grid), th.Rank(hier.Thread, hier.Cluster)
 				v := me
 				for range rounds {
@@ -213,7 +214,11 @@ func TestThreadsClusterBarrier(t *testing.T) {
 					th.Sync(hier.Cluster)
 				}
 				board.Set(me, v)
-			}))
+			})
+			if c.blocks > 1 && lacksClusters(t, s, err) {
+				continue
+			}
+			must(t, err)
 			want := tabulate(clusters*width, func(me int) int { return me })
 			for range rounds {
 				passed := tabulate(len(want), func(me int) int { return want[me/threads*threads+(me+me%width/threads)%threads] })
@@ -281,7 +286,19 @@ func TestThreadsFailureLeavesNoClusterWaiting(t *testing.T) {
 					th.Sync(hier.Cluster)
 				}
 			})
-			failure(t, s, err, "lost thread")
+			if !lacksClusters(t, s, err) {
+				failure(t, s, err, "lost thread")
+			}
 		}
 	})
+}
+
+// lacksClusters reports whether s is OpenMP's, where the launch of a kernel with a cluster's barrier must be refused.
+func lacksClusters(t *testing.T, s *grain.Space, err error) bool {
+	t.Helper()
+	if !strings.HasPrefix(s.Name(), "omp") {
+		return false
+	}
+	refused(t, s, err, "barrier among the blocks of a cluster")
+	return true
 }

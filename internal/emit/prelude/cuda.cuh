@@ -1,3 +1,4 @@
+#define KEEP_ROLLED _Pragma("unroll 1")
 #define restrict __restrict__
 #define unlikely(x) __builtin_expect(x, 0)
 

@@ -36,10 +36,12 @@ INLINE u64 mulhigh_u64(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
 // Clang's back ends for GPUs have relaxed atomics, and leave their order to OpenMP's flush.
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #define GPU 1
+#define KEEP_ROLLED _Pragma("nounroll")
 INLINE void fence(void) { _Pragma("omp flush") }
 #define acquire(p) ({ const __auto_type v_ = __atomic_load_n(p, __ATOMIC_RELAXED); fence(); v_; })
 #define release(p, v) (fence(), __atomic_store_n(p, v, __ATOMIC_RELAXED))
 #else
+#define KEEP_ROLLED
 #define fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
