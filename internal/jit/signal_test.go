@@ -13,7 +13,7 @@ import (
 
 // The test process dies if the handler has lost its flags.
 func TestSignalsSurviveNVRTC(t *testing.T) {
-	n, err := FindNVRTC(13)
+	n, err := FindNVRTC(NewestNVRTC)
 	if err != nil {
 		testenv.Missing(t, "%v", err)
 	}

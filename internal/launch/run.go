@@ -105,7 +105,7 @@ func bind[K machine.Kernel](s *Stream, k *K) (*plan, error) {
 // These make escape analysis put on the heap whatever a kernel refers to.
 var (
 	never   bool
-	escaped machine.Kernel
+	escaped machine.Kernel //lint:ignore U1000 it is only assigned
 )
 
 // prepare finds the regions of the bound kernel, and the code that suits them.
