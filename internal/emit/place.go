@@ -66,7 +66,7 @@ func place(body *kir.Block) *placement {
 		}
 		at[v] = pos
 		use(v, pos)
-		if uses[v] == 1 && pos == at[user[v]] && nesting[user[v]] < maxNesting && v.Name == "" {
+		if uses[v] == 1 && pos == at[user[v]] && nesting[user[v]] < maxNesting && v.Name == "" && !misfolded(user[v]) {
 			p.inline[v], nesting[v] = true, nesting[user[v]]+1
 		} else {
 			p.before[pos.stmt] = append(p.before[pos.stmt], v)
@@ -76,6 +76,14 @@ func place(body *kir.Block) *placement {
 		slices.Reverse(values)
 	}
 	return p
+}
+
+// misfolded reports whether v is a sum of floats that may have a literal +0 in it, and whose operands must then be
+// variables. Within one expression, gcc 12 turns 0.0 - (double)k and -fabs(x) + 0.0 into negations, which give -0.
+func misfolded(v *kir.Value) bool {
+	return v.Type.IsFloat() && (v.Op == kir.Add || v.Op == kir.Sub) && slices.ContainsFunc(v.Args, func(a *kir.Value) bool {
+		return a.IsConst(0) || a.Op == kir.Select
+	})
 }
 
 // repeats returns how many times the text of v holds each of its operands.

@@ -2,6 +2,7 @@ package fixed
 
 import (
 	"errors"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -78,6 +79,14 @@ func TestLoopAssignsToOuterInterface(t *testing.T) {
 			sum = sum*3 + s.step()
 		}
 		return sum + pair[1].n
+	})
+}
+
+func TestZeroMinusZeroIsPositive(t *testing.T) {
+	asPlainGo(t, func(i int) int {
+		sign := func(x float64) int { return int(math.Float64bits(x) >> 63) }
+		k := 50 / (i + 1) // a division keeps the loop scalar
+		return sign(0-float64(k)) + 2*sign(float64(0-float32(k%(i+2)))) + 4*sign(-math.Abs(float64(k%(i+3)))+0)
 	})
 }
 
