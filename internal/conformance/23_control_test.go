@@ -110,6 +110,7 @@ func TestSwitch(t *testing.T) {
 			r.Float = 1
 		case math.Inf(-1), math.Inf(1):
 			r.Float = 2
+		//lint:ignore SA4012 that no value matches is what is tested
 		case math.NaN():
 			r.Float = 3
 		}
@@ -119,6 +120,7 @@ func TestSwitch(t *testing.T) {
 		}
 		switch note(&r.Order, 1, x%5) {
 		case note(&r.Order, 2, 0), note(&r.Order, 3, 1):
+		//lint:ignore ST1015 a default between cases is what is tested
 		default:
 			note(&r.Order, 9, 0)
 		case note(&r.Order, 4, 2):
@@ -364,6 +366,7 @@ func TestRangeOverFunc(t *testing.T) {
 		Sum, Filtered, Nested, Stopped, Place, Twice int
 		Found                                        bool
 	}
+	//lint:ignore SA4000 each call has an effect
 	twice := func(yield func() bool) { _ = yield() && yield() }
 	language(t, func(x int) (r results) {
 		for place, d := range sample.Digits(x, 3) {

@@ -56,10 +56,12 @@ type slopeKey struct {
 	dim int
 }
 
+// curved is the slope of what is not affine.
+const curved register = -1
+
 const (
-	curved    register = -1  // the slope of what is not affine
-	loopTurns          = 100 // taken for a loop whose count is unknown
-	cacheLine          = 64
+	loopTurns = 100 // taken for a loop whose count is unknown
+	cacheLine = 64
 )
 
 // NewProfiler prepares the profiles of a cleaned kernel.

@@ -99,10 +99,15 @@ func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 		p, x := n.line(at, along), at[along]
 		if steps == 1 || x >= 0 && x+(steps-1)*gap < n.extent[along] {
 			// With no branch between the points, all their loads are issued before the first is needed.
-			machine.Abreast(steps, func(k int) {
+			step := func(k int) {
 				n.move(&p, along, x+k*gap)
 				f(p)
-			})
+			}
+			if machine.Const(n.march) { // a stencil's steps share loads, and on an H200 are 4% faster in order
+				machine.Unrolled(steps, step)
+			} else {
+				machine.Abreast(steps, step)
+			}
 			continue
 		}
 		end := min(x+steps*gap, n.extent[along])

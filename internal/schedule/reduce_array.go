@@ -67,9 +67,10 @@ func (k *arrayKernel[T]) cut(info *backend.Info, l *Loop, p *launch.Profile, poi
 		return grid, k.nest.shares
 	}
 
-	// Where few groups fit on a multiprocessor beside their bins, they have to be large to fill it.
+	// Each group ends by adding its bins to the grid's, and those atomics meet. So groups are large, and few.
+	// They also have to be where few fit on a multiprocessor beside their bins.
 	shared, steps := k.bins.Shared(), stepsFor(p, reduceSteps)
-	if shared > info.MaxShared/(groupsPerUnit/2) && !p.Loops {
+	if shared > 0 && steps > 1 || shared > info.MaxShared/(groupsPerUnit/2) && !p.Loops {
 		k.threads *= 4
 	}
 	if k.bins.placement == perThread {
@@ -78,7 +79,7 @@ func (k *arrayKernel[T]) cut(info *backend.Info, l *Loop, p *launch.Profile, poi
 	grid = k.nest.cutResident(info, l, p, points, min(k.threads, info.MaxThreads, copies), steps)
 	grid.Groups = min(grid.Groups, copies/grid.Threads)
 	if shared > 0 {
-		grid.Groups = min(grid.Groups, info.MaxShared/shared*info.Units) // a second wave would only add flushes
+		grid.Groups = min(grid.Groups, info.MostResident(grid.Threads, shared)*info.Units) // a second wave would only add flushes
 	}
 	grid.Shared = shared
 	return grid, grid.Groups
