@@ -97,7 +97,7 @@ func TestOpenSaysOnceThatItIsUncompiled(t *testing.T) {
 		return
 	}
 	child := exec.Command(sure(os.Executable()), "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "GRAIN_TEST_CHILD=1", "GRAIN_SPACE=serial", "CC="+t.TempDir()+"/no-such-cc")
+	child.Env = append(os.Environ(), "GRAIN_TEST_CHILD=1", "GRAIN_SPACE=serial", "CC=", "PATH="+t.TempDir())
 	out, err := child.CombinedOutput()
 	if child.Process == nil {
 		t.Skipf("the test binary cannot start itself: %v", err)

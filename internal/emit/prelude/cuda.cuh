@@ -85,9 +85,16 @@ INLINE void store_pair(ptr p, u64 first, u64 second) {
 INLINE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 #define relax(spins)
 
+// Unlike __syncthreads, these barriers do not need a warp to arrive as one, which after a vector range it may not.
+#define barrier() __barrier_sync(0)
+INLINE u32 barrier_count() {
+  u32 n;
+  asm volatile("{ .reg .pred p; setp.eq.u32 p, 1, 1; barrier.red.popc.u32 %0, 0, p; }" : "=r"(n) : : "memory");
+  return n;
+}
+
 // A thread that fails returns, and the hardware stops waiting for it. The rest of its group see that it is missing, and look why.
-#define barrier __syncthreads
-#define barrier_finds_failure() (__syncthreads_count(1) != blockDim.x && load_relaxed_u32(status))
+#define barrier_finds_failure() (barrier_count() != blockDim.x && load_relaxed_u32(status))
 
 INLINE void cluster_barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" : : : "memory"); }
 
