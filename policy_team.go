@@ -106,7 +106,8 @@ func TeamLimits(s *Space, p TeamPolicy, body func(Team)) (Limits, error) {
 	return Limits(limits), err
 }
 
-// ReduceTeamLimits is [TeamLimits] for Reduce(s, p, r, body).
+// ReduceTeamLimits is [TeamLimits] for Reduce(s, p, r, body). Its recommended size follows scratch and bounds but not
+// registers, since the size decides the order of the joins, and a compiler's choices must not change the result's bits.
 func ReduceTeamLimits[T any](s *Space, p TeamPolicy, r Reducer[T], body func(Team) T) (Limits, error) {
 	sp, err := beginLaunch[Team](s, p, body != nil)
 	if err != nil {
