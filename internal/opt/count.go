@@ -110,7 +110,7 @@ func (w *weigher) cost(v *kir.Value, masked bool) float64 {
 		case w.Contiguous(v):
 			return 1.5
 		}
-		return 6 * lanes // on Skylake, a sparse product takes nearly twice as long with gathers as without vectors
+		return 16 * lanes // on Skylake, a sparse product takes twice as long with gathers as without vectors
 	case v.Op >= kir.If || !w.Of(v).Varying:
 		return scalar
 	case v.Type.IsFloat() && scalar > 1: // the divider is at most half as wide
