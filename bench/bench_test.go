@@ -56,8 +56,8 @@ func TestChecksCanFail(t *testing.T) {
 }
 
 func TestChoose(t *testing.T) {
-	if got, err := choose([]string{"launch", "scan"}); err != nil || len(got) != 2 || got[0].name != "scan" {
-		t.Errorf("got %v, %v; want scan and launch", got, err)
+	if got, err := choose([]string{"scan", "launch"}); err != nil || len(got) != 2 || got[0].name != "launch" {
+		t.Errorf("got %v, %v; want launch and scan", got, err)
 	}
 	if _, err := choose([]string{"scam"}); err == nil || !strings.Contains(err.Error(), `no group "scam"`) {
 		t.Errorf("got %v for an unknown group", err)

@@ -6,6 +6,8 @@ import (
 	"github.com/grainhpc/grain"
 )
 
+func init() { addGroup("histogram", histogram) }
+
 // histogram counts uniform keys into a few bins, by atomics and by an array reduction.
 func histogram(b *bench) {
 	const bins = 1024

@@ -2,6 +2,8 @@ package main
 
 import "github.com/grainhpc/grain"
 
+func init() { addGroup("launch", launch) }
+
 // launch measures the fixed cost of a launch. An empty kernel has no result: it is right if it returns no error.
 func launch(b *bench) {
 	const n, calls = 256, 2000

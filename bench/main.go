@@ -7,6 +7,9 @@
 // Its groups, rows, sizes, data, timer and output are those of the Kokkos and CUB programs in peers/, and
 // the command in compare/ runs them side by side. $GRAIN_SPACE chooses where it runs.
 // The exit status is 1 if any result is wrong.
+//
+// A new group is two new files: one here, which calls addGroup, and one in peers/kokkos, which defines a Group.
+// The comparison pairs their rows by name, and takes a Kokkos row whose name ends in _tuned for an expert's version.
 package main
 
 import (
@@ -26,20 +29,11 @@ type group struct {
 	run  func(*bench)
 }
 
-// groups is in the peers' order.
-var groups = []group{
-	{"stream", stream},
-	{"scan", scan},
-	{"stencil", stencil},
-	{"mdreduce", mdreduce},
-	{"yax", yax},
-	{"spmv", spmv},
-	{"transpose", transpose},
-	{"nbody", nbody},
-	{"histogram", histogram},
-	{"sort", sorts},
-	{"launch", launch},
-}
+// groups is in the order of the files' names.
+var groups []group
+
+// addGroup is called by the init function of a group's file.
+func addGroup(name string, run func(*bench)) { groups = append(groups, group{name, run}) }
 
 func main() {
 	log.SetFlags(0)

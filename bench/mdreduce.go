@@ -2,6 +2,8 @@ package main
 
 import "github.com/grainhpc/grain"
 
+func init() { addGroup("mdreduce", mdreduce) }
+
 // mdreduce sums the same numbers, in the same order in memory, as a vector and as views of rank 2, 3, 4 and 6.
 func mdreduce(b *bench) {
 	space, layout, sum := b.space, b.space.Layout(), grain.Sum[float64]()

@@ -6,6 +6,8 @@ import (
 	"github.com/grainhpc/grain"
 )
 
+func init() { addGroup("nbody", nbody) }
+
 const softening = 1e-4
 
 // nbody measures the pull of every body on every other, which arithmetic limits rather than memory.

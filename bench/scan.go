@@ -2,6 +2,8 @@ package main
 
 import "github.com/grainhpc/grain"
 
+func init() { addGroup("scan", scan) }
+
 // scan measures an exclusive prefix sum.
 func scan(b *bench) {
 	space, n := b.space, size(b, 1<<25, 1<<27, 100003)

@@ -7,6 +7,8 @@ import (
 	"github.com/grainhpc/grain/algo"
 )
 
+func init() { addGroup("sort", sorts) }
+
 // sorts sorts uniform keys with their indices: ascending by value, and descending by a comparator.
 func sorts(b *bench) {
 	sortPairs[uint32](b, "sort_u32")

@@ -6,6 +6,8 @@ import (
 	"github.com/grainhpc/grain"
 )
 
+func init() { addGroup("spmv", spmv) }
+
 // spmv measures the product of a 27-point stencil's sparse matrix and a vector: a row to a thread, its entries to the lanes.
 func spmv(b *bench) {
 	space, side, sum := b.space, size(b, 128, 128, 11), grain.Sum[float64]()

@@ -2,6 +2,8 @@ package main
 
 import "github.com/grainhpc/grain"
 
+func init() { addGroup("stencil", stencil) }
+
 // stencil measures a seven-point stencil over the inside of a cube.
 func stencil(b *bench) {
 	space, n := b.space, size(b, 256, 512, 21)

@@ -2,6 +2,8 @@ package main
 
 import "github.com/grainhpc/grain"
 
+func init() { addGroup("stream", stream) }
+
 // stream measures loops over vectors: large ones, and on the host also ones that fit in cache.
 func stream(b *bench) {
 	space, n := b.space, size(b, 1<<25, 1<<27, 10007)

@@ -6,6 +6,8 @@ import (
 	"github.com/grainhpc/grain"
 )
 
+func init() { addGroup("transpose", transpose) }
+
 // transpose measures a transposition through tiles in scratch, so that both matrices are walked along their rows.
 func transpose(b *bench) {
 	space, n := b.space, size(b, 8192, 8192, 192)

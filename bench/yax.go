@@ -2,6 +2,8 @@ package main
 
 import "github.com/grainhpc/grain"
 
+func init() { addGroup("yax", yax) }
+
 // yax measures yᵀ·A·x, with a team for each row and the team's size left to grain.
 func yax(b *bench) {
 	space, n, sum := b.space, size(b, 8192, 8192, 301), grain.Sum[float64]()

@@ -1,8 +1,5 @@
 # Builds the Kokkos peer against an installed Kokkos (4.6 or later, with OpenMP or CUDA):
 #   cmake -S . -B build -DKokkos_ROOT=/path/to/kokkos && cmake --build build
-# Debian's Kokkos 5.2 lacks two archives that its own CMake files name, so find_package fails there. Use instead:
-#   g++ -O3 -std=c++20 -DNDEBUG -march=native -fno-math-errno -fopenmp -I/usr/include/kokkos kokkos_bench.cpp -lkokkoscore
-# with -DKOKKOS_ARCH_AVX2 or -DKOKKOS_ARCH_AVX512XEON to suit the CPU.
 cmake_minimum_required(VERSION 3.22)
 project(grain_peers CXX)
 
@@ -11,8 +8,27 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-find_package(Kokkos REQUIRED)
-add_executable(kokkos_bench kokkos_bench.cpp)
+# Debian's package leaves out two empty archives that its own CMake files insist on, and an error in find_package
+# cannot be caught. So an install that has the core library without them is described here instead.
+set(roots ${Kokkos_ROOT} $ENV{Kokkos_ROOT})
+find_library(KOKKOS_CORE kokkoscore HINTS ${roots} PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib lib64)
+if(KOKKOS_CORE)
+  cmake_path(GET KOKKOS_CORE PARENT_PATH libraries)
+  find_library(KOKKOS_SIMD kokkossimd PATHS ${libraries} NO_DEFAULT_PATH)
+endif()
+if(KOKKOS_CORE AND NOT KOKKOS_SIMD)
+  find_library(KOKKOS_CONTAINERS kokkoscontainers PATHS ${libraries} NO_DEFAULT_PATH REQUIRED)
+  find_path(KOKKOS_HEADERS Kokkos_Core.hpp HINTS ${roots} PATH_SUFFIXES include/kokkos include kokkos REQUIRED)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  add_library(Kokkos::kokkos INTERFACE IMPORTED)
+  target_include_directories(Kokkos::kokkos INTERFACE ${KOKKOS_HEADERS})
+  target_link_libraries(Kokkos::kokkos INTERFACE ${KOKKOS_CONTAINERS} ${KOKKOS_CORE} OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+else()
+  find_package(Kokkos REQUIRED)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS kokkos/*.cpp)
+add_executable(kokkos_bench ${sources})
 target_compile_features(kokkos_bench PRIVATE cxx_std_20)
 target_link_libraries(kokkos_bench PRIVATE Kokkos::kokkos)
 
