@@ -8,6 +8,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/mtx"
+	"github.com/grainhpc/grain/sparse"
 )
 
 // tolerance is the norm of the residual, relative to that of b, at which the solver stops.
@@ -26,24 +27,21 @@ func dot(space *grain.Space, x, y vector) (float64, error) {
 // A system is A·x = b, with the vectors that solving it needs.
 type system struct {
 	space          *grain.Space
-	a              matrix
+	a              *sparse.Matrix[float64]
 	diagonal, b, x vector
 	r, p, ap       vector // the residual, the search direction and A·p
 }
 
 func newSystem(space *grain.Space, m *mtx.CSR[float64], b []float64, how product) (*system, error) {
 	s := &system{space: space}
-	s.a.byTeams = how.byTeams(space)
-	var errs [9]error
-	s.a.rowStart, errs[0] = grain.Upload(space, "rowStart", m.RowStart)
-	s.a.col, errs[1] = grain.Upload(space, "col", m.Col)
-	s.a.values, errs[2] = grain.Upload(space, "values", m.Values)
-	s.diagonal, errs[3] = grain.Upload(space, "diagonal", diagonal(m))
-	s.b, errs[4] = grain.Upload(space, "b", b)
-	s.x, errs[5] = grain.NewView1[float64](space, "x", m.Rows)
-	s.r, errs[6] = grain.NewView1[float64](space, "r", m.Rows)
-	s.p, errs[7] = grain.NewView1[float64](space, "p", m.Rows)
-	s.ap, errs[8] = grain.NewView1[float64](space, "Ap", m.Rows)
+	var errs [7]error
+	s.a, errs[0] = sparse.FromCSR(space, m.Cols, m.RowStart, m.Col, m.Values, forms[how])
+	s.diagonal, errs[1] = grain.Upload(space, "diagonal", diagonal(m))
+	s.b, errs[2] = grain.Upload(space, "b", b)
+	s.x, errs[3] = grain.NewView1[float64](space, "x", m.Rows)
+	s.r, errs[4] = grain.NewView1[float64](space, "r", m.Rows)
+	s.p, errs[5] = grain.NewView1[float64](space, "p", m.Rows)
+	s.ap, errs[6] = grain.NewView1[float64](space, "Ap", m.Rows)
 	return s, cmp.Or(errs[:]...)
 }
 
@@ -77,7 +75,7 @@ func (s *system) solve() (iterations int, residual float64, err error) {
 	// Exact arithmetic would finish in one iteration for each row. Rounding can take several times that.
 	limit := 10*x.Len() + 100
 	for iterations < limit {
-		if err := s.a.multiply(space, ap, p); err != nil {
+		if err := s.a.Mul(space, ap, p); err != nil {
 			return 0, 0, err
 		}
 		curvature, err := dot(space, p, ap)
@@ -119,7 +117,7 @@ func (s *system) solve() (iterations int, residual float64, err error) {
 // residualNorm computes b − A·x afresh, since rounding makes r drift from it.
 func (s *system) residualNorm() (float64, error) {
 	b, ax := s.b, s.ap
-	if err := s.a.multiply(s.space, ax, s.x); err != nil {
+	if err := s.a.Mul(s.space, ax, s.x); err != nil {
 		return 0, err
 	}
 	squares, err := grain.Reduce(s.space, b.Range().Label("residual"), grain.Sum[float64](), func(i int) float64 {
