@@ -98,7 +98,7 @@ func (s *Space) Fence() error {
 		return err
 	}
 	defer s.stream.End()
-	return s.stream.Wait()
+	return s.stream.Fence()
 }
 
 // Stream returns another ordered queue on the same memory, with failures of its own.

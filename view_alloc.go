@@ -128,7 +128,7 @@ func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err e
 	if ordinary {
 		w.Block, w.Data, err = allocateOnHeap(label, n)
 	} else {
-		w.Block, w.Data, err = s.device.arena.Alloc(label, n, flags&Pinned != 0)
+		w.Block, w.Data, err = s.stream.Alloc(label, n, flags&Pinned != 0)
 	}
 	if err != nil {
 		return viewError(label, err)

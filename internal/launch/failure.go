@@ -36,12 +36,12 @@ const maxPending = 1024
 
 // header returns the header for a launch of the bound kernel.
 func (s *Stream) header(p *plan, v *variant, label string) (emit.Header, error) {
-	fresh, err := s.status.grow(s.arena.Device, 4)
+	fresh, err := s.grow(&s.status, 4)
 	if fresh {
 		err = s.queue.Zero(s.status.p, 4)
 	}
 	if err == nil {
-		fresh, err = s.record.grow(s.arena.Device, recordSize)
+		fresh, err = s.grow(&s.record, recordSize)
 	}
 	if err == nil && fresh {
 		err = s.clearRecord()

@@ -64,7 +64,7 @@ func (s *Stream) stage(p *plan) error {
 		last.length, last.written = max(last.length, start+r.Bytes), last.written || r.access&opt.Written != 0
 		r.device, size = uintptr(last.offset+start), last.offset+last.length
 	}
-	if _, err := s.staged.grow(s.arena.Device, size); err != nil {
+	if _, err := s.grow(&s.staged, size); err != nil {
 		return err
 	}
 	for _, i := range s.order {

@@ -18,7 +18,6 @@ var ErrClosed = errors.New("grain: the space is closed")
 // A Stream is an ordered queue on an arena's device.
 //
 // Everything but Fork, After and Close is called between Begin and End, which keep other goroutines out.
-// A holder of the stream does not take the arena's Use lock, and so does not free blocks.
 type Stream struct {
 	arena *memory.Arena
 	info  *backend.Info
@@ -26,6 +25,7 @@ type Stream struct {
 
 	mu     sync.Mutex
 	closed bool
+	claim  memory.Claim // of the holder
 
 	work, counters, result buffer
 	mirror                 []uint64 // of a pinned buffer that the host cannot address
@@ -62,33 +62,38 @@ func newStream(a *memory.Arena, d *device) (*Stream, error) {
 // Info describes the stream's device.
 func (s *Stream) Info() *backend.Info { return s.info }
 
-// Begin takes the stream, unless it is closed. No block of the arena is freed until End.
+// Begin takes the stream, unless it is closed. The memory of a block that passes its check stays until End or Fence.
 func (s *Stream) Begin() error {
 	s.mu.Lock()
 	if s.closed {
 		s.mu.Unlock()
 		return ErrClosed
 	}
-	s.arena.Use.RLock()
+	s.claim = s.arena.Claim()
 	return nil
 }
 
 // End gives the stream back.
 func (s *Stream) End() {
-	s.arena.Use.RUnlock()
+	s.claim.End()
 	s.mu.Unlock()
+}
+
+// Alloc returns a new block of the arena, and its address.
+func (s *Stream) Alloc(label string, n int, pinned bool) (*memory.Block, unsafe.Pointer, error) {
+	return s.claim.Alloc(label, n, pinned)
 }
 
 // Workspace returns n bytes of the device's memory, aligned to 256, with undefined contents.
 // They are for the launches before the next call.
 func (s *Stream) Workspace(n int) (machine.Address, error) {
-	_, err := s.work.grow(s.arena.Device, n)
+	_, err := s.grow(&s.work, n)
 	return machine.Address{P: s.work.p}, err
 }
 
 // Counters returns n bytes of the device's memory that are zero, and that a kernel that does not fail leaves zero.
 func (s *Stream) Counters(n int) (machine.Address, error) {
-	fresh, err := s.counters.grow(s.arena.Device, n)
+	fresh, err := s.grow(&s.counters, n)
 	if fresh {
 		err = s.queue.Zero(s.counters.p, s.counters.size)
 	}
@@ -97,13 +102,13 @@ func (s *Stream) Counters(n int) (machine.Address, error) {
 
 // Result returns n bytes that a kernel can write, for [Stream.Await].
 func (s *Stream) Result(n int) (machine.Address, error) {
-	_, err := s.result.grow(s.arena.Device, n)
+	_, err := s.grow(&s.result, n)
 	return machine.Address{P: s.result.p}, err
 }
 
-// Await waits, as Wait does, and returns where the host can read the first n bytes of the result.
+// Await waits, as Fence does, and returns where the host can read the first n bytes of the result.
 func (s *Stream) Await(n int) (unsafe.Pointer, error) {
-	if err := s.Wait(); err != nil {
+	if err := s.Fence(); err != nil {
 		return nil, err
 	}
 	return s.readable(&s.result, n)
@@ -147,6 +152,13 @@ func (s *Stream) Wait() error {
 	return s.takeFailure()
 }
 
+// Fence is Wait for a holder that has queued all its work. What other goroutines free meanwhile can be reused at once.
+func (s *Stream) Fence() error {
+	s.claim.End()
+	defer func() { s.claim = s.arena.Claim() }()
+	return s.Wait()
+}
+
 // After makes later work on s wait for what is queued on other now.
 func (s *Stream) After(other *Stream) error {
 	if err := other.Begin(); err != nil {
@@ -188,17 +200,18 @@ type buffer struct {
 	pinned bool
 }
 
-// grow makes room for n bytes, and reports whether the memory is new.
-func (b *buffer) grow(d backend.Device, n int) (fresh bool, err error) {
+// grow makes room for n bytes in b, and reports whether the memory is new.
+func (s *Stream) grow(b *buffer, n int) (fresh bool, err error) {
 	if b.p != nil && n <= b.size {
 		return false, nil
 	}
+	d := s.arena.Device
 	b.release(d)
 	n = max(n+n/8, 256)
 	if b.pinned {
-		b.p, err = d.AllocPinned(n)
+		b.p, err = s.claim.Obtain(d.AllocPinned, n)
 	} else {
-		b.p, err = d.Alloc(n)
+		b.p, err = s.claim.Obtain(d.Alloc, n)
 	}
 	if err != nil {
 		return false, err

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -16,16 +15,13 @@ import (
 type Arena struct {
 	Device backend.Device
 
-	// Use is held for reading from the moment that work checks its blocks until it is queued,
-	// and for writing to free a block or close the arena.
-	Use    sync.RWMutex
+	claims claims
 	closed atomic.Bool
 
 	name string
 	host bool
 
-	// The collector repays loans under mu alone. An unreachable block is in nobody's use,
-	// and waiting for Use would hold up every cleanup of the program behind one long kernel.
+	// The collector repays loans whatever claims are open: an unreachable block is in nobody's use.
 	mu    sync.Mutex
 	loans map[*loan]weak.Pointer[Block]
 
@@ -46,17 +42,21 @@ type loan struct {
 	arena  *Arena
 	p      unsafe.Pointer
 	pinned bool
+	due    atomic.Bool // it was freed, and the claims that delayed it have ended
 }
 
 // NewArena returns the arena of d, which it will close.
 func NewArena(d backend.Device) *Arena {
 	info := d.Info()
-	return &Arena{Device: d, name: info.Name, host: info.Host, loans: make(map[*loan]weak.Pointer[Block])}
+	a := &Arena{Device: d, name: info.Name, host: info.Host, loans: make(map[*loan]weak.Pointer[Block])}
+	a.claims.ended.L = &a.claims.mu
+	return a
 }
 
-// Alloc returns a block of n bytes, with undefined contents, and its address. If they do not fit,
-// it collects garbage and tries once more. The caller holds Use for reading, and a is open.
-func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer, error) {
+// Alloc returns a block of n bytes, with undefined contents, and its address, as [Claim.Obtain] does.
+// The arena is open.
+func (c Claim) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer, error) {
+	a := c.arena
 	alloc := a.Device.Alloc
 	if pinned && !a.host {
 		pinner, ok := a.Device.(Pinner)
@@ -65,18 +65,13 @@ func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer,
 		}
 		alloc = pinner.Pin
 	}
-	n = max(n, 1)
-	p, err := alloc(n)
-	if errors.Is(err, backend.ErrOutOfMemory) {
-		a.collect()
-		p, err = alloc(n)
-	}
+	p, err := c.Obtain(alloc, max(n, 1))
 	if err != nil {
 		return nil, nil, err
 	}
 	b := &Block{Label: label, Arena: a, Host: a.host || pinned}
 	if !a.host {
-		b.loan = &loan{a, p, pinned}
+		b.loan = &loan{arena: a, p: p, pinned: pinned}
 		a.mu.Lock()
 		a.loans[b.loan] = weak.Make(b)
 		a.mu.Unlock()
@@ -87,20 +82,20 @@ func (a *Arena) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer,
 
 // Unowned returns a block of n bytes from d, a host device, that belongs to no arena, and its address.
 func Unowned(d backend.Device, label string, n int) (*Block, unsafe.Pointer, error) {
-	b, p, err := (&Arena{Device: d, host: true}).Alloc(label, n, false)
+	b, p, err := (&Arena{Device: d, host: true}).Claim().Alloc(label, n, false)
 	if err == nil {
 		b.Arena = nil
 	}
 	return b, p, err
 }
 
-// collect frees every unreachable block now. Their cleanups would only do so some time later.
+// collect frees every block that is unreachable or due now. Others would only do so some time later.
 func (a *Arena) collect() {
 	runtime.GC()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for l, block := range a.loans {
-		if block.Value() == nil {
+		if block.Value() == nil || l.due.Load() {
 			a.release(l)
 		}
 	}
@@ -126,16 +121,14 @@ func (a *Arena) release(l *loan) {
 	}
 }
 
-// Close makes every view of a fail from now on, and closes the device, whose queues have been closed.
-// Closing it again does nothing.
+// Close makes every view of a fail from now on, and closes the device, whose queues have been closed
+// and whose claims have ended. Closing it again does nothing.
 func (a *Arena) Close() error {
-	a.Use.Lock()
-	defer a.Use.Unlock()
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if a.closed.Swap(true) {
 		return nil
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	for l := range a.loans {
 		a.release(l)
 	}

@@ -68,7 +68,9 @@ func (d *ledger) Close() error {
 
 func alloc(t *testing.T, a *Arena, pinned bool) *Block {
 	t.Helper()
-	b, _, err := a.Alloc("x", 8, pinned)
+	c := a.Claim()
+	defer c.End()
+	b, _, err := c.Alloc("x", 8, pinned)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +128,7 @@ func TestAllocCollectsWhenFull(t *testing.T) {
 		alloc(t, a, i%2 == 0)
 	}
 	last := alloc(t, a, false)
-	if _, _, err := a.Alloc("x", 8, false); !errors.Is(err, backend.ErrOutOfMemory) {
+	if _, _, err := a.Claim().Alloc("x", 8, false); !errors.Is(err, backend.ErrOutOfMemory) {
 		t.Errorf("with every block reachable, got %v", err)
 	}
 	runtime.KeepAlive(kept)
@@ -135,8 +137,7 @@ func TestAllocCollectsWhenFull(t *testing.T) {
 
 func TestCollectorFreesWhileArenaIsInUse(t *testing.T) {
 	a, d := newLedger("cuda:0", false, 9)
-	a.Use.RLock()
-	defer a.Use.RUnlock()
+	defer a.Claim().End()
 	alloc(t, a, false)
 	alloc(t, a, true)
 	for deadline := time.Now().Add(time.Minute); d.out() > 0; runtime.GC() {
@@ -163,7 +164,7 @@ func TestMemoryGoesBackOnce(t *testing.T) {
 
 func BenchmarkCheck(b *testing.B) {
 	a, _ := newLedger("cuda:0", false, 1)
-	block, _, _ := a.Alloc("x", 8, false)
+	block, _, _ := a.Claim().Alloc("x", 8, false)
 	for b.Loop() {
 		block.Check(a)
 	}

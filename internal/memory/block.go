@@ -79,19 +79,18 @@ func (b *Block) Name() string {
 func (b *Block) Pinned() bool { return b != nil && b.Host && b.Arena != nil && !b.Arena.host }
 
 // Free makes every view of b fail from now on, and gives the memory back once queued work is done with it.
-// It does nothing if b is nil or already freed. The caller must not hold the arena's Use lock.
+// It does not wait, and does nothing if b is nil or already freed.
 func (b *Block) Free() {
-	if b == nil {
+	if b == nil || b.freed.Swap(true) {
 		return
 	}
-	if b.Arena != nil {
-		b.Arena.Use.Lock()
-		defer b.Arena.Use.Unlock()
+	// A claim that starts from here on finds b freed.
+	if b.loan != nil && !b.Arena.claims.delay(b.loan) {
+		b.loan.repay()
 	}
-	b.Discard()
 }
 
-// Discard is Free for a temporary that no other goroutine has seen. It does not wait for other streams' holders.
+// Discard is Free for a temporary that no other goroutine has seen. No claim delays its memory.
 func (b *Block) Discard() {
 	b.freed.Store(true)
 	if b.loan != nil {

@@ -41,7 +41,9 @@ func (l loan[T]) release() {
 	if l.slab != nil {
 		idle.put(l.slab)
 	}
-	l.view.Free()
+	if b := strided.WindowOf(l.view).Block; b != nil {
+		b.Discard()
+	}
 }
 
 // withSpare calls f with room for n pairs.
