@@ -297,6 +297,12 @@ func (s *Space) transfer(dst, src strided.Window, dir backend.Direction) error {
 	if err := usable(src); err != nil {
 		return err
 	}
+	if err := s.stream.Touch(src.Block, false); err != nil {
+		return err
+	}
+	if err := s.stream.Touch(dst.Block, true); err != nil {
+		return err
+	}
 	err := s.stream.Copy(dst.Data, src.Data, dst.Bytes(), dir)
 	runtime.KeepAlive(dst.Block)
 	runtime.KeepAlive(src.Block)

@@ -9,7 +9,7 @@ import (
 // or the use of a view that the kernel's space cannot reach. It is returned as a *KernelError, and the space stays usable.
 //
 // File and Line say where the user's code failed, and Kernel and View are labels. After a failed bounds check, Index
-// and Extent have one entry for each dimension. Reason says in words what went wrong.
+// and Extent have one entry for each dimension, and so has Lower if the view has lower bounds. Reason says in words what went wrong.
 //
 // Host code that misuses a view panics with a *KernelError too.
 type KernelError = fault.Error

@@ -58,7 +58,7 @@ const (
 // A Record is filled in by the first thread that fails.
 type Record struct {
 	Launch, Check uint32
-	Operands      [17]uint64 // of the Check, after its condition: enough for a view of rank 8
+	Operands      [19]uint64 // of the Check, after its condition: enough for a view of rank 8, or of rank 6 with lower bounds
 }
 
 type param struct{ typ, name string }

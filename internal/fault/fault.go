@@ -12,6 +12,7 @@ type Error struct {
 	Line          int
 	Kernel, View  string // labels
 	Index, Extent []int  // of a failed bounds check
+	Lower         []int  // its lower bounds, if the view has them
 	Reason        string // what went wrong: "index [10 0] out of range [1 2]", "integer divide by zero", "panic: negative mass"
 }
 
@@ -34,6 +35,15 @@ func (e *Error) Error() string {
 // OutOfRange returns the failure of a bounds check.
 func OutOfRange(view string, index, extent []int) *Error {
 	return &Error{View: view, Index: index, Extent: extent, Reason: fmt.Sprintf("index %v out of range %v", index, extent)}
+}
+
+// OutOfBounds is [OutOfRange] for a view with lower bounds.
+func OutOfBounds(view string, index, extent, lower []int) *Error {
+	bounds := make([]string, len(index))
+	for d := range bounds {
+		bounds[d] = fmt.Sprintf("%d:%d", lower[d], lower[d]+extent[d])
+	}
+	return &Error{View: view, Index: index, Extent: extent, Lower: lower, Reason: fmt.Sprintf("index %v out of range %v", index, bounds)}
 }
 
 // Violated returns the failure whose reason is format, with as many of args as it has verbs.
@@ -60,7 +70,7 @@ func Blames(pkg, file string) bool {
 	switch {
 	case strings.HasSuffix(file, "_test.go"):
 		return true
-	case pkg == module || pkg == module+"/hier":
+	case pkg == module || pkg == module+"/hier" || pkg == module+"/container":
 		return false
 	case strings.HasPrefix(pkg, module+"/internal/"):
 		return strings.HasPrefix(pkg, module+"/internal/conformance")

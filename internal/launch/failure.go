@@ -136,9 +136,14 @@ func (s *Stream) describe(l pending, r *emit.Record) *fault.Error {
 		for i, x := range operands[1:] {
 			ints = append(ints, int(check.Args[2+i].Type.Wrap(int64(x))))
 		}
-		if rank := len(ints) / 2; site.Kind == kir.OutOfRange {
+		switch site.Kind {
+		case kir.OutOfRange:
+			rank := len(ints) / 2
 			e = fault.OutOfRange(view, ints[:rank:rank], ints[rank:])
-		} else {
+		case kir.OutOfBounds:
+			rank := len(ints) / 3
+			e = fault.OutOfBounds(view, ints[:rank:rank], ints[rank:2*rank:2*rank], ints[2*rank:])
+		default:
 			e = fault.Violated(view, site.Format, ints...)
 		}
 	}

@@ -129,6 +129,9 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 	if err != nil || s.dry {
 		return err
 	}
+	if err := s.touchRegions(); err != nil {
+		return named(label, err)
+	}
 	if len(s.pending) >= maxPending {
 		if err := s.drain(); err != nil {
 			return err

@@ -22,6 +22,9 @@ type Block struct {
 	Owner any
 	Left  bool
 
+	// For package launch: what has to be told of the work that touches the block, if anything does.
+	Watcher any
+
 	loan *loan // nil if the collector alone looks after the memory
 }
 

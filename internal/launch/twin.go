@@ -1,0 +1,141 @@
+package launch
+
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/memory"
+)
+
+// A Twin keeps two blocks alike, one on a device and one on the host. It copies the whole of one to the other
+// just before the stale one is touched, even by a write, since that may leave some elements as they were.
+//
+// Launches hold their stream when they take mu. So mu is never held while a stream is waited for.
+type Twin struct {
+	device, host capture.Span
+	root         *Stream
+
+	newer atomic.Int32 // changed under mu
+
+	mu     sync.Mutex
+	users  map[*Stream]bool // those that may have work queued on the device's block, and whether it writes
+	writes int              // how many have been announced on the device
+}
+
+// Which block of a twin is the newer. Each value lets the host do more than the one before it.
+const (
+	deviceIsNewer int32 = iota
+	neitherIsNewer
+	hostIsNewer
+)
+
+// Pair makes twins of two whole blocks that nothing else has seen, and that are alike once the work on s is done.
+// The root is a stream of the same device that is open for as long as the device is.
+func (s *Stream) Pair(root *Stream, device, host capture.Span) {
+	t := &Twin{device: device, host: host, root: root, users: map[*Stream]bool{s: false}}
+	t.newer.Store(neitherIsNewer)
+	device.Block.Watcher, host.Block.Watcher = t, t
+}
+
+func (t *Twin) touch(s *Stream, b *memory.Block, write bool) error {
+	if b == t.host.Block {
+		return t.TouchOnHost(write)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.newer.Load() == hostIsNewer {
+		// The copy is made whatever has failed on s, and waited for, since other streams may rely on it at once.
+		if err := s.queue.Copy(t.device.Data, t.host.Data, t.host.Bytes, backend.ToDevice); err != nil {
+			return err
+		}
+		if err := s.queue.Wait(); err != nil {
+			return err
+		}
+		t.newer.Store(neitherIsNewer)
+	}
+	wrote, known := t.users[s]
+	if !known {
+		maps.DeleteFunc(t.users, func(user *Stream, _ bool) bool { return user.seenClosed() })
+	}
+	if t.users[s] = wrote || write; write {
+		t.writes++
+		t.newer.Store(deviceIsNewer)
+	}
+	return nil
+}
+
+// TouchOnHost makes the host's block ready to be read, or written. It returns the failure of a stream that was to write the device's.
+// The caller holds no stream of the device.
+func (t *Twin) TouchOnHost(write bool) error {
+	need := neitherIsNewer
+	if write {
+		need = hostIsNewer
+	}
+	for t.newer.Load() < need {
+		t.mu.Lock()
+		users, writes := maps.Clone(t.users), t.writes
+		t.mu.Unlock()
+		for user, wrote := range users {
+			// After a write here the device's block will be replaced, perhaps by another stream than one that is reading it.
+			if wrote || write {
+				if err := user.awaitUse(wrote); err != nil {
+					return err
+				}
+			}
+		}
+		if err := t.fetch(need, writes); err != nil {
+			return err
+		}
+	}
+	return t.device.Block.Check(t.root.arena)
+}
+
+// fetch brings the host's block up to date, unless more writes have been announced than were waited for.
+func (t *Twin) fetch(need int32, writes int) error {
+	open := t.root.Begin()
+	if open == nil {
+		defer t.root.End()
+	}
+	if err := t.device.Block.Check(t.root.arena); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if open != nil || t.writes != writes {
+		return open
+	}
+	if t.newer.Load() == deviceIsNewer {
+		if err := t.root.queue.Copy(t.host.Data, t.device.Data, t.host.Bytes, backend.ToHost); err != nil {
+			return err
+		}
+	}
+	for user := range t.users {
+		t.users[user] = false
+	}
+	t.newer.Store(max(t.newer.Load(), need))
+	return nil
+}
+
+// awaitUse waits for the work on s, and returns its failure if the caller depends on what it wrote.
+func (s *Stream) awaitUse(wrote bool) error {
+	if s.Begin() != nil {
+		return nil // Close has waited, and returned the failure
+	}
+	defer s.End()
+	if wrote {
+		return s.Wait()
+	}
+	return s.drain()
+}
+
+// seenClosed reports whether s is closed, if that can be seen without waiting.
+func (s *Stream) seenClosed() bool {
+	if !s.mu.TryLock() {
+		return false
+	}
+	defer s.mu.Unlock()
+	return s.closed
+}
