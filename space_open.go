@@ -23,14 +23,15 @@ type backEnd struct {
 	least    int    // the smallest N; leaving it out means 0
 	compiled bool   // it cannot run plain Go
 	open     func(n int) (backend.Device, error)
+	count    func() (int, error) // of its devices, if the processes of a job take turns among them
 }
 
 var backEnds = []backEnd{
 	{name: "serial", open: func(int) (backend.Device, error) { return host.Open("serial", 1, abi.Enabled()) }},
 	{name: "threads", number: "the number of workers", least: 1,
 		open: func(n int) (backend.Device, error) { return host.Open("threads", n, abi.Enabled()) }},
-	{name: "cuda", number: "the index of the GPU", compiled: true, open: cuda.Open},
-	{name: "omp", number: "the index of the device", compiled: true, open: omp.Open},
+	{name: "cuda", number: "the index of the GPU", compiled: true, open: cuda.Open, count: cuda.Count},
+	{name: "omp", number: "the index of the device", compiled: true, open: omp.Open, count: omp.Count},
 }
 
 const howToBuild = `the program was built by the plain go command: use "go tool grain build", "run" or "test"`
@@ -50,6 +51,8 @@ var (
 //
 // The name "" stands for $GRAIN_SPACE and, if that is empty too, for the fastest space present. Open("") says once
 // on standard error if kernels will run uncompiled, or if it had to pass over a GPU.
+//
+// Inside mpi.Run, the defaults for N are the rank's share of its machine's cores and devices.
 func Open(name string) (*Space, error) {
 	if strings.TrimSpace(name) != "" {
 		return open(name)
@@ -112,6 +115,11 @@ func openNamed(name string) (*Space, error) {
 		}
 	} else if b.compiled {
 		return nil, errors.New("it needs compiled kernels, but " + howToBuild)
+	}
+	if b.count != nil && !strings.Contains(name, ":") {
+		if n, err = ownDevice(b.count); err != nil {
+			return nil, err
+		}
 	}
 	d, err := b.open(n)
 	if err != nil {

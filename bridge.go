@@ -1,0 +1,27 @@
+package grain
+
+import (
+	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+func init() {
+	bridge.Home = func(w strided.Window) (any, error) { return home(w.Block), usable(w) }
+	bridge.Copy = func(s any, dst, src strided.Window) error { return copyWindow(s.(*Space), dst, src) }
+	bridge.Heap = func(label string, n int) (strided.Window, error) {
+		return newHostWindow(label, strided.NewWindow(nil, nil, 1, []int{n}, nil), false)
+	}
+	bridge.Reducer = func(r any) (any, error) { return r.(interface{ inside() (any, error) }).inside() }
+}
+
+func (r *Reducer[T]) inside() (any, error) { return &r.r, r.check("") }
+
+// ownDevice returns this process's turn among the devices that count finds.
+func ownDevice(count func() (int, error)) (int, error) {
+	turn := int(bridge.NodeRank.Load())
+	if turn == 0 {
+		return 0, nil
+	}
+	n, err := count()
+	return turn % max(n, 1), err
+}
