@@ -1,0 +1,5 @@
+package library
+
+import "github.com/grainhpc/grain/vet/testdata/tables"
+
+func Open() *tables.Table { return new(tables.Table) }
