@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/grainhpc/grain/internal/kir"
@@ -102,6 +103,10 @@ func (p *printer) vectorExpr(v *kir.Value, part int) string {
 		return blend(t, arg(0), arg(1), arg(2))
 	case kir.Offset:
 		return fmt.Sprintf("%s + %s * %d", arg(0), arg(1), v.Aux)
+	case kir.Mul:
+		if t.Size() == 8 && t.IsInteger() && fitsWord(x) && fitsWord(v.Args[1]) {
+			return fmt.Sprintf("mul_wide(%s)", list(v.Args, func(a *kir.Value) string { return p.lowWord(a, part) }))
+		}
 	case kir.Call, kir.FMA, kir.MulHigh:
 		args := list(v.Args, func(a *kir.Value) string { return p.vector(a, part) })
 		if t.IsFloat() {
@@ -123,6 +128,30 @@ func (p *printer) vectorExpr(v *kir.Value, part int) string {
 		return reinterpret(lane(t), e)
 	}
 	return e
+}
+
+// fitsWord reports whether the form of the 64-bit integer v shows that its upper half is 0.
+func fitsWord(v *kir.Value) bool {
+	switch v.Op {
+	case kir.Const:
+		return uint64(v.Aux) <= math.MaxUint32
+	case kir.And:
+		return v.Args[1].Op == kir.Const && fitsWord(v.Args[1])
+	case kir.Shr:
+		return !v.Type.IsSigned() && v.Args[1].Op == kir.Const && v.Args[1].Aux >= 32
+	case kir.Convert:
+		from := v.Args[0].Type
+		return from.IsInteger() && !from.IsSigned() && from.Size() <= 4
+	}
+	return false
+}
+
+// lowWord returns a vector whose lanes have the lower halves of those of v, and anything above them.
+func (p *printer) lowWord(v *kir.Value, part int) string {
+	if p.inline[v] && v.Op == kir.And && v.Args[1].IsConst(math.MaxUint32) {
+		v = v.Args[0]
+	}
+	return p.vector(v, part)
 }
 
 // convertVector converts x, whose lanes have their own type. Integers change size one doubling at a time,

@@ -200,8 +200,13 @@ func (p *printer) start(address *kir.Value, t kir.Type, part int) string {
 }
 
 func (p *printer) vectorStore(s *kir.Value) {
+	if run := p.Record(s); run != nil && p.full {
+		if s == run[len(run)-1] { // only now have all the fields been computed
+			p.storeRecords(run)
+		}
+		return
+	}
 	address, t := s.Args[0], s.Args[1].Type
-	region := address.Base()
 	for part := range p.parts {
 		x := reinterpret(t.Unsigned(), p.vector(s.Args[1], part))
 		if t == kir.Bool {
@@ -212,11 +217,45 @@ func (p *printer) vectorStore(s *kir.Value) {
 			p.line("scatter_%s(%s, %s, %s);", t.Unsigned(), p.vector(address, part), x, p.mask(part))
 		case !p.full:
 			p.line("store_masked_%s(%s, %s, %s);", t.Unsigned(), p.start(address, t, part), x, p.mask(part))
-		case t.Size() >= 4 && region.Op == kir.Param && p.Stream[int(region.Aux)]:
-			p.streams = true
-			p.line("stream_%s(%s, %s);", t.Unsigned(), p.start(address, t, part), x)
 		default:
-			p.line("store_%s(%s, %s);", t.Unsigned(), p.start(address, t, part), x)
+			p.storeWhole(address, t, part, x)
+		}
+	}
+}
+
+// storeWhole stores x as the n-th vector of t from lane 0's address.
+func (p *printer) storeWhole(address *kir.Value, t kir.Type, n int, x string) {
+	how := "store"
+	if region := address.Base(); t.Size() >= 4 && region.Op == kir.Param && p.Stream[int(region.Aux)] {
+		how, p.streams = "stream", true
+	}
+	p.line("%s_%s(%s, %s);", how, t.Unsigned(), p.start(address, t, n), x)
+}
+
+// storeRecords prints a run of stores that [opt.Shapes.Record] found. Each pass zips the first half of the vectors with
+// the second, and as many passes as there are bits in a field's number leave the lanes in the order of memory.
+func (p *printer) storeRecords(run []*kir.Value) {
+	address, t := run[0].Args[0], run[0].Args[1].Type.Unsigned()
+	define := func(x string) string {
+		name := p.fresh("fields")
+		p.line("const %sv %s = %s;", t, name, x)
+		return name
+	}
+	for part := range p.parts {
+		var vectors []string
+		for _, field := range run {
+			vectors = append(vectors, define(reinterpret(t, p.vector(field.Args[1], part))))
+		}
+		for pass := 1; pass < len(run); pass *= 2 {
+			var zipped []string
+			for k, x := range vectors[:len(run)/2] {
+				y := vectors[k+len(run)/2]
+				zipped = append(zipped, define(fmt.Sprintf("zip(%s, %s, %s, 0)", t, x, y)), define(fmt.Sprintf("zip(%s, %s, %s, 1)", t, x, y)))
+			}
+			vectors = zipped
+		}
+		for k, x := range vectors {
+			p.storeWhole(address, t, part*len(run)+k, x)
 		}
 	}
 }

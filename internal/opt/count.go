@@ -109,6 +109,8 @@ func (w *weigher) cost(v *kir.Value, masked bool) float64 {
 			return 3
 		case w.Contiguous(v):
 			return 1.5
+		case v.Op == kir.Store && !masked && w.Record(v) != nil:
+			return 4
 		}
 		return 16 * lanes // on Skylake, a sparse product takes twice as long with gathers as without vectors
 	case v.Op >= kir.If || !w.Of(v).Varying:

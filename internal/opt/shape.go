@@ -26,6 +26,7 @@ type Shapes struct {
 	region    *kir.Value
 	phis      map[*kir.Value]Shape
 	memo      map[*kir.Value]Shape
+	records   map[*kir.Value][]*kir.Value // nil until the first call of Record
 	Divergent map[*kir.Value]bool
 	changed   bool
 }

@@ -14,16 +14,33 @@ typedef i64v mask;
 
 #if WIDTH == 8
 #define IOTA ((u64v){0, 1, 2, 3, 4, 5, 6, 7})
+#define ZIP(h) h, h + 8, h + 1, h + 9, h + 2, h + 10, h + 3, h + 11
 INLINE u8 bits_of(mask m) { u8 k; __asm__("vptestmq %1, %1, %0" : "=Yk"(k) : "v"(m)); return k; }
 #elif WIDTH == 4
 #define IOTA ((u64v){0, 1, 2, 3})
+#define ZIP(h) h, h + 4, h + 1, h + 5
 INLINE u32 bits_of(mask m) { return __builtin_ia32_movmskpd256((f64v)m); }
 #else
 #define IOTA ((u64v){0, 1})
+#define ZIP(h) h, h + 2
 INLINE u32 bits_of(mask m) { return (m[0] & 1) | (m[1] & 2); }
 #endif
 #define any(m) (bits_of(m) != 0)
 #define first_lane(m) __builtin_ctz(bits_of(m))
+
+// zip takes lanes from a and b in turn, from their first halves or their second.
+#ifdef __clang__
+#define zip(T, a, b, half) __builtin_shufflevector(a, b, ZIP(half * WIDTH / 2))
+#else
+#define zip(T, a, b, half) __builtin_shuffle(a, b, ((T##v){ZIP(half * WIDTH / 2)}))
+#endif
+
+// mul_wide multiplies the lower 32 bits of each lane. gcc would use a full multiply, which takes three times as long.
+#if WIDTH >= 4
+INLINE u64v mul_wide(u64v a, u64v b) { u64v x; __asm__("vpmuludq %2, %1, %0" : "=v"(x) : "v"(a), "v"(b)); return x; }
+#else
+INLINE u64v mul_wide(u64v a, u64v b) { return (a & 0xffffffff) * (b & 0xffffffff); }
+#endif
 
 // Compilers vectorise a loop over lanes only sometimes, so x86 gets its instructions by name.
 #if WIDTH >= 4
