@@ -145,6 +145,8 @@ func beginLaunch[I any, P Policy[I]](s *Space, p P, hasBody bool) (spread[I], er
 // destination returns the element that a kernel stores its result in: that of a view, or else one that the host can read.
 func destination[T any](s *Space, label string, into *View0[T]) (a strided.Array[T, [0]int], err error) {
 	switch {
+	case into == nil && s.records:
+		return a, schedule.Errorf(label, "Reduce and Scan wait, and so cannot be recorded: use ReduceInto or ScanInto")
 	case into == nil:
 		memory, err := s.stream.Result(int(unsafe.Sizeof(*a.Data)))
 		a.Data = machine.At[T](memory, 0)

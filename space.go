@@ -1,6 +1,7 @@
 package grain
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -18,6 +19,8 @@ import (
 type Space struct {
 	stream *launch.Stream
 	device *device
+
+	records bool // it is the one that Record passes to its function
 }
 
 // A device is what an opened space shares with its streams.
@@ -52,6 +55,11 @@ func (s *Space) opened() bool { return s != nil && s.stream != nil }
 func (s *Space) begin() error {
 	if !s.opened() {
 		return errNoSpace
+	}
+	if !s.records {
+		if err := outsideRecord(); err != nil {
+			return err
+		}
 	}
 	return s.stream.Begin()
 }
@@ -94,6 +102,9 @@ func (s *Space) Layout() Layout {
 
 // Fence waits for the work queued on s, and returns its first failure.
 func (s *Space) Fence() error {
+	if err := s.unrecorded("a wait"); err != nil {
+		return err
+	}
 	if err := s.begin(); err != nil {
 		return err
 	}
@@ -104,7 +115,7 @@ func (s *Space) Fence() error {
 // Stream returns another ordered queue on the same memory, with failures of its own.
 // It starts after the work that is queued on s now. From then on, only [Space.After] orders the two.
 func (s *Space) Stream() (*Space, error) {
-	if err := s.ready(); err != nil {
+	if err := cmp.Or(s.unrecorded("Stream"), s.ready()); err != nil {
 		return nil, err
 	}
 	other, err := s.device.newStream(s.stream)
@@ -134,7 +145,7 @@ func (d *device) newStream(parent *launch.Stream) (*Space, error) {
 
 // After makes later work on s wait for what is queued on other now. A failure on other stays with other.
 func (s *Space) After(other *Space) error {
-	if err := s.ready(); err != nil {
+	if err := cmp.Or(s.unrecorded("After"), other.unrecorded("After"), s.ready()); err != nil {
 		return err
 	}
 	if !other.opened() {

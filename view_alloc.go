@@ -119,6 +119,9 @@ func newWindow(s *Space, label string, like strided.Window, opts []ViewOption) (
 
 // allocate gives w, which is contiguous, new memory on s.
 func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err error) {
+	if s != nil && s.records {
+		return s.unrecorded("the allocation of " + describe(label))
+	}
 	if err := s.begin(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package grain
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -21,14 +22,14 @@ func download(w strided.Window) (data unsafe.Pointer, n int, err error) {
 
 func mirror(w strided.Window) (strided.Window, error) {
 	if w.Block == nil || w.Block.Host {
-		return orZero(w, usable(w))
+		return orZero(w, cmp.Or(usable(w), outsideRecord()))
 	}
 	return orZero(hostCopy(w, w.Left()))
 }
 
 // hostCopy returns a dense copy of w that belongs to no space.
 func hostCopy(w strided.Window, left bool) (strided.Window, error) {
-	if err := usable(w); err != nil {
+	if err := cmp.Or(usable(w), outsideRecord()); err != nil {
 		return w, err
 	}
 	packed, err := newHostWindow(w.Block.Name(), w, left)

@@ -19,6 +19,7 @@ import (
 type failures struct {
 	status, record buffer
 	serial         uint32
+	failed         int // how many launches have
 
 	pending []pending       // the launches since the last wait that can fail
 	blocks  []*memory.Block // that those touch, for their labels
@@ -34,8 +35,8 @@ type pending struct {
 // maxPending bounds the memory that a stream holds for launches that nobody waits for.
 const maxPending = 1024
 
-// header returns the header for a launch of the bound kernel.
-func (s *Stream) header(p *plan, v *variant, label string) (emit.Header, error) {
+// watch makes sure that there is a status word and a record.
+func (s *Stream) watch() error {
 	fresh, err := s.grow(&s.status, 4)
 	if fresh {
 		err = s.queue.Zero(s.status.p, 4)
@@ -46,10 +47,15 @@ func (s *Stream) header(p *plan, v *variant, label string) (emit.Header, error) 
 	if err == nil && fresh {
 		err = s.clearRecord()
 	}
-	if err != nil {
+	return err
+}
+
+// header returns the header for a launch of the bound kernel.
+func (s *Stream) header(p *plan, v *variant, label string) (emit.Header, error) {
+	if err := s.watch(); err != nil {
 		return emit.Header{}, err
 	}
-	s.serial = s.serial%math.MaxUint32 + 1
+	s.serial = s.serial%maxSerial + 1
 	h := emit.Header{Status: uintptr(s.status.p), Record: uintptr(s.record.p), Launch: s.serial, Gated: uint32(len(s.pending))}
 	if len(v.Checks) > 0 {
 		s.pending = append(s.pending, pending{s.serial, v, label})
@@ -86,6 +92,7 @@ func (s *Stream) collect() error {
 	}
 	record, err := s.readable(&s.record, recordSize)
 	if r := (*emit.Record)(record); err == nil && r.Launch != 0 {
+		s.failed++
 		for _, l := range s.pending {
 			if l.serial == r.Launch {
 				s.failure = s.describe(l, r)

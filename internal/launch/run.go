@@ -44,8 +44,11 @@ func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (Profile, error) {
 // It allocates nothing, and k does not escape.
 func Run[K machine.Kernel](s *Stream, label string, k *K, g backend.Grid) error {
 	if !s.Compiled() {
+		if s.rerun.skipping {
+			return nil
+		}
 		defer clear(unsafe.Slice((*byte)(s.counters.p), s.counters.size)) // a failure leaves them as they were
-		return runPlain(*k, label, g.Groups)
+		return s.rerun.outcome(runPlain(*k, label, g.Groups))
 	}
 	defer s.unbind()
 	p, err := bind(s, k)
@@ -128,6 +131,9 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 	v, code, err := s.prepare(p, label, g)
 	if err != nil || s.dry {
 		return err
+	}
+	if s.tape != nil {
+		return s.tape.launch(s, p, v, code, label, g)
 	}
 	if err := s.touchRegions(); err != nil {
 		return named(label, err)

@@ -33,6 +33,9 @@ type Stream struct {
 	failures
 	binding
 	shadowing
+
+	tape  *tape // if it records compiled launches
+	rerun rerun
 }
 
 // NewStream opens a stream on a.
@@ -75,6 +78,9 @@ func (s *Stream) Begin() error {
 
 // End gives the stream back.
 func (s *Stream) End() {
+	if s.tape != nil {
+		s.tape.endPattern()
+	}
 	s.claim.End()
 	s.mu.Unlock()
 }
@@ -87,12 +93,18 @@ func (s *Stream) Alloc(label string, n int, pinned bool) (*memory.Block, unsafe.
 // Workspace returns n bytes of the device's memory, aligned to 256, with undefined contents.
 // They are for the launches before the next call.
 func (s *Stream) Workspace(n int) (machine.Address, error) {
+	if s.tape != nil {
+		return s.tape.workspace(s, n)
+	}
 	_, err := s.grow(&s.work, n)
 	return machine.Address{P: s.work.p}, err
 }
 
 // Counters returns n bytes of the device's memory that are zero, and that a kernel that does not fail leaves zero.
 func (s *Stream) Counters(n int) (machine.Address, error) {
+	if s.tape != nil {
+		return s.tape.zeroed(s, n)
+	}
 	fresh, err := s.grow(&s.counters, n)
 	if fresh {
 		err = s.queue.Zero(s.counters.p, s.counters.size)
@@ -142,7 +154,13 @@ func (s *Stream) Copy(dst, src unsafe.Pointer, n int, dir backend.Direction) err
 }
 
 // Zero queues the clearing of new memory, whatever has failed.
-func (s *Stream) Zero(dst unsafe.Pointer, n int) error { return s.queue.Zero(dst, n) }
+func (s *Stream) Zero(dst unsafe.Pointer, n int) error {
+	if s.tape != nil {
+		s.tape.zero(dst, n)
+		return nil
+	}
+	return s.queue.Zero(dst, n)
+}
 
 // Wait returns when the stream's work is done, with the first failure since the last Wait.
 func (s *Stream) Wait() error {

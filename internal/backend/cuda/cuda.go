@@ -34,6 +34,7 @@ type device struct {
 	// mu guards what follows. It is never held while waiting for the GPU.
 	mu             sync.Mutex
 	kernels        map[[sha256.Size]byte]*kernel // by source
+	graphs         map[uintptr]struct{}          // the executable ones
 	queues         []*queue                      // those that are open
 	spareStreams   []uintptr                     // kept until Close, so that a queue's handle is never stale
 	event          uintptr                       // carries the order from one stream to another
@@ -57,6 +58,7 @@ func Open(index int) (backend.Device, error) {
 		return nil, err
 	}
 	d := &device{handle: uintptr(handle), kernels: make(map[[sha256.Size]byte]*kernel), global: newHeap(), pinned: newHeap()}
+	d.graphs = make(map[uintptr]struct{})
 	arch, err := d.describe(index)
 	if err != nil {
 		return nil, err
@@ -152,6 +154,9 @@ func (d *device) Close() error {
 	}
 	for _, s := range d.spareStreams {
 		err = cmp.Or(err, cuStreamDestroy.call(s))
+	}
+	for exec := range d.graphs {
+		err = cmp.Or(err, cuGraphExecDestroy.call(exec))
 	}
 	for _, k := range d.kernels {
 		err = cmp.Or(err, cuModuleUnload.call(k.module))

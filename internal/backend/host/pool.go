@@ -16,8 +16,8 @@ var poolFlags = []string{"-pthread"}
 
 // A pool is the C threads that run a device's launches.
 type pool struct {
-	handle    uintptr
-	run, stop ffi.Func
+	handle            uintptr
+	run, replay, stop ffi.Func
 }
 
 // workers returns the device's pool, and starts it on first need. The caller has entered the device.
@@ -30,11 +30,11 @@ func (d *device) workers() (*pool, error) {
 	if p := d.pool.Load(); p != nil {
 		return p, nil
 	}
-	f, err := d.load(poolSource, poolFlags, "grain_pool_start", "grain_pool_run", "grain_pool_stop")
+	f, err := d.load(poolSource, poolFlags, "grain_pool_start", "grain_pool_run", "grain_pool_replay", "grain_pool_stop")
 	if err != nil {
 		return nil, fmt.Errorf("building the thread pool: %w", err)
 	}
-	start, p := f[0], &pool{run: f[1], stop: f[2]}
+	start, p := f[0], &pool{run: f[1], replay: f[2], stop: f[3]}
 	var callersHelp uintptr
 	if d.deepStacks {
 		callersHelp = 1

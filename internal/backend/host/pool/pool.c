@@ -179,6 +179,40 @@ void grain_pool_run(struct pool *p, kernel *run, const void *args, long long gro
     pthread_mutex_unlock(&p->busy);
 }
 
+// A step is one launch of a list.
+struct step {
+    kernel *run;
+    const void *args;
+    long long groups;
+    long long barrier;  // it waits for the steps before it
+};
+
+// A phase is the steps between two barriers. It is a launch in its own right, whose groups are shares.
+struct phase { const struct step *first, *end; };
+
+static void run_phase(const void *args, long long share, long long shares) {
+    const struct phase phase = *(const struct phase *)args;
+    for (const struct step *s = phase.first; s < phase.end; s++) run_share((struct share){s->run, s->args, share, shares, s->groups});
+}
+
+// Runs a list of launches, up to the barrier after which *failed is set.
+//
+// The mailboxes are the barrier. Workers are still spinning when the next phase is posted, so that costs what a barrier
+// among them would, and a worker that has lost its core holds nobody up. A phase of single groups disturbs no worker.
+void grain_pool_replay(struct pool *p, const struct step *steps, long long count, const volatile unsigned *failed) {
+    for (struct phase phase = {steps, steps}; phase.first < steps + count && !*failed; phase.first = phase.end) {
+        long long shares = 0;
+        do {
+            if (phase.end->groups > shares) shares = phase.end->groups;
+        } while (++phase.end < steps + count && !phase.end->barrier);
+        if (shares > p->size) shares = p->size;
+
+        if (shares == 1 && p->first == 1) run_phase(&phase, 0, 1);
+        else if (phase.end - phase.first == 1) grain_pool_run(p, phase.first->run, phase.first->args, phase.first->groups);
+        else grain_pool_run(p, run_phase, &phase, shares);
+    }
+}
+
 // Ends the threads and frees the pool. No launch is running.
 void grain_pool_stop(struct pool *p) {
     for (int k = p->first; k < p->size; k++) {

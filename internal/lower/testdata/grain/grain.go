@@ -41,3 +41,5 @@ func (Team) VectorRange(lo, hi int) Nested[int] { return Nested[int]{lo} }
 func TeamVectorMDRange[I any](t Team, lo, hi I) Nested[I] { return Nested[I]{lo} }
 
 func (n Nested[I]) All() iter.Seq[I] { return func(yield func(I) bool) { yield(n.first) } }
+
+func Record(s *Space, f func(*Space)) { f(s) }

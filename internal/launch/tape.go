@@ -1,0 +1,232 @@
+package launch
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/memory"
+	"github.com/grainhpc/grain/internal/opt"
+)
+
+// The launches of a stream are numbered up to maxSerial. A recorded one has its number for good: the first
+// after that which no other launch of its recording has or, if it cannot fail, one that no failure carries.
+const (
+	maxSerial  = math.MaxInt32
+	infallible = math.MaxUint32
+)
+
+// A tape takes the place of a stream's queue, and keeps its launches as the steps of a [Recording].
+type tape struct {
+	contents
+	steps   []backend.Step
+	serials []uint32 // of the steps
+	order   ordering
+	kept    map[unsafe.Pointer]bool
+	used    map[*memory.Block]int // places in uses
+
+	// The ranges of Go's memory that were copied, and those that views are written in.
+	copied, written map[touch]struct{}
+
+	working
+}
+
+var (
+	errWritesSlice = errors.New("grain: a kernel that writes a captured slice waits, and so cannot be recorded: write to a view")
+	errStaleCopy   = errors.New("grain: a recorded kernel captures a slice or pointer, which is copied, into a view that the recording writes: capture the view")
+)
+
+// Record makes s, a new stream, keep its launches rather than queue them. As plain Go they cannot be kept, and are skipped.
+func (s *Stream) Record() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rerun.skipping = true
+	if s.Compiled() {
+		s.tape = &tape{
+			kept: map[unsafe.Pointer]bool{}, used: map[*memory.Block]int{},
+			copied: map[touch]struct{}{}, written: map[touch]struct{}{},
+		}
+	}
+}
+
+// launch adds the bound kernel of s as a step.
+func (t *tape) launch(s *Stream, p *plan, v *variant, code backend.Kernel, label string, g backend.Grid) error {
+	if p.writesCaptures {
+		return named(label, errWritesSlice)
+	}
+	if g.Groups <= 0 {
+		return nil
+	}
+	if s.info.Host && p.indirect && !p.indirectViews {
+		s.followRefs(p) // as for a device
+	}
+	touches := t.note(s, p, label)
+
+	// The step keeps its own copy of what it captured, on the host too.
+	err := s.stage(p)
+	t.own(&s.staged)
+	if err != nil {
+		return err
+	}
+	args, err := s.pack(p, v)
+	if err != nil {
+		return err
+	}
+	serial := uint32(infallible)
+	if len(v.Checks) > 0 {
+		serial = maxSerial + 1 + uint32(len(t.fallible))
+		t.fallible = append(t.fallible, pending{serial: serial, variant: v, label: label})
+	}
+	// A step that can fail runs alone, so that its failure finds all before it done and none after it started.
+	after := t.order.add(touches, serial != infallible)
+	words := slices.Clone(s.args) // which keeps their alignment
+	t.steps = append(t.steps, backend.Step{Kernel: code, Grid: g, Args: bytesOf(words)[:len(args)], After: after})
+	t.serials = append(t.serials, serial)
+	return nil
+}
+
+// zero adds the clearing of n bytes as a step.
+func (t *tape) zero(dst unsafe.Pointer, n int) {
+	after := t.order.add([]touch{span(dst, n, true)}, false)
+	t.steps = append(t.steps, backend.Step{Zero: dst, Bytes: n, After: after})
+	t.serials = append(t.serials, infallible)
+}
+
+// note keeps the memory of the bound kernel's views, and returns what it shares with other steps.
+func (t *tape) note(s *Stream, p *plan, label string) (touches []touch) {
+	for _, at := range p.owners {
+		t.name((*memory.Block)(s.slots.Pointer(at)))
+	}
+	works := false
+	for _, r := range s.regions {
+		switch written := r.access&opt.Written != 0; {
+		case r.kind == capture.Working:
+			works = true
+		case r.access&(opt.Read|opt.Written) == 0:
+		case r.kind != capture.ViewData:
+			t.copied[span(r.Data, r.Bytes, false)] = struct{}{}
+		default:
+			touches = append(touches, span(r.Data, r.Bytes, written))
+			if written && r.Block.OnHost() {
+				t.written[span(r.Data, r.Bytes, true)] = struct{}{}
+			}
+			t.use(r.Block, label, written)
+			if s.info.Host && !t.kept[r.Data] {
+				t.kept[r.Data], t.data = true, append(t.data, r.Data)
+			}
+		}
+	}
+	for _, b := range []*buffer{t.work, t.counters} {
+		if works && b != nil {
+			touches = append(touches, span(b.p, b.size, true))
+		}
+	}
+	return touches
+}
+
+// use notes that a kernel touches b.
+func (t *tape) use(b *memory.Block, label string, written bool) {
+	i, ok := t.used[b]
+	if !ok {
+		i = len(t.uses)
+		t.used[b], t.uses = i, append(t.uses, use{block: b, label: label})
+		t.name(b)
+	}
+	t.uses[i].written = t.uses[i].written || written
+}
+
+// name keeps b, whose label a failure may need.
+func (t *tape) name(b *memory.Block) {
+	if p := unsafe.Pointer(b); !t.kept[p] {
+		t.kept[p], t.blocks = true, append(t.blocks, b)
+	}
+}
+
+// own hands the memory of b over to the recording.
+func (t *tape) own(b *buffer) {
+	if b.p != nil {
+		t.buffers = append(t.buffers, *b)
+	}
+	*b = buffer{}
+}
+
+// stale reports whether memory that was copied is also written, which unrecorded launches would have seen.
+func (t *tape) stale() bool {
+	var all []touch
+	for _, set := range []map[touch]struct{}{t.copied, t.written} {
+		for u := range set {
+			all = append(all, u)
+		}
+	}
+	slices.SortFunc(all, func(a, b touch) int { return int(a.lo - b.lo) })
+	var end [2]uintptr // of the copied ranges so far, and of the written ones
+	for _, u := range all {
+		kind := bit(u.written)
+		if u.lo < min(u.hi, end[1-kind]) {
+			return true
+		}
+		end[kind] = max(end[kind], u.hi)
+	}
+	return false
+}
+
+func span(p unsafe.Pointer, n int, written bool) touch {
+	return touch{uintptr(p), uintptr(p) + uintptr(n), written}
+}
+
+// working is a recording's workspaces and counters. Patterns take several of each in turn,
+// so that sharing them does not put neighbours in order. Large workspaces are shared, to save memory.
+type working struct {
+	work, counters *buffer // of the pattern in hand, once it has asked
+
+	turn        int
+	small, sets [8]buffer // workspaces, and counters
+	large       buffer
+}
+
+const smallWorkspace = 1 << 20
+
+// endPattern is told that the next launch belongs to another pattern.
+func (w *working) endPattern() {
+	if w.work != nil || w.counters != nil {
+		w.work, w.counters, w.turn = nil, nil, (w.turn+1)%len(w.small)
+	}
+}
+
+// workspace is [Stream.Workspace].
+func (t *tape) workspace(s *Stream, n int) (machine.Address, error) {
+	if n > smallWorkspace {
+		t.work = &t.large
+	} else if t.work == nil {
+		t.work = &t.small[t.turn]
+	}
+	_, err := t.grow(s, t.work, n)
+	return machine.Address{P: t.work.p}, err
+}
+
+// zeroed is [Stream.Counters].
+func (t *tape) zeroed(s *Stream, n int) (machine.Address, error) {
+	t.counters = &t.sets[t.turn]
+	fresh, err := t.grow(s, t.counters, n)
+	if fresh {
+		t.zeros = append(t.zeros, *t.counters)
+	}
+	return machine.Address{P: t.counters.p}, err
+}
+
+// grow is [Stream.grow], but the old memory stays, since earlier steps point into it.
+func (t *tape) grow(s *Stream, b *buffer, n int) (fresh bool, err error) {
+	if b.p != nil && n <= b.size {
+		return false, nil
+	}
+	var next buffer
+	if fresh, err = s.grow(&next, max(n, 2*b.size)); fresh {
+		*b = next
+		t.own(&next)
+	}
+	return fresh, err
+}
