@@ -94,10 +94,11 @@ func (s *system) setTemperature(temperature float64) error {
 
 // interaction returns, for two atoms with that square of their distance, their energy and the force over the distance.
 func interaction(square float64) (energy, force float64) {
-	r2 := 1 / square
-	if square >= cutoff*cutoff {
-		r2 = 0 // rather than a branch, which nothing could predict
+	near := 0.0 // a factor rather than a branch, which nothing could predict
+	if square < cutoff*cutoff {
+		near = 1
 	}
+	r2 := near / square
 	r6 := r2 * r2 * r2
 	return 4 * r6 * (r6 - 1), 48 * r6 * (r6 - 0.5) * r2
 }

@@ -87,9 +87,9 @@ func sample(space *grain.Space, lo, hi int) (tally, error) {
 				sum.absX += math.Abs(x)
 				sum.absY += math.Abs(y)
 				// Indexing so long an array by the annulus would move the tally out of registers, and rule out vectors.
-				annulus := int32(max(math.Abs(x), math.Abs(y)))
+				annulus := int(max(math.Abs(x), math.Abs(y)))
 				for l := range sum.annuli {
-					if int32(l) == annulus {
+					if l == annulus {
 						sum.annuli[l]++
 					}
 				}
