@@ -8,6 +8,7 @@ require (
 	github.com/ebitengine/purego v0.11.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/schollz/progressbar/v3 v3.19.1
+	github.com/yuin/goldmark v1.8.8
 	golang.org/x/mod v0.41.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/tools v0.51.0

@@ -11,12 +11,14 @@ import (
 
 // A Loc is a value and where it was found.
 type Loc[T any] struct {
-	Value T
-	Index int
+	Value T   // what is compared
+	Index int // any number that names the place; the lowest wins a tie
 }
 
 // Extremes are the least and the greatest of some values. A point gives its own value as both.
-type Extremes[T any] struct{ Min, Max T }
+type Extremes[T any] struct {
+	Min, Max T // the least and the greatest
+}
 
 // Sum adds, from 0.
 func Sum[T Number | ~complex64 | ~complex128]() Reducer[T] {

@@ -17,14 +17,14 @@ import (
 // Kernels on a view's space may touch its elements, and so may host code if the view is on a host space, wrapped or
 // [Pinned]. Anything else fails with the view's label and both spaces.
 type View[T any] interface {
-	Rank() int
-	Extent(dim int) int
-	Stride(dim int) int
-	Len() int
-	Label() string
-	Space() *Space
-	Download() ([]T, error)
-	Free()
+	Rank() int              // the number of dimensions
+	Extent(dim int) int     // the number of indices in a dimension
+	Stride(dim int) int     // the distance, in elements, between neighbours in a dimension
+	Len() int               // the number of elements
+	Label() string          // the name that the view was made with
+	Space() *Space          // the space that the view was made on, if any
+	Download() ([]T, error) // waits for that space, and returns a row-major copy
+	Free()                  // releases the memory, after the work that is queued
 
 	windowed
 }

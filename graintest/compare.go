@@ -13,8 +13,8 @@ import (
 
 // A Reporter is told of differences. A [testing.TB] is one.
 type Reporter interface {
-	Helper()
-	Errorf(format string, args ...any)
+	Helper()                           // leaves the caller out of reported positions
+	Errorf(format string, args ...any) // reports a difference, and returns
 }
 
 // Equal reports whether got and want have the same shape and equal elements. If not, it fails the test with the first
@@ -28,7 +28,10 @@ func Equal[T comparable](t Reporter, got, want grain.View[T]) bool {
 }
 
 // A Tolerance allows a number to be off by Abs + Rel·|want|.
-type Tolerance struct{ Abs, Rel float64 }
+type Tolerance struct {
+	Abs float64 // the error allowed whatever the size of the number
+	Rel float64 // the further error allowed, as a fraction of that size
+}
 
 // Near is [Equal] within a tolerance. An infinity is near only itself, and NaN only NaN.
 func Near[T ~float32 | ~float64 | ~complex64 | ~complex128](t Reporter, got, want grain.View[T], tol Tolerance) bool {

@@ -2,8 +2,10 @@ package hier
 
 import "github.com/grainhpc/grain/internal/levels"
 
-// A Dim3 is an extent or an index along three axes. X varies fastest.
-type Dim3 struct{ X, Y, Z int }
+// A Dim3 is an extent or an index along three axes.
+type Dim3 struct {
+	X, Y, Z int // X varies fastest
+}
 
 // A Level is a kind of group of threads. Levels can be compared with ==. The zero Level is none.
 type Level levels.Handle

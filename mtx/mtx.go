@@ -25,15 +25,15 @@ const (
 // A Value is a type that a matrix can be read as. Only complex128 can hold a complex file.
 type Value interface{ float64 | complex128 }
 
-// An Entry is one element of a matrix. Row and Col count from 0.
+// An Entry is one element of a matrix.
 type Entry[T Value] struct {
-	Row, Col int32
-	Value    T
+	Row, Col int32 // from 0
+	Value    T     // the element there
 }
 
 // A Matrix is a list of triplets.
 type Matrix[T Value] struct {
-	Rows, Cols int
+	Rows, Cols int // the shape
 
 	// Entries is sorted by row, then by column, and has no two in one place. Zeros that the file
 	// stores are kept, so the matrix of an array file has all its elements, in row-major order.
@@ -43,10 +43,10 @@ type Matrix[T Value] struct {
 // A CSR is a matrix in compressed sparse row form.
 // Row i has Values[k] in column Col[k], for RowStart[i] <= k < RowStart[i+1].
 type CSR[T Value] struct {
-	Rows, Cols int
-	RowStart   []int
-	Col        []int32
-	Values     []T
+	Rows, Cols int     // the shape
+	RowStart   []int   // where each row begins, and then the number of entries
+	Col        []int32 // the column of each entry, ascending within a row
+	Values     []T     // the value of each entry
 }
 
 // CSR returns a copy of m in compressed sparse row form.

@@ -12,8 +12,8 @@ import (
 
 // A Triplet is a contribution to one element of a matrix.
 type Triplet[T Value] struct {
-	Row, Col int
-	Value    T
+	Row, Col int // from 0
+	Value    T   // what is added there
 }
 
 // FromTriplets returns the rows × cols matrix of the triplets, in the memory of s. They may be in any order, and are left

@@ -1,5 +1,15 @@
-// Package doctest runs the programs in the README and the manual. It has no code but its test.
+// Package doctest checks the README, the manual and the doc comments. It has no code but its tests.
 //
-// A program is a fenced block of Go that starts with "package main".
-// The next fenced block must be marked text, and hold what the program prints.
+// Every block of code in a page names its language. One of Go is a program or a fragment:
+//
+//   - A program is in package main, and is run. The next block must be marked text, and hold what it prints.
+//   - A fragment is some statements, some declarations, or a file of another package, and is type-checked.
+//     It need not use all that it declares, nor import grain's packages or the common standard ones.
+//
+// A comment, which readers do not see, declares what the fragments after it take for granted, up to the next such comment:
+//
+//	<!-- given
+//	var space *grain.Space
+//	var x grain.View1[float64]
+//	-->
 package doctest
