@@ -195,7 +195,7 @@ func (s *Space) copy(dst, src strided.Window) error {
 		strided.Move(stage, src)
 		src = stage
 	}
-	strided.Move(dst, src)
+	s.move(dst, src)
 	return nil
 }
 
@@ -210,12 +210,15 @@ func (s *Space) copyWithin(dst, src strided.Window) error {
 			return s.transfer(dst, src, backend.OnDevice)
 		}
 		// On a device even a flat copy is a kernel. That skips itself after a failure, where a transfer has to wait and see.
-		return copyKernel(s, dst, src)
+		return s.copyByKernel(dst, src)
 	case flat:
 		if err := s.begin(); err != nil {
 			return err
 		}
 		defer s.stream.End()
+		if o := s.stream.Observer(); o != nil {
+			defer o.OnHost(s.copyEvent(dst, src)).End()
+		}
 		strided.MoveBytes(dst.Data, src.Data, dst.Bytes())
 		return nil
 	}
@@ -224,17 +227,17 @@ func (s *Space) copyWithin(dst, src strided.Window) error {
 		return err
 	}
 	defer stage.Block.Discard()
-	if err := copyKernel(s, stage, src); err != nil {
+	if err := s.copyByKernel(stage, src); err != nil {
 		return err
 	}
-	return copyKernel(s, dst, stage)
+	return s.copyByKernel(dst, stage)
 }
 
 // copyIn copies between merged windows, from the host to the device. The device does any transposing, being the faster.
 func (s *Space) copyIn(dst, src strided.Window) error {
 	if !src.Contiguous() {
 		if s.reaches(src) {
-			return copyKernel(s, dst, src)
+			return s.copyByKernel(dst, src)
 		}
 		packed, err := newHostWindow(src.Block.Name(), src, false)
 		if err != nil {
@@ -254,14 +257,14 @@ func (s *Space) copyIn(dst, src strided.Window) error {
 	if err := s.transfer(stage, src, backend.ToDevice); err != nil {
 		return err
 	}
-	return copyKernel(s, dst, stage)
+	return s.copyByKernel(dst, stage)
 }
 
 // copyOut is copyIn in the other direction. It waits.
 func (s *Space) copyOut(dst, src strided.Window) error {
 	if !dst.Contiguous() {
 		if s.reaches(dst) {
-			if err := copyKernel(s, dst, src); err != nil {
+			if err := s.copyByKernel(dst, src); err != nil {
 				return err
 			}
 			return s.Fence()
@@ -284,7 +287,7 @@ func (s *Space) copyOut(dst, src strided.Window) error {
 		return err
 	}
 	defer stage.Block.Discard()
-	if err := copyKernel(s, stage, src); err != nil {
+	if err := s.copyByKernel(stage, src); err != nil {
 		return err
 	}
 	return s.transfer(dst, stage, backend.ToHost)
@@ -308,6 +311,9 @@ func (s *Space) transfer(dst, src strided.Window, dir backend.Direction) error {
 	}
 	if err := s.stream.Touch(dst.Block, true); err != nil {
 		return err
+	}
+	if o := s.stream.Observer(); o != nil {
+		o.Announce(s.copyEvent(dst, src))
 	}
 	err := s.stream.Copy(dst.Data, src.Data, dst.Bytes(), dir)
 	runtime.KeepAlive(dst.Block)

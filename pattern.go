@@ -42,6 +42,7 @@ func ReduceArray[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View
 		return err
 	}
 	defer s.stream.End()
+	s.announce(sp.loop.Label, body)
 	if err := r.checkJoin(sp.loop.Label, "ReduceArray"); err != nil {
 		return err
 	}
@@ -77,6 +78,7 @@ func runFor[I any, P Policy[I]](s *Space, p P, body schedule.Action, hasBody boo
 		return err
 	}
 	defer s.stream.End()
+	s.announce(sp.loop.Label, body)
 	return s.stream.Do(func(q *launch.Stream) error {
 		if sp.hasTeams() {
 			return schedule.ForTeams(q, &sp.league, teamAction[I](body.(action[I])))
@@ -91,6 +93,7 @@ func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[
 		return total, err
 	}
 	defer s.stream.End()
+	s.announce(sp.loop.Label, body)
 	if err := r.check(sp.loop.Label); err != nil {
 		return total, err
 	}
@@ -116,6 +119,7 @@ func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], valu
 		return total, err
 	}
 	defer s.stream.End()
+	s.announce(p.label, value)
 	if err := r.checkJoin(p.label, "a scan"); err != nil {
 		return total, err
 	}

@@ -102,6 +102,7 @@ func TeamLimits(s *Space, p TeamPolicy, body func(Team)) (Limits, error) {
 		return Limits{}, err
 	}
 	defer s.stream.End()
+	s.announce(p.label, body)
 	limits, err := schedule.ForLimits(s.stream, &sp.league, teamAction[Team](body))
 	return Limits(limits), err
 }
@@ -114,6 +115,7 @@ func ReduceTeamLimits[T any](s *Space, p TeamPolicy, r Reducer[T], body func(Tea
 		return Limits{}, err
 	}
 	defer s.stream.End()
+	s.announce(p.label, body)
 	if err := r.check(p.label); err != nil {
 		return Limits{}, err
 	}

@@ -8,12 +8,15 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/observe"
 	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/profile"
 )
 
 // A Recording is a sequence of launches that one call runs again. It is safe for use by any goroutine.
 type Recording struct {
 	space *Space
+	event profile.Event // of a replay, if the space is observed
 
 	mu      sync.Mutex
 	steps   *launch.Recording  // on a compiled space
@@ -58,6 +61,9 @@ func Record(s *Space, f func(s *Space) error) (*Recording, error) {
 	}
 	wanted = true
 	r := &Recording{space: s}
+	if s.stream.Observer() != nil {
+		r.event = observe.Kernel("grain.Replay", f)
+	}
 	if !s.stream.Compiled() {
 		r.again = f
 		return r, nil
@@ -94,6 +100,9 @@ func (r *Recording) Replay() error {
 		return err
 	}
 	defer r.space.stream.End()
+	if o := r.space.stream.Observer(); o != nil {
+		o.Announce(r.event)
+	}
 	return r.steps.Replay()
 }
 
@@ -117,7 +126,7 @@ func (s *Space) newRecorder() (*Space, error) {
 	if err := cmp.Or(s.unrecorded("Record"), s.ready()); err != nil {
 		return nil, err
 	}
-	recorder, err := s.device.newStream(s.stream)
+	recorder, err := s.device.newStream(s.stream, s.device.arena.Device.NewQueue)
 	if err == nil {
 		recorder.records = true
 	}
@@ -155,5 +164,5 @@ func (s *Space) recordCopy(dst, src strided.Window) error {
 	case strided.Overlap(dst, src):
 		return s.unrecorded("a Copy between views that overlap")
 	}
-	return copyKernel(s, dst, src)
+	return s.copyByKernel(dst, src)
 }

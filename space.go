@@ -21,6 +21,7 @@ type Space struct {
 	device *device
 
 	records bool // it is the one that Record passes to its function
+	copying copying
 }
 
 // A device is what an opened space shares with its streams.
@@ -40,6 +41,9 @@ func newSpace(d backend.Device) (*Space, error) {
 	stream, err := launch.NewStream(arena)
 	if err == nil {
 		err = addShadows(stream)
+	}
+	if err == nil {
+		err = stream.Observe()
 	}
 	if err != nil {
 		return nil, errors.Join(err, arena.Close())
@@ -118,7 +122,12 @@ func (s *Space) Stream() (*Space, error) {
 	if err := cmp.Or(s.unrecorded("Stream"), s.ready()); err != nil {
 		return nil, err
 	}
-	other, err := s.device.newStream(s.stream)
+	return s.fork(s.device.arena.Device.NewQueue)
+}
+
+// fork returns a stream of s on the queue that open gives, which starts after the work of s.
+func (s *Space) fork(open func() (backend.Queue, error)) (*Space, error) {
+	other, err := s.device.newStream(s.stream, open)
 	if err != nil {
 		return nil, err
 	}
@@ -128,13 +137,13 @@ func (s *Space) Stream() (*Space, error) {
 	return other, nil
 }
 
-func (d *device) newStream(parent *launch.Stream) (*Space, error) {
+func (d *device) newStream(parent *launch.Stream, open func() (backend.Queue, error)) (*Space, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.streams == nil {
 		return nil, launch.ErrClosed
 	}
-	stream, err := parent.Fork()
+	stream, err := parent.Fork(open)
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +182,9 @@ func (s *Space) Close() error {
 	errs := []error{err}
 	for other := range d.streams {
 		errs = append(errs, other.stream.Close())
+	}
+	if d.streams != nil {
+		errs = append(errs, s.stream.Observer().CloseSpace())
 	}
 	d.streams = nil
 	errs = slices.DeleteFunc(append(errs, d.arena.Close()), func(err error) bool { return err == nil })

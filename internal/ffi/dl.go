@@ -43,6 +43,18 @@ func Load(image []byte) (Library, error) {
 	return lib, nil
 }
 
+// LoadFile loads the library that f is open on, whatever has become of its name. It works only on Linux.
+func LoadFile(f *os.File) (Library, error) { return openDescriptor(f, loads.Add(1)) }
+
+func openDescriptor(f *os.File, serial uint64) (Library, error) {
+	// Descriptors are reused. Spelling the serial number in steps that lead nowhere makes the name unique.
+	path := "/proc/self/fd/"
+	for ; serial != 0; serial >>= 1 {
+		path += [2]string{"/", "./"}[serial&1]
+	}
+	return Open(fmt.Sprint(path, f.Fd()))
+}
+
 func loadFromFile(image []byte, serial uint64) (Library, error) {
 	dir, err := os.MkdirTemp("", "grain-")
 	if err != nil {

@@ -4,7 +4,6 @@ package ffi
 
 import (
 	"os"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,10 +19,5 @@ func loadFromMemory(image []byte, serial uint64) (Library, error) {
 	if _, err := f.Write(image); err != nil {
 		return 0, err
 	}
-	// Descriptors are reused. Spelling the serial number in steps that lead nowhere makes the name unique.
-	path := "/proc/self/fd/"
-	for ; serial != 0; serial >>= 1 {
-		path += [2]string{"/", "./"}[serial&1]
-	}
-	return Open(path + strconv.Itoa(fd))
+	return openDescriptor(f, serial)
 }

@@ -5,6 +5,7 @@ package ffi
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 )
 
@@ -21,6 +22,9 @@ func Open(path string) (Library, error) { return 0, Supported() }
 
 // Load fails as [Supported] does.
 func Load(image []byte) (Library, error) { return 0, Supported() }
+
+// LoadFile fails as [Supported] does.
+func LoadFile(f *os.File) (Library, error) { return 0, Supported() }
 
 // Func fails as [Supported] does.
 func (l Library) Func(name string) (Func, error) { return 0, Supported() }

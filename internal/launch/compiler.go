@@ -8,6 +8,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/observe"
 	"github.com/grainhpc/grain/internal/specialize"
 )
 
@@ -54,7 +55,7 @@ func compilerFor(opts specialize.Options, baked backend.Baked) *compiler {
 }
 
 // find returns the plan for the kernel of type t at root, and sets slots to those that it reads its inputs through.
-func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slots) (*plan, error) {
+func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slots, observer *observe.Stream) (*plan, error) {
 	*slots = append((*slots)[:0], root)
 	c.mu.RLock()
 	q := c.trees[t]
@@ -64,6 +65,9 @@ func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slot
 	c.mu.RUnlock()
 	if q != nil {
 		return q.plan, nil
+	}
+	if observer != nil {
+		defer observer.Compiling().End()
 	}
 	r, err := specialize.Kernel(t, root, c.Options)
 	if err != nil {

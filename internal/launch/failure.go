@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -81,6 +82,9 @@ func (s *Stream) settle() error {
 func (s *Stream) drain() error {
 	if err := s.queue.Wait(); err != nil {
 		return err
+	}
+	if s.observer != nil {
+		return cmp.Or(s.collect(), s.observer.Collect())
 	}
 	return s.collect()
 }

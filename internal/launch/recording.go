@@ -120,7 +120,7 @@ func (r *Recording) Replay() error {
 	if len(r.fallible) > 0 {
 		s.pending, s.blocks = append(s.pending, r.fallible...), append(s.blocks, r.blocks...)
 	}
-	if err := r.graph.Launch(); err != nil {
+	if err := s.launchGraph(r.graph); err != nil {
 		return errors.Join(err, s.drain())
 	}
 	return s.finish(false)

@@ -48,7 +48,7 @@ func Run[K machine.Kernel](s *Stream, label string, k *K, g backend.Grid) error 
 			return nil
 		}
 		defer clear(unsafe.Slice((*byte)(s.counters.p), s.counters.size)) // a failure leaves them as they were
-		return s.rerun.outcome(runPlain(*k, label, g.Groups))
+		return s.rerun.outcome(s.runPlain(*k, label, g.Groups))
 	}
 	defer s.unbind()
 	p, err := bind(s, k)
@@ -101,7 +101,7 @@ func bind[K machine.Kernel](s *Stream, k *K) (*plan, error) {
 	size := int(unsafe.Sizeof(*k))
 	s.root = resized(s.root, size/8+1)
 	copy(bytesOf(s.root), unsafe.Slice((*byte)(unsafe.Pointer(k)), size))
-	p, err := s.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&s.root[0]), &s.slots)
+	p, err := s.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&s.root[0]), &s.slots, s.observer)
 	return p, s.compiled(err)
 }
 
@@ -120,7 +120,7 @@ func (s *Stream) prepare(p *plan, label string, g backend.Grid) (*variant, backe
 	if err != nil {
 		return nil, nil, s.compiled(err)
 	}
-	code, err := s.load(v)
+	code, err := s.code(v)
 	if s.oven != nil && err == nil {
 		code, err = crowded{code}, s.oven.bake(s, p, v)
 	}
@@ -160,7 +160,7 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 		return err
 	}
 	*(*emit.Header)(unsafe.Pointer(&args[0])) = header
-	if err := s.queue.Launch(code, g, args); err != nil {
+	if err := s.launch(p, code, g, args); err != nil {
 		return named(label, err)
 	}
 	if err := s.finish(p.writesCaptures); err != nil || s.info.Host || !p.writesCaptures {

@@ -20,7 +20,7 @@ type shadowing struct {
 func (s *Stream) Shadow(d backend.Device) error { return s.addShadow(memory.NewArena(d), newDevice(d)) }
 
 func (s *Stream) addShadow(a *memory.Arena, d *device) error {
-	shadow, err := newStream(a, d)
+	shadow, err := newStream(a, d, a.Device.NewQueue)
 	if err == nil {
 		shadow.dry, s.shadows = true, append(s.shadows, shadow)
 	}

@@ -79,7 +79,7 @@ func (s *Stream) stage(p *plan) error {
 		offset := s.pieces[i].offset + int(uintptr(l.at)-uintptr(s.pieces[i].data))
 		binary.NativeEndian.PutUint64(s.sent[offset:], uint64(s.regions[l.to].device))
 	}
-	return s.queue.Copy(s.staged.p, unsafe.Pointer(&s.sent[0]), size, backend.ToDevice)
+	return s.copyNamed(captures, s.staged.p, unsafe.Pointer(&s.sent[0]), size, backend.ToDevice)
 }
 
 // unstage copies back what the kernel changed, and no more: the rest may hold pointers, or be in another goroutine's use.
@@ -95,7 +95,7 @@ func (s *Stream) unstage() error {
 		}
 	}
 	s.again = resized(s.again, end)
-	if err := s.queue.Copy(unsafe.Pointer(&s.again[start]), unsafe.Add(s.staged.p, start), end-start, backend.ToHost); err != nil {
+	if err := s.copyNamed(captures, unsafe.Pointer(&s.again[start]), unsafe.Add(s.staged.p, start), end-start, backend.ToHost); err != nil {
 		return err
 	}
 	for _, p := range s.pieces {

@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"unsafe"
@@ -10,6 +11,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/machine"
 	"github.com/grainhpc/grain/internal/memory"
+	"github.com/grainhpc/grain/internal/observe"
 )
 
 // ErrClosed is the error of work given to a stream that has been closed.
@@ -22,6 +24,8 @@ type Stream struct {
 	arena *memory.Arena
 	info  *backend.Info
 	queue backend.Queue
+
+	observer *observe.Stream // nil unless something is watching
 
 	mu     sync.Mutex
 	closed bool
@@ -39,11 +43,16 @@ type Stream struct {
 }
 
 // NewStream opens a stream on a.
-func NewStream(a *memory.Arena) (*Stream, error) { return newStream(a, newDevice(a.Device)) }
+func NewStream(a *memory.Arena) (*Stream, error) {
+	return newStream(a, newDevice(a.Device), a.Device.NewQueue)
+}
 
-// Fork opens another stream on the arena of s, which shares its compiled kernels.
-func (s *Stream) Fork() (*Stream, error) {
-	fork, err := newStream(s.arena, s.device)
+// Fork opens another stream on the arena of s, which shares its compiled kernels. It takes over the queue that open gives.
+func (s *Stream) Fork(open func() (backend.Queue, error)) (*Stream, error) {
+	fork, err := newStream(s.arena, s.device, open)
+	if err == nil && s.observer != nil {
+		err = fork.observe(s.observer.Space)
+	}
 	for _, shadow := range s.shadows {
 		if err == nil {
 			err = fork.addShadow(shadow.arena, shadow.device)
@@ -52,8 +61,8 @@ func (s *Stream) Fork() (*Stream, error) {
 	return fork, err
 }
 
-func newStream(a *memory.Arena, d *device) (*Stream, error) {
-	q, err := a.Device.NewQueue()
+func newStream(a *memory.Arena, d *device, open func() (backend.Queue, error)) (*Stream, error) {
+	q, err := open()
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +96,11 @@ func (s *Stream) End() {
 
 // Alloc returns a new block of the arena, and its address.
 func (s *Stream) Alloc(label string, n int, pinned bool) (*memory.Block, unsafe.Pointer, error) {
-	return s.claim.Alloc(label, n, pinned)
+	b, p, err := s.claim.Alloc(label, n, pinned)
+	if err == nil && s.observer != nil {
+		s.observeBlock(b, n)
+	}
+	return b, p, err
 }
 
 // Workspace returns n bytes of the device's memory, aligned to 256, with undefined contents.
@@ -96,7 +109,10 @@ func (s *Stream) Workspace(n int) (machine.Address, error) {
 	if s.tape != nil {
 		return s.tape.workspace(s, n)
 	}
-	_, err := s.grow(&s.work, n)
+	fresh, err := s.grow(&s.work, n)
+	if fresh && s.observer != nil {
+		s.observer.Workspace(s.work.size)
+	}
 	return machine.Address{P: s.work.p}, err
 }
 
@@ -143,7 +159,7 @@ func (s *Stream) Copy(dst, src unsafe.Pointer, n int, dir backend.Direction) err
 		return err
 	}
 	if s.failure == nil && n > 0 {
-		if err := s.queue.Copy(dst, src, n, dir); err != nil {
+		if err := s.copy(dst, src, n, dir); err != nil {
 			return err
 		}
 	}
@@ -205,10 +221,7 @@ func (s *Stream) Close() error {
 	for _, b := range []*buffer{&s.work, &s.counters, &s.result, &s.status, &s.record, &s.staged} {
 		b.release(s.arena.Device)
 	}
-	if closing := s.queue.Close(); err == nil {
-		err = closing
-	}
-	return err
+	return cmp.Or(err, s.observer.Close(), s.queue.Close())
 }
 
 // A buffer is memory that a stream keeps from one launch to the next.

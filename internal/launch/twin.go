@@ -48,7 +48,7 @@ func (t *Twin) touch(s *Stream, b *memory.Block, write bool) error {
 	defer t.mu.Unlock()
 	if t.newer.Load() == hostIsNewer {
 		// The copy is made whatever has failed on s, and waited for, since other streams may rely on it at once.
-		if err := s.queue.Copy(t.device.Data, t.host.Data, t.host.Bytes, backend.ToDevice); err != nil {
+		if err := s.copyNamed(b.Label, t.device.Data, t.host.Data, t.host.Bytes, backend.ToDevice); err != nil {
 			return err
 		}
 		if err := s.queue.Wait(); err != nil {
@@ -108,7 +108,7 @@ func (t *Twin) fetch(need int32, writes int) error {
 		return open
 	}
 	if t.newer.Load() == deviceIsNewer {
-		if err := t.root.queue.Copy(t.host.Data, t.device.Data, t.host.Bytes, backend.ToHost); err != nil {
+		if err := t.root.copyNamed(t.device.Block.Label, t.host.Data, t.device.Data, t.host.Bytes, backend.ToHost); err != nil {
 			return err
 		}
 	}

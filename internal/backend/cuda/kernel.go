@@ -39,7 +39,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 		return nil, err
 	}
 	err = d.withMemory(func() error {
-		loaded, err := d.load(cubin)
+		loaded, err := d.load(cubin, backend.EntryOf(source))
 		if err != nil {
 			return err
 		}
@@ -59,13 +59,13 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 	return k, nil
 }
 
-func (d *device) load(cubin []byte) (*kernel, error) {
+func (d *device) load(cubin []byte, entry string) (*kernel, error) {
 	k := &kernel{device: d}
 	if err := cuModuleLoadData.call(uintptr(unsafe.Pointer(&k.module)), uintptr(unsafe.Pointer(&cubin[0]))); err != nil {
 		return nil, err
 	}
 	var threads, shared int32
-	err := cuModuleGetFunction.call(uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(ffi.CString(backend.Entry))))
+	err := cuModuleGetFunction.call(uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(ffi.CString(entry))))
 	if err == nil {
 		err = cmp.Or(
 			cuFuncGetAttribute.call(uintptr(unsafe.Pointer(&threads)), funcMaxThreads, k.function),

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -22,6 +23,10 @@ type queue struct {
 	stream uintptr
 	closed atomic.Bool
 
+	// borrowed is set if the stream is another library's, which may destroy it once Close has returned.
+	// It is held for reading while the stream is being waited for.
+	borrowed *sync.RWMutex
+
 	queued atomic.Uint64 // operations that the driver has taken
 	done   atomic.Uint64 // those known to have finished
 	lent   uint64        // memory that operations up to this one may use has a new owner; guarded by device.mu
@@ -33,8 +38,12 @@ type queue struct {
 	param   *paramBuffer
 }
 
+func (d *device) newQueue() *queue {
+	return &queue{device: d, param: newParamBuffer(), cluster: launchAttribute{id: launchClusterDim}}
+}
+
 func (d *device) NewQueue() (backend.Queue, error) {
-	q := &queue{device: d, param: newParamBuffer(), cluster: launchAttribute{id: launchClusterDim}}
+	q := d.newQueue()
 	err := d.do(func() error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
@@ -47,20 +56,29 @@ func (d *device) NewQueue() (backend.Queue, error) {
 		}
 		last := len(d.spareStreams) - 1
 		q.stream = d.spareStreams[last]
-		for _, other := range d.queues {
-			if other.lent > other.done.Load() {
-				if err := d.order(other, q); err != nil {
-					return err
-				}
-			}
+		if err := d.enlist(q); err != nil {
+			return err
 		}
-		d.spareStreams, d.queues = d.spareStreams[:last], append(d.queues, q)
+		d.spareStreams = d.spareStreams[:last]
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return q, nil
+}
+
+// enlist opens q, behind any work that may still use memory which has a new owner. The caller holds d.mu.
+func (d *device) enlist(q *queue) error {
+	for _, other := range d.queues {
+		if other.lent > other.done.Load() {
+			if err := d.order(other, q); err != nil {
+				return err
+			}
+		}
+	}
+	d.queues = append(d.queues, q)
+	return nil
 }
 
 // order makes later work on each of the queues then wait for what is on first now. The caller holds d.mu.
@@ -100,8 +118,14 @@ func (q *queue) drain(frame *ffi.Frame) error { return q.observe(cuStreamSynchro
 // observe calls a function that succeeds only once the stream is empty, and notes if it does.
 func (q *queue) observe(f *function, frame *ffi.Frame) error {
 	queued := q.queued.Load()
-	if err := f.callIn(frame, q.stream); err != nil {
-		return err
+	if q.borrowed != nil {
+		q.borrowed.RLock()
+		defer q.borrowed.RUnlock()
+	}
+	if q.borrowed == nil || !q.closed.Load() {
+		if err := f.callIn(frame, q.stream); err != nil {
+			return err
+		}
 	}
 	for {
 		if done := q.done.Load(); done >= queued || q.done.CompareAndSwap(done, queued) {
@@ -227,9 +251,15 @@ func (q *queue) Close() error {
 	d := q.device
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if q.borrowed != nil { // the stream is empty, so nobody waits for it for long
+		q.borrowed.Lock()
+		defer q.borrowed.Unlock()
+	}
 	q.closed.Store(true)
 	if i := slices.Index(d.queues, q); i >= 0 {
-		d.queues, d.spareStreams = slices.Delete(d.queues, i, i+1), append(d.spareStreams, q.stream)
+		if d.queues = slices.Delete(d.queues, i, i+1); q.borrowed == nil {
+			d.spareStreams = append(d.spareStreams, q.stream)
+		}
 	}
 	return err
 }

@@ -118,7 +118,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 		return nil, err
 	}
 	defer d.leave()
-	f, err := d.load(source, nil, backend.Entry)
+	f, err := d.load(source, nil, backend.EntryOf(source))
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (d *device) library(source string, flags []string) (ffi.Library, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if lib, ok = d.libraries[key]; !ok {
-		if lib, err = ffi.Load(image); err != nil {
+		if lib, err = loadImage(source, image); err != nil {
 			return 0, err
 		}
 		d.libraries[key] = lib
