@@ -1,0 +1,63 @@
+// Package npy reads and writes views as NumPy's .npy files, on any space.
+//
+// An element is a bool, an integer, a float or a complex number; an array of them, whose lengths are the file's last
+// dimensions; or a struct of all those, which is a structured dtype with align=True. Types are never converted.
+// A file in Fortran order is a view with [grain.LayoutLeft]. Versions 1 to 3 of the format are read, in either byte order,
+// except that the fields of a structured dtype must be in the machine's own.
+package npy
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// newView returns an undefined view of any rank up to [strided.MaxRank].
+func newView[T any](s *grain.Space, label string, n []int, opts ...grain.ViewOption) (grain.View[T], error) {
+	opts = append(opts, grain.NoInit)
+	switch len(n) {
+	case 0:
+		return grain.NewView0[T](s, label, opts...)
+	case 1:
+		return grain.NewView1[T](s, label, n[0], opts...)
+	case 2:
+		return grain.NewView2[T](s, label, n[0], n[1], opts...)
+	case 3:
+		return grain.NewView3[T](s, label, n[0], n[1], n[2], opts...)
+	case 4:
+		return grain.NewView4[T](s, label, n[0], n[1], n[2], n[3], opts...)
+	case 5:
+		return grain.NewView5[T](s, label, n[0], n[1], n[2], n[3], n[4], opts...)
+	case 6:
+		return grain.NewView6[T](s, label, n[0], n[1], n[2], n[3], n[4], n[5], opts...)
+	case 7:
+		return grain.NewView7[T](s, label, n[0], n[1], n[2], n[3], n[4], n[5], n[6], opts...)
+	case 8:
+		return grain.NewView8[T](s, label, n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], opts...)
+	}
+	return nil, fmt.Errorf("the array has %d dimensions, but a view has at most %d", len(n), strided.MaxRank)
+}
+
+// mirror calls the Mirror method of a view, which is not in [grain.View] because its result has the view's own rank.
+func mirror(view any) (any, error) {
+	results := reflect.ValueOf(view).MethodByName("Mirror").Call(nil)
+	err, _ := results[1].Interface().(error)
+	return results[0].Interface(), err
+}
+
+// bytesOf returns the memory of a host window that has no gaps.
+func bytesOf(w strided.Window) []byte { return unsafe.Slice((*byte)(w.Data), w.Bytes()) }
+
+// failed names the file, if there is one, in an error.
+func failed(name string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case name == "":
+		return fmt.Errorf("npy: %w", err)
+	}
+	return fmt.Errorf("npy: %s: %w", name, err)
+}
