@@ -29,6 +29,7 @@ type dialect struct {
 	places   map[kir.Place]string
 	table    string // the storage class of constant data
 	library  string // the name of a floating-point function, from its own and its type's
+	abandon  string // what a thread does before a failure makes it return, if others may wait for it at a barrier
 
 	// queued says that a launch may start after an earlier one has failed, and must then do nothing.
 	queued bool
@@ -59,6 +60,7 @@ var dialects = map[backend.Dialect]*dialect{
 		places:   map[kir.Place]string{kir.Group: "group", kir.Groups: "groups", kir.Rank: "rank", kir.Size: "size", kir.Shared: "shared"},
 		table:    "static const",
 		library:  "%s_%s",
+		abandon:  "abandon(team)",
 		queued:   true,
 	},
 }

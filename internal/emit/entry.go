@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,13 @@ import (
 // Each dialect has its own way from the back end's call to the kernel's code.
 
 const exported = `__attribute__((visibility("default")))`
+
+const (
+	// largestGroup is the most threads that any GPU runs in a group.
+	largestGroup = 1024
+	// mostScalars leaves room for the grid's own variables. On a GPU, LLVM's run time traps if a parallel region captures over 64.
+	mostScalars = 56
+)
 
 func join(params []param, format, separator string) string {
 	var items []string
@@ -57,26 +65,30 @@ func hostEntry(p *printer, b *strings.Builder, _ *kir.Kernel) {
 	b.WriteString("}\n")
 }
 
-// openMPEntry passes each argument as a scalar, which costs no copy, and nests the parallel region directly in the teams,
+// openMPEntry passes arguments as scalars, which cost no copy, and nests the parallel region directly in the teams,
 // which lets clang start all the threads at once as CUDA does.
 func openMPEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
 	p.code(b, "INLINE void run(u64 group, u64 groups, u64 rank, u64 size, ptr shared, struct team *team, struct heap *heap, ")
 	fmt.Fprintf(b, "#pragma omp end declare target\n\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
 	fmt.Fprintf(b, "%s void %s(const struct args *a, const struct grid *g) {\n", exported, backend.Entry)
 	line := func(format string, args ...any) { fmt.Fprintf(b, format+"\n", args...) }
-	for _, x := range p.params {
-		scalar := strings.Replace(x.typ, "ptr", "u64", 1)
-		line("  const %s %s = (%[1]s)a->%[2]s;", scalar, x.name)
-	}
 	threads, clauses, memory := "size", "", "(ptr)memory + omp_get_team_num() * bytes"
+	scalars := p.params[:min(len(p.params), mostScalars)]
+	for _, x := range scalars {
+		line("  const %s %s = (%[1]s)a->%[2]s;", strings.Replace(x.typ, "ptr", "u64", 1), x.name)
+	}
+	arguments := join(scalars, "(%s)%s", ", ")
+	if rest := p.params[len(scalars):]; len(rest) > 0 {
+		clauses, arguments = " map(to : a[:1])", arguments+", "+join(rest, "a->%[2]s", ", ")
+	}
 	if p.interleaved {
 		threads = "1"
 	}
 	if !p.Target.OnCPU {
-		clauses, memory = " ompx_dyn_cgroup_mem(bytes)", "llvm_omp_target_dynamic_shared_alloc()"
-		if k.MaxThreads > 0 {
-			clauses += fmt.Sprintf(" ompx_attribute(__attribute__((launch_bounds(%d), amdgpu_flat_work_group_size(1, %[1]d))))", k.MaxThreads)
-		}
+		clauses, memory = clauses+" ompx_dyn_cgroup_mem(bytes)", "llvm_omp_target_dynamic_shared_alloc()"
+		// Without bounds, clang allows a team only 128 or 256 threads.
+		clauses += fmt.Sprintf(" ompx_attribute(__attribute__((launch_bounds(%d), amdgpu_flat_work_group_size(1, %[1]d))))",
+			cmp.Or(k.MaxThreads, largestGroup))
 	}
 	line("  const u64 groups = g->groups, size = g->threads, bytes = g->shared, memory = g->memory, probe = g->probe;")
 	line("#pragma omp target teams device(g->device) num_teams(g->teams) thread_limit(%s)%s", threads, clauses)
@@ -91,9 +103,9 @@ func openMPEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
 		line("    enter_team(&team);")
 	}
 	line("    for (u64 group = omp_get_team_num(); group < groups; group += omp_get_num_teams()) {")
-	line("      run(group, groups, omp_get_thread_num(), size, shared + SHARED_HEADER, &team, &heap, %s);", join(p.params, "(%s)%s", ", "))
+	line("      run(group, groups, omp_get_thread_num(), size, shared + SHARED_HEADER, &team, &heap, %s);", arguments)
 	if p.barriers {
-		line("      if (!leave_group(&team, %s)) break;", map[bool]string{true: "(ptr)status", false: "0"}[p.fallible])
+		line("      if (!leave_group(&team)) break;")
 	}
 	line("    }")
 	if p.heap {

@@ -71,7 +71,7 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		p.yield(s)
 	case kir.Pause:
 		if p.fallible {
-			p.line("if (load_relaxed_u32(status)) return;")
+			p.line("if (load_relaxed_u32(status)) %s", p.quit())
 		}
 		p.line("relax(&spins);")
 	case kir.If:
@@ -153,7 +153,15 @@ func (p *printer) fail(check *kir.Value, text func(*kir.Value) string) {
 	}
 	p.line("u64 *const r = claim(status, record, launch, %d);", number)
 	p.line("if (r) {%s }", fill)
-	p.line("return;")
+	p.line("%s", p.quit())
+}
+
+// quit returns the statement by which a thread leaves a kernel that has failed.
+func (p *printer) quit() string {
+	if p.barriers && p.abandon != "" {
+		return "return " + p.abandon + ";"
+	}
+	return "return;"
 }
 
 func (p *printer) arms(s *kir.Value, next []*kir.Value) {
