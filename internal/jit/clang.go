@@ -54,9 +54,10 @@ func NewOffloader(path, target string, flags []string) (*Offloader, error) {
 	if err != nil {
 		return nil, err
 	}
+	libraries := filepath.Join(filepath.Dir(real), "..", "lib")
 	flags = slices.Concat([]string{
 		"-std=gnu11", "-O2", "-fPIC", "-shared", "-fopenmp", "-w", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing",
-		"-Wl,-rpath," + filepath.Join(filepath.Dir(real), "..", "lib"),
+		"-L" + libraries, "-Wl,-rpath," + libraries,
 	}, flags)
 	return &Offloader{CC{name: filepath.Base(path), path: path, flags: flags, identity: identity, timeLimit: timeLimit}, target}, nil
 }

@@ -16,5 +16,5 @@ func Count() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return int(int32(call(shim[0]))), nil
+	return int(int32(d.call(shim[0]))), nil
 }

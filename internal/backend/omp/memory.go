@@ -52,7 +52,7 @@ func (d *device) obtain(n int) (uintptr, error) {
 	for {
 		// A CPU's allocator promises more than there is.
 		if !d.info.Target.OnCPU || size < 1<<26 || size <= sysinfo.Room() {
-			if start := call(d.alloc, d.index, uintptr(size+alignment)); start != 0 {
+			if start := d.call(d.alloc, d.index, uintptr(size+alignment)); start != 0 {
 				p := (start + alignment - 1) &^ (alignment - 1)
 				d.blocks[p] = block{start, size}
 				return p, nil
@@ -93,6 +93,6 @@ func (d *device) trim() {
 }
 
 func (d *device) release(p uintptr) {
-	call(d.free, d.index, d.blocks[p].start)
+	d.call(d.free, d.index, d.blocks[p].start)
 	delete(d.blocks, p)
 }

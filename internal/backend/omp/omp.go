@@ -9,7 +9,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"
@@ -18,9 +17,6 @@ import (
 
 //go:embed shim/shim.c
 var shimSource string
-
-// kernelFlags leave out the copy of a kernel that the run time would otherwise be free to run on the host.
-var kernelFlags = []string{"-fopenmp-offload-mandatory"}
 
 var errClosed = errors.New("the device is closed")
 
@@ -34,6 +30,7 @@ type device struct {
 	mu     sync.Mutex // held for each piece of work
 	closed bool
 	frame  launchFrame
+	caller ffi.Frame
 	pool
 }
 
@@ -52,10 +49,11 @@ func Open(index int) (backend.Device, error) {
 		return nil, fmt.Errorf("offloading to %s does not work: %s: %w", target, whatToInstall, err)
 	}
 	d.alloc, d.free, d.copy, d.zero = shim[2], shim[3], shim[4], shim[5]
-	if n := int(int32(call(shim[0]))); index >= n {
-		return nil, fmt.Errorf("the OpenMP run time finds %d devices for %s, so there is no number %d: check the driver, and the target in $GRAIN_OMP", n, target, index)
+	if n := int(int32(d.call(shim[0]))); index >= n {
+		return nil, fmt.Errorf("the OpenMP run time finds %d devices for %s, so there is no number %d: check the driver and the target in $GRAIN_OMP; %s",
+			n, target, index, familyOf(target).needs)
 	}
-	if int32(call(shim[1], d.index)) == 0 {
+	if int32(d.call(shim[1], d.index)) == 0 {
 		return nil, fmt.Errorf("code that %s built for %s ran on the host instead: %s", info.Compiler, target, whatToInstall)
 	}
 	return d, nil
@@ -116,49 +114,4 @@ func (d *device) Close() error {
 		d.release(p)
 	}
 	return nil
-}
-
-// The run time keeps a pool of threads for each thread that calls it, so one thread makes all the calls.
-var runtimeThread struct {
-	sync.Mutex
-	start       sync.Once
-	asked, done chan struct{}
-
-	run    func() // or else
-	f      ffi.Func
-	args   []uintptr
-	result uintptr
-}
-
-func serve() {
-	t := &runtimeThread
-	t.asked, t.done = make(chan struct{}), make(chan struct{})
-	go func() {
-		runtime.LockOSThread()
-		var frame ffi.Frame
-		for range t.asked {
-			if t.run != nil {
-				t.run()
-			} else {
-				t.result = frame.Call(t.f, t.args...)
-			}
-			t.done <- struct{}{}
-		}
-	}()
-}
-
-func onRuntimeThread(run func()) { submit(run, 0, nil) }
-
-// call calls a C function on the run time's thread. The caller keeps what args point to on the heap, and alive.
-func call(f ffi.Func, args ...uintptr) uintptr { return submit(nil, f, args) }
-
-func submit(run func(), f ffi.Func, args []uintptr) uintptr {
-	t := &runtimeThread
-	t.Lock()
-	defer t.Unlock()
-	t.start.Do(serve)
-	t.run, t.f, t.args = run, f, append(t.args[:0], args...)
-	t.asked <- struct{}{}
-	<-t.done
-	return t.result
 }

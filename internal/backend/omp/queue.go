@@ -79,7 +79,7 @@ func (d *device) teams(groups int) int {
 }
 
 func (d *device) run(k *kernel, args []byte) {
-	call(k.entry, uintptr(unsafe.Pointer(&args[0])), uintptr(unsafe.Pointer(&d.frame)))
+	d.call(k.entry, uintptr(unsafe.Pointer(&args[0])), uintptr(unsafe.Pointer(&d.frame)))
 	ffi.Escape(unsafe.Pointer(&args[0]))
 }
 
@@ -110,7 +110,7 @@ func (q queue) Copy(dst, src unsafe.Pointer, n int, dir backend.Direction) error
 
 func (d *device) transfer(dst, src uintptr, n int, dir backend.Direction) error {
 	onHost := [...][2]uintptr{backend.ToHost: {1, 0}, backend.ToDevice: {0, 1}, backend.OnDevice: {0, 0}}[dir]
-	if status := int32(call(d.copy, d.index, dst, src, uintptr(n), onHost[0], onHost[1])); status != 0 {
+	if status := int32(d.call(d.copy, d.index, dst, src, uintptr(n), onHost[0], onHost[1])); status != 0 {
 		return fmt.Errorf("omp_target_memcpy of %d bytes failed with status %d", n, status)
 	}
 	return nil
@@ -122,7 +122,7 @@ func (q queue) Zero(dst unsafe.Pointer, n int) error {
 		threads = 1
 	}
 	return q.do(func() error {
-		call(q.zero, q.index, uintptr(dst), uintptr(n), uintptr(q.teams(min(n>>14+1, 1<<14))), uintptr(threads))
+		q.call(q.zero, q.index, uintptr(dst), uintptr(n), uintptr(q.teams(min(n>>14+1, 1<<14))), uintptr(threads))
 		return nil
 	})
 }

@@ -21,27 +21,17 @@ type family struct {
 	driver  string // a file that exists where one is installed
 	lister  string // the program beside clang that names those installed
 	shared  int    // bytes for each group; a GPU's limit, less what the run time keeps there
-}
-
-func gpuFlags(target string) []string { return []string{"--offload-arch=" + target, "-foffload-lto"} }
-
-// amdFlags do without ROCm's libraries, which no kernel calls. That also leaves out OpenMP's own, so it is named again.
-func amdFlags(target string) []string {
-	return append(gpuFlags(target), "-nogpulib", "-Xoffload-linker", "-lomptarget.devicertl")
+	needs   string // what to check if the run time finds no device
 }
 
 var families = []family{
-	{regexp.MustCompile(`^gfx[0-9a-f]+$`), amdFlags, "/dev/kfd", "amdgpu-arch", 60 << 10},
-	{regexp.MustCompile(`^sm_[0-9]+a?$`), gpuFlags, "/dev/nvidiactl", "nvptx-arch", 44 << 10},
-	{regexp.MustCompile(`^(x86_64|aarch64)$`), func(target string) []string {
-		return []string{"-fopenmp-targets=" + cpuTriples[target], "-Xoffload-linker", "-lm"}
-	}, "", "", 44 << 10},
+	{regexp.MustCompile(`^gfx[0-9a-f]+$`), amdFlags, "/dev/kfd", "amdgpu-arch", 60 << 10,
+		"the run time must be able to load ROCm's libhsa-runtime64.so"},
+	{regexp.MustCompile(`^sm_[0-9]+a?$`), nvidiaFlags, "/dev/nvidiactl", "nvptx-arch", 44 << 10,
+		"the run time must be able to load libcuda.so, and clang 19 needs the tools of CUDA 12, not 13"},
+	{regexp.MustCompile(`^(x86_64|aarch64)$`), cpuFlags, "", "", 44 << 10,
+		"the run time must have been built with its plugin for the host"},
 }
-
-var (
-	cpuTargets = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
-	cpuTriples = map[string]string{"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
-)
 
 func familyOf(target string) *family {
 	if i := slices.IndexFunc(families, func(f family) bool { return f.targets.MatchString(target) }); i >= 0 {

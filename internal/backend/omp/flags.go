@@ -1,0 +1,58 @@
+package omp
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// kernelFlags leave out the copy of a kernel that the run time would otherwise be free to run on the host.
+var kernelFlags = []string{"-fopenmp-offload-mandatory"}
+
+var (
+	cpuTargets = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
+	cpuTriples = map[string]string{"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
+)
+
+// cpuFlags leave out the GPUs' library: unpacking its 16 MB would take a fifth of each compilation.
+func cpuFlags(target string) []string {
+	return []string{"-fopenmp-targets=" + cpuTriples[target], "-nogpulib", "-Xoffload-linker", "-lm"}
+}
+
+// gpuFlags say that no thread sees another's variables, which clang would otherwise move to a heap when their addresses
+// are taken, and that a kernel is one parallel region, so that the run time keeps no state.
+func gpuFlags(target string) []string {
+	return []string{
+		"--offload-arch=" + target, "-foffload-lto",
+		"-fopenmp-cuda-mode", "-fopenmp-assume-no-thread-state", "-fopenmp-assume-no-nested-parallelism",
+	}
+}
+
+// amdFlags do without ROCm's libraries, which no kernel calls. That also leaves out OpenMP's own, so it is named again.
+func amdFlags(target string) []string {
+	return append(gpuFlags(target), "-nogpulib", "-lomptarget.devicertl")
+}
+
+func nvidiaFlags(target string) []string {
+	if root := findCUDA(); root != "" {
+		return append(gpuFlags(target), "--cuda-path="+root)
+	}
+	return gpuFlags(target) // clang knows where systems install it
+}
+
+// findCUDA returns the toolkit that the environment names, or "". Clang would follow the PATH too,
+// but then the kernel cache would not know one toolkit's code from another's.
+func findCUDA() string {
+	roots := []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH")}
+	if ptxas, err := exec.LookPath("ptxas"); err == nil {
+		if ptxas, err = filepath.EvalSymlinks(ptxas); err == nil {
+			roots = append(roots, filepath.Dir(filepath.Dir(ptxas)))
+		}
+	}
+	for _, root := range roots {
+		if _, err := os.Stat(filepath.Join(root, "nvvm", "libdevice")); root != "" && err == nil {
+			return root
+		}
+	}
+	return ""
+}
