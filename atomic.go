@@ -97,7 +97,8 @@ func AtomicLoad[T Number](p *T) T {
 	if machine.IsWord[T]() {
 		return machine.Load(p, machine.Relaxed)
 	}
-	x, _ := snapshot(p, lockOf(p))
+	var x T
+	machine.Atomically(func() { x, _ = snapshot(p, lockOf(p)) })
 	return x
 }
 
@@ -157,12 +158,14 @@ func updateLocked[T any](p *T, f func(T) T) (old T) {
 	lock := lockOf(p)
 	for done := false; !done; {
 		var version uint32
-		old, version = snapshot(p, lock)
+		machine.Atomically(func() { old, version = snapshot(p, lock) })
 		next := f(old)
-		if done = acquire(lock, version); done {
-			*p = next
-			machine.Store(lock, version+2, machine.Release)
-		}
+		machine.Atomically(func() {
+			if done = acquire(lock, version); done {
+				*p = next
+				machine.Store(lock, version+2, machine.Release)
+			}
+		})
 	}
 	return old
 }

@@ -2,6 +2,7 @@ package grain
 
 import (
 	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/machine"
 	"github.com/grainhpc/grain/internal/strided"
 )
 
@@ -58,7 +59,10 @@ func copyWords[W any](s *Space, dst, src strided.Window) error {
 	switch dst.Rank {
 	case 1:
 		to, from := View1[W]{strided.As[W, [1]int](dst)}, View1[W]{strided.As[W, [1]int](src)}
-		return For(s, to.Range().Label(copyLabel), func(i int) { to.Set(i, from.At(i)) })
+		return For(s, to.Range().Label(copyLabel), func(i int) {
+			machine.Tell(machine.Verbatim, 0, 0)
+			to.Set(i, from.At(i))
+		})
 	case 2:
 		return copyPoints[W, [2]int](s, dst, src)
 	case 3:
@@ -70,7 +74,10 @@ func copyWords[W any](s *Space, dst, src strided.Window) error {
 func copyPoints[W any, P paddedPoint](s *Space, dst, src strided.Window) error {
 	var origin P
 	to, from := strided.As[W, P](dst), strided.As[W, P](src)
-	return For(s, MDRange(origin, to.Shape).Label(copyLabel), func(p P) { strided.Set(to, p, strided.At(from, p)) })
+	return For(s, MDRange(origin, to.Shape).Label(copyLabel), func(p P) {
+		machine.Tell(machine.Verbatim, 0, 0)
+		strided.Set(to, p, strided.At(from, p))
+	})
 }
 
 type paddedPoint interface{ [2]int | [3]int | [6]int }

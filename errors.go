@@ -10,6 +10,7 @@ import (
 //
 // File and Line say where the user's code failed, and Kernel and View are labels. After a failed bounds check, Index
 // and Extent have one entry for each dimension, and so has Lower if the view has lower bounds. Reason says in words what went wrong.
+// Where the space check finds two accesses or barriers at odds, Other has the File and Line of the earlier one.
 //
 // Host code that misuses a view panics with a *KernelError too.
 type KernelError = fault.Error

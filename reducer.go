@@ -21,14 +21,10 @@ type Reducer[T any] struct {
 func NewReducer[T any](identity T, join func(a, b T) T) Reducer[T] {
 	r := Reducer[T]{r: schedule.Reducer[T]{Identity: identity}, custom: true}
 	if join != nil {
-		r.r.Op = joinFunc[T](join)
+		r.r.Op = schedule.JoinFunc[T](join)
 	}
 	return r
 }
-
-type joinFunc[T any] func(a, b T) T
-
-func (f joinFunc[T]) Join(a, b T) T { return f(a, b) }
 
 // Finally returns r with f applied once to the overall result, in place of any earlier f. It runs in the kernel,
 // so [ReduceInto] can leave a norm on the device. [ReduceArray] applies it to each element.

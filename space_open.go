@@ -11,6 +11,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/abi"
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/check"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
 	"github.com/grainhpc/grain/internal/backend/omp"
@@ -32,6 +33,7 @@ var backEnds = []backEnd{
 		open: func(n int) (backend.Device, error) { return host.Open("threads", n, abi.Enabled()) }},
 	{name: "cuda", number: "the index of the GPU", compiled: true, open: cuda.Open, count: cuda.Count},
 	{name: "omp", number: "the index of the device", compiled: true, open: omp.Open, count: omp.Count},
+	{name: "check", compiled: true, open: check.Open},
 }
 
 const howToBuild = `the program was built by the plain go command: use "go tool grain build", "run" or "test"`
@@ -48,6 +50,7 @@ var (
 //	threads[:N]  N threads of the host; by default, as many as the process may run at once
 //	cuda[:N]     NVIDIA GPU number N; by default 0
 //	omp[:N]      OpenMP offload device number N, of the target that $GRAIN_OMP names or else of this machine; by default 0
+//	check        a slow, strict stand-in for a GPU, which reports races and other hazards as a [KernelError]
 //
 // The name "" stands for $GRAIN_SPACE and, if that is empty too, for the fastest space present. Open("") says once
 // on standard error if kernels will run uncompiled, or if it had to pass over a GPU.

@@ -137,6 +137,7 @@ func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err e
 		return viewError(label, err)
 	}
 	w.Block.Owner = s
+	s.stream.Name(w)
 	switch {
 	case flags&NoInit != 0 || n == 0 || s.info().Zeroed || ordinary:
 	case w.Block.Pinned(): // host code may read it before the queue gets this far

@@ -16,6 +16,7 @@ var ErrOutOfMemory = errors.New("out of memory")
 // Entry is the name of the function that a kernel's source defines.
 //
 //	void grain_kernel(const void *args, long long group, long long groups)       // C
+//	void grain_kernel(…, struct checker *checker)                                // StrictC: as C, with one more
 //	extern "C" __global__ void grain_kernel(…)                                   // CUDA: args holds its parameters
 //	void grain_kernel(const void *args, const struct grid *grid)                 // OpenMP: runs the whole grid
 const Entry = "grain_kernel"
@@ -28,6 +29,7 @@ const (
 	C
 	CUDA
 	OpenMP
+	StrictC // C that tells a [Checker] what it does
 )
 
 // A Target is all that the generated source may depend on.
@@ -40,6 +42,12 @@ type Target struct {
 	Clusters    bool // groups can be launched in clusters that share a barrier
 }
 
+// OnHost reports whether kernels have the host's schedules, in which a group is one worker. Their memory need not be the host's.
+func (t Target) OnHost() bool { return t.Dialect != CUDA && t.Dialect != OpenMP }
+
+// Strict reports whether kernels tell a [Checker] what they do.
+func (t Target) Strict() bool { return t.Dialect == StrictC }
+
 // Info describes a device.
 type Info struct {
 	Name        string // "serial", "threads:16", "threads:16 (uncompiled)", "cuda:0"
@@ -49,6 +57,7 @@ type Info struct {
 	Units       int // workers, or multiprocessors
 	Concurrency int // threads resident at once
 	CacheBytes  int // of the last level
+	AutoSize    int // the team size that a strict target picks
 
 	Uncompiled string // why the target's dialect is None
 	Zeroed     bool   // new memory is zero already, and clearing it would only touch its pages

@@ -126,6 +126,9 @@ func TestLaunchKeepsItsCapturesAlive(t *testing.T) {
 func TestRepeatedLaunchAllocatesNothing(t *testing.T) {
 	alone(t, func(t *testing.T, s *grain.Space) {
 		needCompiled(t, s)
+		if s.Name() == "check" {
+			t.Skip("check keeps a description of each launch")
+		}
 		v, m := zeros[float64](t, s, "v", 10_000), try(grain.NewView2[float64](s, "m", 100, 100)).must(t)
 		sum, result, bins, step := grain.Sum[float64](), try(grain.NewView0[float64](s, "result")).must(t), zeros[float64](t, s, "bins", 4), 0.0
 		body, body2 := func(i int) { *v.Ptr(i) += step }, func(i, j int) { m.Set(i, j, step) }

@@ -43,6 +43,14 @@ var dialects = map[backend.Dialect]*dialect{
 		table:    "static const",
 		library:  "%s_%s",
 	},
+	backend.StrictC: {
+		preludes: []string{commonPrelude, gnuPrelude, backend.StrictHeader},
+		entry:    hostEntry,
+		places:   map[kir.Place]string{kir.Group: "group", kir.Groups: "groups"},
+		table:    "static const",
+		library:  "%s_%s",
+		queued:   true,
+	},
 	backend.CUDA: {
 		preludes: []string{commonPrelude, cudaPrelude},
 		entry:    cudaEntry,

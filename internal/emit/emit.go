@@ -34,7 +34,7 @@ type Source struct {
 	Checks []*kir.Value // by the number that a [Record] gives
 }
 
-// An Arg is the place of a Param, an Inline or the Builtin Locks among the arguments.
+// An Arg is the place of a Param, an Inline or a Builtin that is passed among the arguments.
 type Arg struct {
 	Value        *kir.Value
 	Offset, Size int
@@ -125,7 +125,7 @@ func (p *printer) declare(v *kir.Value) {
 			qualifier = " restrict"
 		}
 		p.argument(v, v.Type.Size(), v.Type.Size(), typ, typ+qualifier)
-	case v.Op == kir.Builtin && kir.Place(v.Aux) == kir.Locks:
+	case v.Op == kir.Builtin && kir.Place(v.Aux).Passed():
 		p.argument(v, 8, 8, "ptr", "ptr")
 	case v.Op == kir.Inline:
 		words := (p.Inputs[v.Aux].Size + 7) / 8

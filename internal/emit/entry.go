@@ -52,10 +52,14 @@ func cudaEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
 
 // hostEntry puts the code in a function of its own, since C compilers heed restrict only on parameters.
 func hostEntry(p *printer, b *strings.Builder, _ *kir.Kernel) {
-	p.code(b, "INLINE void run(u64 group, u64 groups, struct heap *heap, ")
+	grid := []param{{"u64", "group"}, {"u64", "groups"}}
+	if p.Target.Strict() {
+		grid = append(grid, param{"struct checker *", "checker"})
+	}
+	p.code(b, fmt.Sprintf("INLINE void run(%s, struct heap *heap, ", join(grid, "%s %s", ", ")))
 	fmt.Fprintf(b, "\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
-	fmt.Fprintf(b, "%s void %s(const struct args *a, i64 group, i64 groups) {\n", exported, backend.Entry)
-	fmt.Fprintf(b, "  struct heap heap = {0};\n  run(group, groups, &heap, %s);\n", join(p.params, "a->%[2]s", ", "))
+	fmt.Fprintf(b, "%s void %s(const struct args *a, %s) {\n", exported, backend.Entry, join(grid, "%s %s", ", "))
+	fmt.Fprintf(b, "  struct heap heap = {0};\n  run(%s, &heap, %s);\n", join(grid, "%[2]s", ", "), join(p.params, "a->%[2]s", ", "))
 	if p.heap {
 		b.WriteString("  __builtin_free(heap.p);\n")
 	}

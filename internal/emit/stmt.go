@@ -50,6 +50,8 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		p.line("if (unlikely(!%s)) {", p.operand(s.Args[0]))
 		p.fail(s, p.text)
 		p.line("}")
+	case kir.Tell:
+		p.tell(s)
 	case kir.Fence:
 		p.line("fence();")
 	case kir.SyncWarp:
@@ -162,6 +164,20 @@ func (p *printer) quit() string {
 		return "return " + p.abandon + ";"
 	}
 	return "return;"
+}
+
+// tell calls the checker, which knows the statement by its number among the checks.
+func (p *printer) tell(s *kir.Value) {
+	call := fmt.Sprintf("checker->%s(checker, %d", s.Text, len(p.Checks))
+	p.Checks = append(p.Checks, s)
+	for _, a := range s.Args {
+		call += ", " + p.text(a)
+	}
+	if s.Type == kir.Void {
+		p.line("if (unlikely(%s))) return;", call)
+	} else {
+		p.line("%s%s %s = %s);", p.constant(), storage(s.Type), p.name(s), call)
+	}
 }
 
 func (p *printer) arms(s *kir.Value, next []*kir.Value) {

@@ -13,6 +13,7 @@ type Error struct {
 	Kernel, View  string // labels
 	Index, Extent []int  // of a failed bounds check
 	Lower         []int  // its lower bounds, if the view has them
+	Other         Place  // of the other access or barrier, in a report of the space check
 	Reason        string // what went wrong: "index [10 0] out of range [1 2]", "integer divide by zero", "panic: negative mass"
 }
 
@@ -61,26 +62,3 @@ const (
 	NilPointer    = "invalid memory address or nil pointer dereference"
 	NegativeShift = "negative shift amount"
 )
-
-const module = "github.com/grainhpc/grain"
-
-// Blames reports whether a failure in a function of package pkg is reported there,
-// rather than at the line that called into grain or the standard library.
-func Blames(pkg, file string) bool {
-	switch {
-	case strings.HasSuffix(file, "_test.go"):
-		return true
-	case pkg == module || pkg == module+"/hier" || pkg == module+"/container":
-		return false
-	case strings.HasPrefix(pkg, module+"/internal/"):
-		return strings.HasPrefix(pkg, module+"/internal/conformance")
-	}
-	root, _, _ := strings.Cut(pkg, "/")
-	return !standard[root]
-}
-
-// standard holds the roots of the standard packages that can be on a kernel's stack.
-var standard = map[string]bool{
-	"cmp": true, "container": true, "encoding": true, "image": true, "internal": true, "iter": true, "math": true,
-	"runtime": true, "slices": true, "sort": true, "sync": true, "time": true, "unicode": true,
-}

@@ -45,6 +45,7 @@ type Site struct {
 	*Frame
 	Kind   Failure
 	Format string // of a Violated or Panicked; the latter has one %v if the Check has an operand
+	Locked bool   // the statement is inside machine.Atomically
 }
 
 // A Frame is a line of a function that was inlined.
@@ -124,6 +125,7 @@ const (
 	Shuffle        // shuffle a b c   among the members a of a warp, the b of thread c
 	Ballot         // ballot a b
 	Match          // match a b
+	Tell           // tell point a b  calls the function Text of a strict target's checker; without a result, that may end the kernel
 
 	// Statements without one.
 
@@ -156,6 +158,9 @@ const Streaming = 1
 // so that its address must be the thread's own.
 const Private = "private"
 
+// Watched is the Text of an Opaque pointer to scratch, on a strict target.
+const Watched = "watched"
+
 // A Place is something that the machine tells a thread.
 type Place int64
 
@@ -166,7 +171,11 @@ const (
 	Size
 	Shared // the address of the group's on-chip memory
 	Locks  // the address of the device's locks
+	Log    // the address of what the kernel prints: a count of the words that follow it
 )
+
+// Passed reports whether the launch supplies the place among the arguments.
+func (p Place) Passed() bool { return p == Locks || p == Log }
 
 // Pure reports whether values of the op belong to no block.
 func (op Op) Pure() bool { return op < Phi }

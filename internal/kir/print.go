@@ -7,13 +7,13 @@ import (
 
 var opNames = strings.Fields(`const param inline local table builtin add sub mul div rem mulhigh and or xor shl shr min max
 	neg not eq lt le below select convert bitcast fma call offset within proved opaque phi quo mod load atomicload atomic cas
-	loadpair second lane turn lanexor shuffle ballot match store atomicstore storepair check keep fence barrier
+	loadpair second lane turn lanexor shuffle ballot match tell store atomicstore storepair check keep fence barrier
 	clusterbarrier yield syncwarp pause if interleave scope loop lanes jump`)
 
 func (op Op) String() string { return opNames[op] }
 
 func (p Place) String() string {
-	return [...]string{"group", "groups", "rank", "size", "shared", "locks"}[p]
+	return [...]string{"group", "groups", "rank", "size", "shared", "locks", "log"}[p]
 }
 
 // String prints the kernel, each pure value before its first use.

@@ -55,6 +55,21 @@ func (t Type) Wrap(x int64) int64 {
 	return int64(uint64(x) << spare >> spare)
 }
 
+// Go returns the scalar of type t that has the given bits, for printing.
+func (t Type) Go(bits uint64) any {
+	switch {
+	case t == Bool:
+		return bits != 0
+	case t == F32:
+		return math.Float32frombits(uint32(bits))
+	case t == F64:
+		return math.Float64frombits(bits)
+	case t.IsSigned():
+		return t.Wrap(int64(bits))
+	}
+	return bits
+}
+
 // Float returns the value of a constant of a floating-point type.
 func (v *Value) Float() float64 {
 	if v.Type == F32 {

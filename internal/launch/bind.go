@@ -67,7 +67,7 @@ func (s *Stream) findRegions(p *plan) error {
 	for i := range s.regions {
 		if r := &s.regions[i]; r.access&(opt.Read|opt.Written) != 0 && !s.dry {
 			if err := r.Block.Check(s.arena); err != nil {
-				return err
+				return p.located(err, r)
 			}
 		}
 	}
@@ -125,11 +125,15 @@ func (s *Stream) pack(p *plan, v *variant) ([]byte, error) {
 		word := (*uintptr)(unsafe.Pointer(&args[a.Offset&^7]))
 		switch {
 		case a.Value.Op == kir.Builtin:
-			locks, err := s.locks()
+			find := s.locks
+			if kir.Place(a.Value.Aux) == kir.Log {
+				find = s.emptyLog
+			}
+			at, err := find()
 			if err != nil {
 				return nil, err
 			}
-			*word = uintptr(locks)
+			*word = uintptr(at)
 		case a.Value.Op == kir.Param && a.Value.Type == kir.Ptr:
 			i := 0
 			for p.regions[i] != int(a.Value.Aux) {

@@ -29,7 +29,7 @@ type code struct {
 }
 
 func newDevice(d backend.Device) *device {
-	unchecked := strings.EqualFold(strings.TrimSpace(os.Getenv("GRAIN_CHECKS")), "off")
+	unchecked := strings.EqualFold(strings.TrimSpace(os.Getenv("GRAIN_CHECKS")), "off") && !d.Info().Target.Strict()
 	return &device{compiler: compilerFor(specialize.Options{Target: d.Info().Target, Unchecked: unchecked}, d.Info().Baked)}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/emit"
@@ -127,13 +126,16 @@ func (s *Stream) takeFailure() (err error) {
 }
 
 func (s *Stream) describe(l pending, r *emit.Record) *fault.Error {
+	if e := s.hazard(); e != nil {
+		return e
+	}
 	check := l.variant.Checks[r.Check]
 	operands, site := r.Operands[:len(check.Args)-1], check.Site
 	var e *fault.Error
 	if site.Kind == kir.Panicked {
 		var values []any
 		for i, x := range operands {
-			values = append(values, goValue(check.Args[1+i].Type, x))
+			values = append(values, check.Args[1+i].Type.Go(x))
 		}
 		e = &fault.Error{Reason: fmt.Sprintf(site.Format, values...)}
 	} else {
@@ -171,19 +173,4 @@ func blame(site *kir.Site) (file string, line int) {
 		}
 	}
 	return "", 0
-}
-
-// goValue returns the scalar with the given bits, for fmt to print.
-func goValue(t kir.Type, bits uint64) any {
-	switch {
-	case t == kir.Bool:
-		return bits != 0
-	case t == kir.F32:
-		return math.Float32frombits(uint32(bits))
-	case t == kir.F64:
-		return math.Float64frombits(bits)
-	case t.IsSigned():
-		return t.Wrap(int64(bits))
-	}
-	return bits
 }

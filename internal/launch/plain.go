@@ -88,24 +88,6 @@ func describePanic(value any) *fault.Error {
 
 // panicSite returns the innermost line of the kernel that is to blame for a panic with that stack, if any is.
 func panicSite(stack []uintptr) (file string, line int) {
-	frames := runtime.CallersFrames(stack)
-	for more := true; more; {
-		var f runtime.Frame
-		f, more = frames.Next()
-		if strings.HasSuffix(f.Function, "/launch.(*plainLaunch).group") {
-			break
-		}
-		if fault.Blames(packageOf(f.Function), f.File) {
-			return f.File, f.Line
-		}
-	}
-	return "", 0
-}
-
-// packageOf returns the import path in a function's symbol name.
-func packageOf(symbol string) string {
-	symbol, _, _ = strings.Cut(symbol, "[")
-	dir := strings.LastIndexByte(symbol, '/') + 1
-	name, _, _ := strings.Cut(symbol[dir:], ".")
-	return symbol[:dir] + name
+	at := fault.Innermost(stack, "/launch.(*plainLaunch).group")
+	return at.File, at.Line
 }

@@ -26,6 +26,7 @@ type plan struct {
 	inputs       []capture.Input
 	owners       []capture.Loc // of the blocks that checks name
 	reservations []capture.Loc
+	prints       []specialize.Print
 	*opt.Accesses
 
 	regions        []int        // the inputs that are regions of their own, in order
@@ -50,7 +51,7 @@ func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{kernel: k, inputs: r.Inputs, reservations: r.Reservations, Accesses: opt.FindAccesses(k), reslices: map[int]bool{}, inline: map[int]bool{}}
+	p := &plan{kernel: k, inputs: r.Inputs, reservations: r.Reservations, prints: r.Prints, Accesses: opt.FindAccesses(k), reslices: map[int]bool{}, inline: map[int]bool{}}
 	scalars, operations := map[capture.Loc]bool{}, 0
 	var site *kir.Site
 	k.Body.Values(func(v *kir.Value) {

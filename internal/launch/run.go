@@ -154,6 +154,9 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 		if err := s.stage(p); err != nil {
 			return err
 		}
+		if s.info.Target.Strict() {
+			code = s.described(code, v, label)
+		}
 	}
 	args, err := s.pack(p, v)
 	if err != nil {
@@ -162,6 +165,11 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 	*(*emit.Header)(unsafe.Pointer(&args[0])) = header
 	if err := s.launch(p, code, g, args); err != nil {
 		return named(label, err)
+	}
+	if len(p.prints) > 0 {
+		if err := s.printLog(p); err != nil {
+			return err
+		}
 	}
 	if err := s.finish(p.writesCaptures); err != nil || s.info.Host || !p.writesCaptures {
 		return err

@@ -31,8 +31,8 @@ type Stream struct {
 	closed bool
 	claim  memory.Claim // of the holder
 
-	work, counters, result buffer
-	mirror                 []uint64 // of a pinned buffer that the host cannot address
+	work, counters, result, log buffer
+	mirror                      []uint64 // of a pinned buffer that the host cannot address
 	*device
 	failures
 	binding
@@ -218,7 +218,7 @@ func (s *Stream) Close() error {
 	defer s.End()
 	s.closed = true
 	err := s.Wait()
-	for _, b := range []*buffer{&s.work, &s.counters, &s.result, &s.status, &s.record, &s.staged} {
+	for _, b := range []*buffer{&s.work, &s.counters, &s.result, &s.log, &s.status, &s.record, &s.staged} {
 		b.release(s.arena.Device)
 	}
 	return cmp.Or(err, s.observer.Close(), s.queue.Close())

@@ -37,6 +37,7 @@ type tape struct {
 
 var (
 	errWritesSlice = errors.New("grain: a kernel that writes a captured slice waits, and so cannot be recorded: write to a view")
+	errPrints      = errors.New("grain: a kernel that prints waits, and so cannot be recorded")
 	errStaleCopy   = errors.New("grain: a recorded kernel captures a slice or pointer, which is copied, into a view that the recording writes: capture the view")
 )
 
@@ -58,6 +59,9 @@ func (t *tape) launch(s *Stream, p *plan, v *variant, code backend.Kernel, label
 	if p.writesCaptures {
 		return named(label, errWritesSlice)
 	}
+	if len(p.prints) > 0 {
+		return named(label, errPrints)
+	}
 	if g.Groups <= 0 {
 		return nil
 	}
@@ -71,6 +75,9 @@ func (t *tape) launch(s *Stream, p *plan, v *variant, code backend.Kernel, label
 	t.own(&s.staged)
 	if err != nil {
 		return err
+	}
+	if s.info.Target.Strict() {
+		code = s.described(code, v, label)
 	}
 	args, err := s.pack(p, v)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/capture"
 	"github.com/grainhpc/grain/internal/emit"
+	"github.com/grainhpc/grain/internal/fault"
 	"github.com/grainhpc/grain/internal/kir"
 	"github.com/grainhpc/grain/internal/opt"
 )
@@ -15,6 +16,7 @@ import (
 type variant struct {
 	facts
 	*emit.Source
+	sites []fault.Place // of its checks, on a strict target
 }
 
 type facts struct {
@@ -102,7 +104,7 @@ func bit(b bool) int64 {
 }
 
 func narrowing(info *backend.Info) func(kir.Op) bool {
-	if info.Host || info.Target.OnCPU {
+	if info.Target.OnHost() || info.Target.OnCPU {
 		return opt.Divisions
 	}
 	return opt.Everything
@@ -161,6 +163,9 @@ func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*var
 	if err == nil && s.info.Target.OnCPU && (k.MaxThreads == 0 || k.MaxThreads > mostRealThreads) {
 		k, err = opt.Interleave(k)
 	}
+	if err == nil && s.info.Target.Strict() {
+		k, err = opt.Watch(k, p.shared)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +176,10 @@ func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*var
 		opts.Restrict[r.input] = f.disjoint && !exchanged
 		opts.Stream[r.input] = f.streaming && r.streams(streamFrom)
 	}
-	v := &variant{f, emit.Kernel(k, opts)}
+	v := &variant{facts: f, Source: emit.Kernel(k, opts)}
+	if s.info.Target.Strict() {
+		v.sites = sitesOf(v.Checks)
+	}
 	if explaining && label != nil {
 		explain(*label, p, assumed, k, v)
 	}

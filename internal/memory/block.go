@@ -17,6 +17,7 @@ type Block struct {
 	Arena *Arena // nil for memory that the caller wrapped
 	Host  bool   // host code may touch it
 	freed atomic.Bool
+	freer atomic.Pointer[fault.Place] // on a strict target
 
 	// For package grain: the *Space that made the block, if any did, and whether its first index is the fastest.
 	Owner any
@@ -67,7 +68,11 @@ func (b *Block) refusal(a *Arena) error {
 	if b.Label == "" {
 		reason = "a view with no label: " + reason
 	}
-	return &fault.Error{View: b.Label, Reason: reason}
+	e := &fault.Error{View: b.Label, Reason: reason}
+	if at := b.freer.Load(); at != nil {
+		e.Other, e.Reason = *at, fmt.Sprintf("%s at %v", reason, at)
+	}
+	return e
 }
 
 // Name returns the label of b, which may be nil.
@@ -86,6 +91,9 @@ func (b *Block) Pinned() bool { return b != nil && b.Host && b.Arena != nil && !
 func (b *Block) Free() {
 	if b == nil || b.freed.Swap(true) {
 		return
+	}
+	if b.loan != nil && b.Arena.Device.Info().Target.Strict() {
+		b.freer.Store(new(fault.Caller()))
 	}
 	// A claim that starts from here on finds b freed.
 	if b.loan != nil && !b.Arena.claims.delay(b.loan) {

@@ -35,7 +35,7 @@ type Bins[T any] struct {
 func NewBins[T any](info *backend.Info, r *Reducer[T], length int) Bins[T] {
 	b := Bins[T]{reducer: *r, length: length, stride: length}
 	switch size := sizeOf[T](); {
-	case info.Host:
+	case info.Target.OnHost():
 		b.placement = perShare
 		b.stride += ceilDiv(cacheLine, max(size, 1)) // no two workers write to one line
 	case !machine.IsWord[T]():
@@ -235,7 +235,7 @@ func (k mergeKernel[T]) Run(t machine.Thread) {
 		for base := 0; base < k.end; base += k.stride {
 			// Only a pass in place can end part of the way through a stride.
 			if !machine.Const(k.inPlace) || base+i < k.end {
-				v = k.reducer.Op.Join(v, *machine.At[T](k.memory, base+i))
+				v = k.reducer.join(v, *machine.At[T](k.memory, base+i), commutative)
 			}
 		}
 		if machine.Const(k.inPlace) {

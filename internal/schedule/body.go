@@ -31,6 +31,17 @@ type Reducer[T any] struct {
 	Exact Rounder[T]
 }
 
+// Whether a pattern may swap the operands of a join.
+const commutative, inOrder = true, false
+
+// join is the Op's, for a pattern's newest value b. A strict target examines it there.
+func (r *Reducer[T]) join(a, b T, commutes bool) T {
+	if machine.Strict() {
+		examine(r, a, b, commutes)
+	}
+	return r.Op.Join(a, b)
+}
+
 // finish turns the join of all values into the result.
 func (r *Reducer[T]) finish(v T) T {
 	if r.Finally != nil {

@@ -17,7 +17,7 @@ type Combiner[T any] struct {
 
 // MostShares lowers a number of shares, or of a device's groups of that many threads, until what they need fits the budget.
 func MostShares[T any](info *backend.Info, shares, threads int) int {
-	if info.Host {
+	if info.Target.OnHost() {
 		return clamp(slotBudget/max(sizeOf[T](), 1), 1, shares)
 	}
 	p := combinerPad[T](info, threads)
@@ -30,7 +30,7 @@ func combinerPad[T any](info *backend.Info, threads int) pad {
 
 // combinerWorkspace returns the bytes that Plan takes from the start of the stream's workspace.
 func combinerWorkspace[T any](info *backend.Info, shares, threads int) int {
-	if info.Host {
+	if info.Target.OnHost() {
 		return padded[T](shares)
 	}
 	p := combinerPad[T](info, threads)
@@ -41,7 +41,7 @@ func combinerWorkspace[T any](info *backend.Info, shares, threads int) int {
 // It returns the bytes that it needs at the start of on-chip memory, which are a multiple of 16.
 func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, dynamic bool) (shared int, err error) {
 	c.op = op
-	if info := s.Info(); !info.Host {
+	if info := s.Info(); !info.Target.OnHost() {
 		c.pad = combinerPad[T](info, threads)
 		shared = c.pad.shared()
 	}
@@ -67,6 +67,7 @@ func (c *Combiner[T]) Run(t machine.Thread, fold func(share int) T, finish func(
 	}
 	c.shares.Each(t, func(share int) { *machine.At[T](c.partials, share) = fold(share) })
 	if t.Groups == 1 || c.arrive(t) {
+		machine.Tell(machine.Alone, 0, 0)
 		finish(c.gather(0, 1))
 	}
 }

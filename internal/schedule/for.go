@@ -52,7 +52,7 @@ func (w *sweep) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int) (
 func (w *sweep) cut(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
 	n := &w.nest
 	n.arrange(l, p)
-	if info.Host {
+	if info.Target.OnHost() {
 		groups := workers(info, l, points, p)
 		tiles, shares := groups, groups
 		if groups > 1 && (n.depth > 1 || l.Dynamic) {

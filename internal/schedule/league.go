@@ -41,7 +41,7 @@ func (l *League) lanes() int { return RoundLanes(max(l.Lanes, 1)) }
 // mostThreads returns the limit on size × lanes.
 func (l *League) mostThreads(info *backend.Info) int {
 	most := maxTeamThreads
-	if !info.Host {
+	if !info.Target.OnHost() {
 		most = min(most, info.MaxThreads)
 	}
 	if l.MaxThreads > 0 {
@@ -132,8 +132,12 @@ func (g *league) visit(t machine.Thread, share int, f func(Team)) {
 		return
 	}
 	size, cluster := machine.Const(g.size), machine.Const(g.cluster)
+	if machine.Strict() { // its workers run one at a time, and so share one place in the pool
+		t.Group = 0
+	}
 	first, last := part(g.chunks, g.shares, share)
 	for c, end := first*g.chunk, min(last*g.chunk, g.teams/cluster); c < end; c++ {
+		machine.Tell(machine.NextCluster, cluster, size)
 		switch {
 		case cluster > 1:
 			g.interleaveCluster(t, c, f)
@@ -141,10 +145,10 @@ func (g *league) visit(t machine.Thread, share int, f func(Team)) {
 			machine.Interleave(size, func(rank int, turn machine.Turn) {
 				member := g.member(c, rank, t.Group)
 				member.turn = turn
-				f(member)
+				member.run(f)
 			})
 		default:
-			f(g.member(c, 0, t.Group))
+			g.member(c, 0, t.Group).run(f)
 		}
 	}
 }
@@ -169,7 +173,7 @@ func (g *league) interleaveCluster(t machine.Thread, c int, f func(Team)) {
 		}
 		member := g.member(c*cluster+i/size, i%size, t.Group*cluster+i/size)
 		member.turn, member.gate = turn, &barrier
-		f(member)
+		member.run(f)
 		barrier.running--
 	})
 }

@@ -80,7 +80,7 @@ func reducerShared[T any](info *backend.Info, r *Reducer[T], threads int) int {
 }
 
 func planCombiner[A any](s *launch.Stream, p *teamPlan, c *Combiner[A], op Op[A]) (grid backend.Grid, err error) {
-	if p.info.Host {
+	if p.info.Target.OnHost() {
 		grid = p.cutForHost(MostShares[A](p.info, p.fixedShares(), 1))
 	} else {
 		grid = p.cutForDevice(MostShares[A](p.info, p.fixedGroups(), p.threads()))
@@ -113,7 +113,7 @@ func (k teamReduceKernel[T]) Run(t machine.Thread) {
 		k.league.visit(t, share, func(member Team) {
 			// The body comes first: at its barriers the host's other threads change acc.
 			if v := k.body.At(member); member.lane() == 0 {
-				acc = k.out.Op.Join(acc, v)
+				acc = k.out.join(acc, v, commutative)
 			}
 		})
 		return acc
@@ -181,7 +181,7 @@ type teamArrayKernel[T any] struct {
 
 func (k *teamArrayKernel[T]) launch(s *launch.Stream, p *teamPlan) error {
 	var grid backend.Grid
-	if copies := k.bins.MostCopies(p.work()); p.info.Host {
+	if copies := k.bins.MostCopies(p.work()); p.info.Target.OnHost() {
 		grid = p.cutForHost(min(copies, p.fixedShares()))
 	} else {
 		grid = p.cutForDevice(min(copies/p.threads(), p.mostResident()*p.info.Units))

@@ -61,6 +61,7 @@ func (n *nest) visitShare(share, lane, lanes int, f func(p Point)) {
 			p := n.line(at, 0)
 			row(origin[0], end[0], lane, lanes, func(x int) {
 				n.move(&p, 0, x)
+				machine.Tell(machine.NextPoint, 0, 0)
 				f(p)
 			})
 			more = false

@@ -75,7 +75,7 @@ func (k reduceKernel[T]) Run(t machine.Thread) {
 	k.combiner.Run(t, func(share int) (partial T) {
 		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
 			acc := k.out.Identity
-			k.nest.visit(t, share, lane, lanes, func(p Point) { acc = k.out.Op.Join(acc, k.body.At(p)) })
+			k.nest.visit(t, share, lane, lanes, func(p Point) { acc = k.out.join(acc, k.body.At(p), commutative) })
 			partial = laneReduce(k.out.Op, acc, lanes)
 		})
 		return partial
@@ -91,8 +91,8 @@ type reduction[A any] struct {
 func (r *reduction[A]) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int, op Op[A]) (grid backend.Grid, err error) {
 	info := s.Info()
 	var shares, threads int
-	if info.Host {
-		grid = r.nest.cutFixed(info, l, p, points, MostShares[A](info, fixedShares(points, p), 1))
+	if info.Target.OnHost() {
+		grid = r.nest.cutFixed(info, l, p, points, MostShares[A](info, fixedShares(info, points, p), 1))
 		shares = r.nest.shares
 	} else {
 		threads = threadsFor[A](info)

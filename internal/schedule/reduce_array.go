@@ -62,8 +62,8 @@ func (k *arrayKernel[T]) launch(s *launch.Stream, l *Loop, points int) error {
 func (k *arrayKernel[T]) cut(info *backend.Info, l *Loop, p *launch.Profile, points int) (grid backend.Grid, shares int) {
 	copies := k.bins.MostCopies(work(points, p))
 	k.threads = groupThreads
-	if info.Host {
-		grid = k.nest.cutFixed(info, l, p, points, min(copies, fixedShares(points, p)))
+	if info.Target.OnHost() {
+		grid = k.nest.cutFixed(info, l, p, points, min(copies, fixedShares(info, points, p)))
 		return grid, k.nest.shares
 	}
 

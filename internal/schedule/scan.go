@@ -20,7 +20,7 @@ func Scan[T any](s *launch.Stream, l *Loop, out *Outcome[T], value func(i int) T
 	if err != nil {
 		return err
 	}
-	if s.Info().Host {
+	if s.Info().Target.OnHost() {
 		return scanOnHost(s, l, &profile, probe.scan)
 	}
 	return scanOnDevice(s, l.Label, &profile, probe.scan)
@@ -66,13 +66,17 @@ type hostScan[T any] struct {
 func scanOnHost[T any](s *launch.Stream, l *Loop, p *launch.Profile, common scan[T]) (err error) {
 	k := hostScan[T]{scan: common}
 	points := k.hi - k.lo
-	k.tile = ceilDiv(points, fixedShares(points, p))
+	k.tile = ceilDiv(points, fixedShares(s.Info(), points, p))
 	if k.tile >= machine.MaxLanes {
 		k.tile = roundUp(k.tile, machine.MaxLanes)
 	}
 	k.tile = min(k.tile, floorPow2(scanTileBytes/max(sizeOf[T](), 1)))
 	k.tiles = ceilDiv(points, k.tile)
 	groups := min(workers(s.Info(), l, points, p), k.tiles)
+	if s.Info().Target.Strict() { // which runs its groups one at a time
+		k.tile = min(points, machine.MaxScanTile, floorPow2(scanTileBytes/max(sizeOf[T](), 1)))
+		k.tiles, groups = ceilDiv(points, k.tile), 1
+	}
 
 	k.buffer = padded[T](k.tile) + cacheLine // the extra line keeps the two buffers from meeting in the same sets
 	if k.values, err = s.Workspace(2*groups*k.buffer + padded[T](1)); err != nil {
@@ -95,16 +99,20 @@ func (k hostScan[T]) Run(t machine.Thread) {
 	k.shares.Each(t, func(tile int) {
 		start, n := k.piece(tile)
 		machine.Lanes(machine.Independent, func(lane, lanes int) {
-			row(0, n, lane, lanes, func(x int) { *machine.At[T](values, x) = k.value(k.index(start + x)) })
+			row(0, n, lane, lanes, func(x int) {
+				machine.Tell(machine.NextValue, x, 0)
+				*machine.At[T](values, x) = k.value(k.index(start + x))
+			})
 		})
 		total := k.out.Identity
 		for x := range n {
 			*machine.At[T](before, x) = total
-			total = op.Join(total, *machine.At[T](values, x))
+			total = k.out.join(total, *machine.At[T](values, x), inOrder)
 		}
 		prefix := k.pass(t, tile, total)
 		machine.Lanes(machine.Independent, func(lane, lanes int) {
 			row(0, n, lane, lanes, func(x int) {
+				machine.Tell(machine.NextEmit, x, 0)
 				k.emit(k.index(start+x), op.Join(prefix, *machine.At[T](before, x)), *machine.At[T](values, x))
 			})
 		})

@@ -151,9 +151,9 @@ func Scratch[T any](t Team, r machine.Reservation) []T {
 	if machine.Compiled() {
 		base := t.locate(r)
 		if machine.Const(r.PerThread) {
-			return unsafe.Slice(machine.At[T](base, t.Rank()*r.Count), r.Count)
+			return unsafe.Slice(machine.At[T](machine.Scratch(base, r.Count, sizeOf[T](), t.size), t.Rank()*r.Count), r.Count)
 		}
-		return unsafe.Slice(machine.At[T](base, 0), r.Count)
+		return unsafe.Slice(machine.At[T](machine.Scratch(base, r.Count, sizeOf[T](), 1), 0), r.Count)
 	} else {
 		return plainScratch[T](t, r)
 	}

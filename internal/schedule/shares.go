@@ -42,7 +42,7 @@ type Shares struct {
 // Plan sets the number of shares. The host's workers take dynamic ones in order, as each becomes free.
 // Otherwise each has a contiguous run, and so comes back to the same memory in every launch.
 func (sh *Shares) Plan(s *launch.Stream, count int, dynamic bool) (err error) {
-	sh.count, sh.dynamic = count, dynamic && s.Info().Host
+	sh.count, sh.dynamic = count, dynamic && s.Info().Target.OnHost() && !s.Info().Target.Strict() // one worker would take them all in order
 	if sh.dynamic {
 		sh.tickets, err = counter(s, ticketCounter)
 	}

@@ -88,8 +88,25 @@ func (t Team) Barrier() {
 	switch {
 	case machine.OnDevice():
 		machine.Barrier()
-	case !t.probing && t.size > 1:
-		t.turn.Yield()
+	case !t.probing:
+		machine.Tell(machine.Arrive, 0, 0)
+		if t.size > 1 {
+			t.turn.Yield()
+		}
+		t.resume()
+	}
+}
+
+// run calls the body for a thread of the host.
+func (t Team) run(body func(Team)) {
+	t.resume()
+	body(t)
+	machine.Tell(machine.Leave, 0, 0)
+}
+
+func (t Team) resume() {
+	if machine.Strict() {
+		machine.Tell(machine.Resume, t.leagueRank%machine.Const(t.league.cluster), 0)
 	}
 }
 
@@ -105,10 +122,12 @@ func (t Team) ClusterBarrier() {
 			machine.Refuse("a barrier among the blocks of a cluster, which this device does not have", "end the kernel there, and launch another")
 		}
 	case !t.probing:
+		machine.Tell(machine.Arrive, 1, 0)
 		t.gate.waiting++
 		for seen := t.gate.openings; t.gate.openings == seen; {
 			t.turn.Yield()
 		}
+		t.resume()
 	}
 }
 

@@ -36,13 +36,13 @@ func Broadcast[T any](t Team, v T, from int) T {
 // TeamReduce returns the join of every thread's v, finished.
 func TeamReduce[T any](t Team, r *Reducer[T], v T) T {
 	r.requireJoin()
-	return r.finish(reduceTeam(t, r, t.fromFirstLane(), r.Op.Join(r.Identity, v)))
+	return r.finish(reduceTeam(t, r, t.fromFirstLane(), r.join(r.Identity, v, commutative)))
 }
 
 // TeamScan returns the join of the values of the threads before the caller, and that of all, finished.
 func TeamScan[T any](t Team, r *Reducer[T], v T) (before, total T) {
 	r.requireJoin()
-	before, total = scanTeam(t, r, t.fromFirstLane(), r.Op.Join(r.Identity, v))
+	before, total = scanTeam(t, r, t.fromFirstLane(), r.join(r.Identity, v, inOrder), inOrder)
 	return before, r.finish(total)
 }
 
@@ -53,7 +53,7 @@ func (t Team) fromFirstLane() bool { return t.league.width() > 1 }
 func reduceTeam[T any](t Team, r *Reducer[T], perThread bool, v T) T {
 	// Where a warp can shuffle, a scan takes no more steps than a reduction and a broadcast.
 	if !machine.OnDevice() || shuffles[T]() || t.size == 1 && perThread {
-		_, total := scanTeam(t, r, perThread, v)
+		_, total := scanTeam(t, r, perThread, v, commutative)
 		return total
 	}
 	if perThread && t.lane() > 0 {
@@ -73,7 +73,7 @@ func reduceTeam[T any](t Team, r *Reducer[T], perThread bool, v T) T {
 }
 
 // scanTeam scans the values of all the team's lanes, or else one value for each thread.
-func scanTeam[T any](t Team, r *Reducer[T], perThread bool, v T) (before, total T) {
+func scanTeam[T any](t Team, r *Reducer[T], perThread bool, v T, commutes bool) (before, total T) {
 	if t.size == 1 && (perThread || t.league.width() == 1) {
 		return r.Identity, v
 	}
@@ -84,7 +84,7 @@ func scanTeam[T any](t Team, r *Reducer[T], perThread bool, v T) (before, total 
 		if before = r.Identity; t.thread > 0 {
 			before = *slot
 		}
-		*slot = r.Op.Join(before, v)
+		*slot = r.join(before, v, commutes)
 		t.Barrier()
 		total = *slot
 		t.Barrier()

@@ -67,14 +67,27 @@ func (n *Nested) share() (first, step int) {
 // enter runs the loop f. The lanes of a device's thread part for it if the range is over them, and meet at both its ends,
 // since to the user they are one thread outside it.
 func (n *Nested) enter(f func()) {
-	if n.Spread == OverThreads || n.Team.league.width() == 1 {
+	if n.Spread == OverThreads {
 		f()
+		return
+	}
+	if n.Team.league.width() == 1 {
+		machine.Tell(machine.Part, 0, 0)
+		f()
+		machine.Tell(machine.Meet, 0, 0)
 		return
 	}
 	members := n.Team.laneGroup().Members
 	machine.SyncWarp(members)
 	machine.Apart(f)
 	machine.SyncWarp(members)
+}
+
+// next starts a point, which is a lane's own if the range is over them.
+func (n *Nested) next() {
+	if n.Spread != OverThreads {
+		machine.Tell(machine.NextLane, 0, 0)
+	}
 }
 
 // call runs the user's code for one point.
@@ -90,7 +103,7 @@ func (n *Nested) call(f func()) {
 // too few of a range over threads, and too far apart.
 func (n *Nested) inStep() bool {
 	t := n.Team
-	return !machine.OnDevice() && machine.Compiled() && !t.probing && !machine.Const(t.league.scalar) && (t.size == 1 || n.Spread != OverThreads)
+	return !machine.OnDevice() && machine.Compiled() && !machine.Strict() && !t.probing && !machine.Const(t.league.scalar) && (t.size == 1 || n.Spread != OverThreads)
 }
 
 // walk calls f for the caller's points, one after another.
@@ -100,6 +113,7 @@ func (n *Nested) walk(unroll bool, f func(p Point)) {
 	if machine.IsConst(count) && machine.IsConst(step) { // then so is the number of turns, and a short loop unrolls
 		for turn := range (count + step - 1) / step {
 			if at := x + turn*step; count%step == 0 || at < count {
+				n.next()
 				f(n.point(n.Rank, at))
 			}
 		}
@@ -111,6 +125,7 @@ func (n *Nested) walk(unroll bool, f func(p Point)) {
 		}
 	}
 	for ; x < count; x += step {
+		n.next()
 		f(n.point(n.Rank, x))
 	}
 }
@@ -166,7 +181,7 @@ func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
 		// Only the range that is spread the finest is unrolled, lest the copies of a nest multiply.
 		finest := n.Spread == OverBoth || (n.Spread == OverThreads) == (t.league.width() == 1)
 		unroll := machine.Const(t.league.light) && sizeOf[T]() <= 16 && finest
-		n.enter(func() { n.walk(unroll, func(p Point) { own = r.Op.Join(own, evaluate(n, body, p)) }) })
+		n.enter(func() { n.walk(unroll, func(p Point) { own = r.join(own, evaluate(n, body, p), commutative) }) })
 	}
 	if n.Spread == OverLanes {
 		return r.finish(reduceLanes(t, r.Op, own))
@@ -193,18 +208,19 @@ func NestedScan[T any](n *Nested, r *Reducer[T], value func(i int) T, emit func(
 			x, v := base+first, r.Identity
 			mine := step == 1 || x < count
 			if mine {
+				n.next()
 				v = evaluate(n, func(p Point) T { return value(p[0]) }, n.point(1, x))
 			}
 			var before, total T
 			if n.Spread == OverLanes {
 				before, total = scanLanes(t, r, v)
 			} else {
-				before, total = scanTeam(t, r, n.Spread == OverThreads && t.fromFirstLane(), v)
+				before, total = scanTeam(t, r, n.Spread == OverThreads && t.fromFirstLane(), v, inOrder)
 			}
 			if mine {
 				n.call(func() { emit(n.coordinate(0, x), r.Op.Join(carry, before), v) })
 			}
-			carry = r.Op.Join(carry, total)
+			carry = r.join(carry, total, inOrder)
 		}
 	})
 	return r.finish(carry)

@@ -67,9 +67,10 @@ const (
 // work estimates the instructions of a launch. It saturates.
 func work(points int, p *launch.Profile) int { return min(points, 1<<40) * clamp(p.Cost, 1, 1<<20) }
 
-// workers returns how many of the host's workers a launch pays for. A body of unknown cost gets them all.
+// workers returns how many of the host's workers a launch pays for. A body of unknown cost gets them all,
+// and so does any on a strict target, which shuffles them.
 func workers(info *backend.Info, l *Loop, points int, p *launch.Profile) int {
-	if p.Loops || l.Dynamic || l.Chunk > 0 || info.Target.Dialect == backend.None {
+	if p.Loops || l.Dynamic || l.Chunk > 0 || info.Target.Dialect == backend.None || info.Target.Strict() {
 		return min(info.Units, points)
 	}
 	return clamp(work(points, p)/workerWork, 1, min(info.Units, points))
@@ -78,7 +79,10 @@ func workers(info *backend.Info, l *Loop, points int, p *launch.Profile) int {
 // fixedShares returns the number of partial results of a reduction on the host. It does not look at the workers,
 // and is a power of two, so that it divides evenly among most counts of them. Past 64 it grows more slowly,
 // because one worker joins them all.
-func fixedShares(points int, p *launch.Profile) int {
+func fixedShares(info *backend.Info, points int, p *launch.Profile) int {
+	if info.Target.Strict() { // many to shuffle, each with a few values to examine the join on
+		return clamp(points/4, 1, info.Units)
+	}
 	paid := work(points, p) / workerWork
 	if p.Loops {
 		paid = max(paid, 16)

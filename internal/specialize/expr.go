@@ -192,7 +192,8 @@ func (e *evaluator) builtinCall(n *ir.Node) value {
 	args, t := each(n.Args, e.expr), e.typeOf(n)
 	e.frame.at(n)
 	if n.Name == "print" || n.Name == "println" {
-		e.refuse("a call of "+n.Name, "store the value in a view, and print that")
+		e.print(n, args)
+		return nil
 	}
 	at := e.typeOf(n.Args[0])
 	switch n.Name {

@@ -144,6 +144,9 @@ func (e *evaluator) loadScalar(p *kir.Value, t kir.Type) *kir.Value {
 			x.Text, x.Site = kir.Private, e.site(0, "")
 			e.mayHold(x, p)
 		}
+		if e.Target.Strict() {
+			x.Site = e.effectSite()
+		}
 		e.learn(f, x)
 	}
 	return e.facts[f]
@@ -204,8 +207,12 @@ func (e *evaluator) storeScalar(p, x *kir.Value) *kir.Value {
 func (e *evaluator) effect(op kir.Op, t kir.Type, args ...*kir.Value) *kir.Value {
 	e.epoch++
 	s := e.Emit(op, t, args...)
-	s.Site = e.site(0, "")
+	s.Site = e.effectSite()
 	return s
+}
+
+func (e *evaluator) effectSite() *kir.Site {
+	return &kir.Site{Frame: e.frame.position(), Locked: e.locked}
 }
 
 // escape checks that the pointer x, stored at p, cannot be used after its variable's turn of a loop.

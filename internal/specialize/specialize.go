@@ -41,6 +41,7 @@ type Result struct {
 	Reader *capture.Reader
 
 	Reservations []capture.Loc // of each machine.Reservation that the kernel uses
+	Prints       []Print
 }
 
 // Kernel specialises the Run method of the machine.Kernel of type t at root.
@@ -79,10 +80,12 @@ type evaluator struct {
 	inputs
 	statics
 	locals
+	watching
 
 	kernel kir.Kernel
 	frame  *frame
 	steps  int // calls evaluated
+	prints []Print
 
 	lanes   *laneRegion   // the innermost machine.Lanes
 	each    *eachRegion   // the innermost machine.Each
@@ -119,14 +122,14 @@ func (m *memo) attempt(t reflect.Type) (r *Result, err error) {
 	}
 	e.untilFailure(func() { e.callMethod(hostValue{}, kernel, "Run", []value{&aggregate{place}}, nil) })
 	e.kernel.Body = e.Block
-	return &Result{Kernel: &e.kernel, Inputs: e.inputs.list, Reader: m.reader, Reservations: e.reservations}, nil
+	return &Result{Kernel: &e.kernel, Inputs: e.inputs.list, Reader: m.reader, Reservations: e.reservations, Prints: e.prints}, nil
 }
 
-func (e *evaluator) onDevice() bool { return e.Target.Dialect != backend.C }
+func (e *evaluator) onDevice() bool { return !e.Target.OnHost() }
 
 func (e *evaluator) builtin(p kir.Place) *kir.Value {
 	switch {
-	case p == kir.Shared || p == kir.Locks:
+	case p == kir.Shared || p.Passed():
 		return e.Pure(kir.Builtin, kir.Ptr, int64(p), "")
 	case p == kir.Rank && !e.onDevice():
 		return e.Int(0)

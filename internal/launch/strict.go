@@ -1,0 +1,72 @@
+package launch
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// This file puts what a strict target's checker sees into the user's terms.
+
+// shared reports whether the user's code can write a region, in this launch or another.
+func (p *plan) shared(input int) bool {
+	kind := p.inputs[input].Kind
+	return kind == capture.ViewData || kind == capture.SliceData
+}
+
+func sitesOf(checks []*kir.Value) []fault.Place {
+	sites := make([]fault.Place, len(checks))
+	for i, check := range checks {
+		sites[i].File, sites[i].Line = blame(check.Site)
+	}
+	return sites
+}
+
+// Name tells a checker, if the device is one, of a new view.
+func (s *Stream) Name(w *strided.Window) {
+	if checker, strict := s.arena.Device.(backend.Checker); strict {
+		checker.Name(backend.Array{
+			Label: w.Block.Label, At: uintptr(w.Data), Size: w.Size,
+			Shape: slices.Clone(w.Shape[:w.Rank]), Stride: slices.Clone(w.Stride[:w.Rank]),
+		})
+	}
+}
+
+// described returns the code of the bound kernel, which has been staged, as a checker launches it.
+func (s *Stream) described(code backend.Kernel, v *variant, label string) backend.Kernel {
+	l := backend.Description{Label: label, Sites: v.sites}
+	for _, r := range s.regions {
+		if r.kind == capture.SliceData {
+			l.Slices = append(l.Slices, backend.Array{At: r.device, Size: r.shape.Size, Shape: []int{r.Len}, Stride: []int{1}})
+		}
+	}
+	return s.arena.Device.(backend.Checker).Describe(code, l)
+}
+
+// hazard returns what a checker has failed a launch for, or nil.
+func (s *Stream) hazard() *fault.Error {
+	if checker, strict := s.arena.Device.(backend.Checker); strict {
+		return checker.Hazard(s.queue)
+	}
+	return nil
+}
+
+// located adds the line of the first access to the refusal of a region, if that has the line of a Free.
+func (p *plan) located(refusal error, r *region) error {
+	e, ok := refusal.(*fault.Error)
+	if !ok || e.Other == (fault.Place{}) {
+		return refusal
+	}
+	p.kernel.Body.Walk(func(s *kir.Value) {
+		if e.File == "" && (s.Op.Reads() || s.Op.Writes()) && s.Site != nil {
+			if base := s.Args[0].Base(); base.Op == kir.Param && int(base.Aux) == r.input {
+				e.File, e.Line = blame(s.Site)
+			}
+		}
+	})
+	return e
+}
