@@ -1,0 +1,178 @@
+package mpi
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math"
+	"slices"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/mpi/internal/post"
+)
+
+// A Point has one integer for each dimension of a grid.
+type Point interface{ [1]int | grain.Index }
+
+// A Grid describes a box of cells, and how to share it out.
+type Grid[I Point] struct {
+	Cells    I      // along each dimension
+	Ranks    I      // along each dimension; where it is 0, [NewCart] picks what cuts the fewest cells
+	Periodic []bool // for each dimension, whether it wraps round; nil if none does
+	Halo     int    // the layers of cells that a rank keeps around its own
+	Corners  bool   // an exchange fills the halo's edges and corners too, and not only its faces
+}
+
+// A Cart is one rank's part in a Cartesian decomposition of a [Grid]. Each rank owns a box of cells. It keeps them in
+// views of the shape [Cart.Shape], with the halo around them, and an index into those is called local.
+type Cart[I Point] struct {
+	comm   *Comm
+	grid   Grid[I] // with its Ranks and Periodic filled in
+	coords I
+	links  []link
+}
+
+// NewCart shares out a grid among all the ranks of c, in row-major order. Each must get at least one cell along each
+// dimension, and as many as the halo is deep where it has a neighbour. It is collective.
+func NewCart[I Point](c *Comm, g Grid[I]) (*Cart[I], error) {
+	if g.Periodic = slices.Clone(g.Periodic); g.Periodic == nil {
+		g.Periodic = make([]bool, len(g.Cells))
+	}
+	digest := fnv.New64a()
+	fmt.Fprint(digest, g)
+	r, err := c.collective("NewCart", digest.Sum64())
+	if err != nil {
+		return nil, err
+	}
+	if r.fail(g.check()); r.err == nil {
+		g.Ranks, r.err = g.arrange(c.Size())
+	}
+	r.agree(post.Form{})
+	if err := r.Wait(); err != nil {
+		return nil, err
+	}
+	cart := &Cart[I]{comm: c, grid: g}
+	cart.coords = cart.Coords(c.rank)
+	cart.links = cart.findLinks()
+	return cart, nil
+}
+
+func (g *Grid[I]) check() error {
+	if len(g.Periodic) != len(g.Cells) {
+		return fmt.Errorf("the grid has %d dimensions, and Periodic has %d", len(g.Cells), len(g.Periodic))
+	}
+	for d := range len(g.Cells) {
+		switch {
+		case g.Cells[d] < 1 || g.Ranks[d] < 0:
+			return fmt.Errorf("dimension %d has %d cells and %d ranks", d, g.Cells[d], g.Ranks[d])
+		case g.Halo < 0 || g.Halo > (math.MaxInt-g.Cells[d])/2:
+			return fmt.Errorf("a halo cannot be %d deep", g.Halo)
+		}
+	}
+	return nil
+}
+
+// arrange returns the ranks along each dimension that cut the least area. Among equals it cuts the first dimensions most.
+func (g *Grid[I]) arrange(size int) (best I, err error) {
+	var divisors []int
+	for n := size; n > 0; n-- {
+		if size%n == 0 {
+			divisors = append(divisors, n)
+		}
+	}
+	least := math.Inf(1)
+	var try func(ranks I, d, left int, cuts float64)
+	try = func(ranks I, d, left int, cuts float64) {
+		if d == len(ranks) {
+			if left == 1 && cuts < least*(1-1e-12) {
+				best, least = ranks, cuts
+			}
+			return
+		}
+		for _, n := range divisors {
+			planes, need := n-1, 1
+			if n > 1 || g.Periodic[d] {
+				need = max(g.Halo, 1)
+			}
+			if n > 1 && g.Periodic[d] {
+				planes = n
+			}
+			if left%n == 0 && (g.Ranks[d] == 0 || g.Ranks[d] == n) && g.Cells[d]/n >= need {
+				ranks[d] = n
+				try(ranks, d+1, left/n, cuts+float64(planes)/float64(g.Cells[d])) // a plane's area, over the volume
+			}
+		}
+	}
+	if try(best, 0, size, 0); math.IsInf(least, 1) {
+		return best, fmt.Errorf("%v cells with a halo of %d cannot be shared among %d ranks, arranged as %v where 0 is any number", g.Cells, g.Halo, size, g.Ranks)
+	}
+	return best, nil
+}
+
+// Comm returns the communicator that c was made with.
+func (c *Cart[I]) Comm() *Comm { return c.comm }
+
+// Ranks returns the number of ranks along each dimension.
+func (c *Cart[I]) Ranks() I { return c.grid.Ranks }
+
+// Coords returns where a rank is among the [Cart.Ranks]. It panics if there is no such rank.
+func (c *Cart[I]) Coords(rank int) (at I) {
+	if err := c.comm.checkRank(rank); err != nil {
+		panic("mpi: " + err.Error())
+	}
+	for d := len(at) - 1; d >= 0; d-- {
+		at[d], rank = rank%c.grid.Ranks[d], rank/c.grid.Ranks[d]
+	}
+	return at
+}
+
+// Neighbor returns the rank whose coordinates differ from this one's by offset, unless that is off the grid.
+func (c *Cart[I]) Neighbor(offset I) (rank int, ok bool) {
+	for d := range len(offset) {
+		n := c.grid.Ranks[d]
+		at := c.coords[d] + offset[d]
+		if c.grid.Periodic[d] {
+			at = (c.coords[d] + offset[d]%n + n) % n
+		}
+		if at < 0 || at >= n {
+			return 0, false
+		}
+		rank = rank*n + at
+	}
+	return rank, true
+}
+
+// Block returns the bounds of the cells that a rank owns, as indices into the whole grid. It panics if there is no such rank.
+func (c *Cart[I]) Block(rank int) (lo, hi I) {
+	at := c.Coords(rank)
+	for d := range len(at) {
+		lo[d], hi[d] = Block(c.grid.Cells[d], c.grid.Ranks[d], at[d])
+	}
+	return lo, hi
+}
+
+// Origin returns what to add to a local index to get the index in the whole grid.
+func (c *Cart[I]) Origin() I {
+	lo, _ := c.Block(c.comm.rank)
+	for d := range len(lo) {
+		lo[d] -= c.grid.Halo
+	}
+	return lo
+}
+
+// Shape returns the extents of this rank's views: its own cells, and the halo on every side.
+func (c *Cart[I]) Shape() I {
+	_, hi := c.Owned()
+	for d := range len(hi) {
+		hi[d] += c.grid.Halo
+	}
+	return hi
+}
+
+// Owned returns the local bounds of this rank's own cells.
+func (c *Cart[I]) Owned() (lo, hi I) {
+	lo, hi = c.Block(c.comm.rank)
+	for d := range len(lo) {
+		lo[d], hi[d] = c.grid.Halo, c.grid.Halo+hi[d]-lo[d]
+	}
+	return lo, hi
+}

@@ -1,0 +1,180 @@
+package mpi
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/mpi/internal/post"
+)
+
+// An operand is a view of any rank and type. Code on operands is compiled once, rather than for each of those.
+type operand struct {
+	strided.Window
+	elem post.Elem
+}
+
+func operandOf[V grain.View[T], T any](v V) operand {
+	return operand{strided.WindowOf(v), post.ElemOf(reflect.TypeFor[T]())}
+}
+
+func operandsOf[V grain.View[T], T any](views []V) []operand {
+	operands := make([]operand, len(views))
+	for i, v := range views {
+		operands[i] = operandOf[V, T](v)
+	}
+	return operands
+}
+
+func (v operand) form() post.Form {
+	return post.Form{Elem: v.elem, Shape: v.Shape, Rank: uint8(v.Rank), Left: v.Left()}
+}
+
+// A parcel is a view with the stretch of memory in which it travels: its own, or a stage.
+// The elements are in the order of the sender's layout.
+type parcel struct {
+	view     strided.Window
+	device   *grain.Space // that works on the view, if any does
+	form     post.Form
+	buffer   post.Buffer
+	stage    strided.Window // zero if the view travels in place
+	received bool
+}
+
+// parcelOn returns a parcel of the given form that travels in data. It has no view.
+func parcelOn[T any](data []T, form post.Form) *parcel {
+	var x T
+	return &parcel{form: form, buffer: post.Buffer{Data: unsafe.Pointer(unsafe.SliceData(data)), Bytes: len(data) * int(unsafe.Sizeof(x))}}
+}
+
+// parcel waits for the work on a view, and finds it a place to travel in.
+func (pr *process) parcel(v operand, self bool) (*parcel, error) {
+	device, err := settled(v.Window)
+	if err != nil {
+		return nil, err
+	}
+	p := &parcel{view: v.Window, device: device, form: v.form(), buffer: post.Buffer{Data: v.Data, Bytes: v.Bytes()}}
+	if p.buffer.Bytes == 0 {
+		return p, nil
+	}
+	place := onHeap
+	if p.onDevice() {
+		place = pinned // a block's watcher hears of copies, but not of what MPI does
+		if !self && p.buffer.Bytes > post.MaxInline && v.Block.Watcher == nil && pr.addresses(v.Block.Arena.Device, pr.box) {
+			place = onDevice
+		}
+	}
+	if place != pinned && dense(p.view, p.form.Left) {
+		return p, nil
+	}
+	return p, pr.stage(p, place)
+}
+
+// settled returns the device's space that works on w, once its queue is empty, or nil if there is none.
+func settled(w strided.Window) (*grain.Space, error) {
+	home, err := bridge.Home(w)
+	if err == nil {
+		err = touchOnHost(w, false)
+	}
+	if s := home.(*grain.Space); err == nil && s != nil && !s.IsHost() {
+		return s, s.Fence()
+	}
+	return nil, err
+}
+
+// touchOnHost announces host code's use of w, if that is the host's side of a dual view.
+func touchOnHost(w strided.Window, write bool) error {
+	if w.Block != nil && w.Block.Host {
+		if twin, ok := w.Block.Watcher.(*launch.Twin); ok {
+			return twin.TouchOnHost(write)
+		}
+	}
+	return nil
+}
+
+// dense reports whether w has no gaps, and that order.
+func dense(w strided.Window, left bool) bool {
+	packed := w.Packed(left)
+	for d, n := range w.Extents() {
+		if n > 1 && w.Stride[d] != packed.Stride[d] {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *parcel) onDevice() bool { return p.view.Block != nil && !p.view.Block.Host }
+func (p *parcel) staged() bool   { return p.stage.Data != nil }
+
+// wire returns the elements as they lie in the buffer.
+func (p *parcel) wire() strided.Window {
+	w := p.view.Packed(p.form.Left)
+	w.Data, w.Block = p.buffer.Data, p.view.Block
+	if p.staged() {
+		w.Block = p.stage.Block
+	}
+	return w
+}
+
+func (p *parcel) load() error {
+	if !p.staged() {
+		return nil
+	}
+	return p.copy(p.wire(), p.view)
+}
+
+func (p *parcel) unload() error {
+	if err := touchOnHost(p.view, true); err != nil {
+		return err
+	}
+	wire := p.wire()
+	if !p.staged() {
+		if p.buffer.Bytes == 0 || dense(p.view, p.form.Left) {
+			return nil
+		}
+		// It arrived in place, in the other layout. A device's copies allow for overlap.
+		if !p.onDevice() {
+			aside, err := bridge.Heap(stageLabel, p.buffer.Bytes)
+			if err != nil {
+				return err
+			}
+			strided.MoveBytes(aside.Data, wire.Data, p.buffer.Bytes)
+			wire.Data = aside.Data
+		}
+	}
+	return p.copy(p.view, wire)
+}
+
+// copy has finished when it returns. On the host it is no kernel, so that it need not wait for one.
+func (p *parcel) copy(dst, src strided.Window) error {
+	if !p.onDevice() {
+		strided.Move(dst, src)
+		return nil
+	}
+	if err := bridge.Copy(p.device, dst, src); err != nil {
+		return err
+	}
+	return p.device.Fence()
+}
+
+func (p *parcel) bounds() (start, end uintptr) {
+	return uintptr(p.buffer.Data), uintptr(p.buffer.Data) + uintptr(p.buffer.Bytes)
+}
+
+// meets reports whether two parcels travel in some of the same memory.
+func (p *parcel) meets(other *parcel) bool {
+	start, end := p.bounds()
+	otherStart, otherEnd := other.bounds()
+	return max(start, otherStart) < min(end, otherEnd)
+}
+
+// placeBeside returns the kind of memory that the view is in.
+func (p *parcel) placeBeside() place {
+	if p.onDevice() {
+		return onDevice
+	}
+	return onHeap
+}

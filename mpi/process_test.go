@@ -1,0 +1,101 @@
+package mpi_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
+	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/backend/omp"
+	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/mpi"
+)
+
+// TestOffload takes the device's paths on a device that needs no GPU.
+func TestOffload(t *testing.T) {
+	if !abi.Enabled() {
+		t.Skip("it needs compiled kernels")
+	}
+	s, err := grain.Open("omp")
+	if err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+	defer s.Close()
+	if want := fmt.Sprint("omp:", rank%must(omp.Count())); s.Name() != want {
+		t.Errorf("rank %d opened %s, want %s", rank, s.Name(), want)
+	}
+	for _, test := range []func(*testing.T, *grain.Space){testViews, testCollectives, testInPlace, testExactReduce, testAllReduceView, testOverlap} {
+		test(t, s)
+	}
+
+	x := must(grain.NewView1[int](s, "x", 1))
+	check(t, grain.For(s, grain.Range(0, 2).Label("queued"), func(i int) { x.Set(i, 1) }))
+	wantError(t, mpi.Send(world, x, next, 0), `"queued"`)
+}
+
+var allCores = runtime.GOMAXPROCS(0) // before Run
+
+func TestCores(t *testing.T) {
+	if os.Getenv("GOMAXPROCS") != "" {
+		t.Skip("GOMAXPROCS is set")
+	}
+	s := must(grain.Open("threads"))
+	defer s.Close()
+	if got := must(mpi.AllReduce(world, grain.Sum[int](), s.Concurrency())); got != max(allCores, size) {
+		t.Errorf("%d ranks on %d cores have %d threads", size, allCores, got)
+	}
+}
+
+// A nil dereference is a panic only while Go's handler has SIGSEGV.
+func TestSignals(t *testing.T) {
+	defer func() {
+		if _, ok := recover().(runtime.Error); !ok {
+			t.Error("no panic")
+		}
+	}()
+	var absent map[int]*int
+	t.Log(*absent[0])
+}
+
+func TestLibrarySeesSettings(t *testing.T) {
+	if size == 1 {
+		t.Skip("MPI is not loaded")
+	}
+	getenv := must(must(ffi.Open("libc.so.6")).Func("getenv"))
+	name := ffi.CString("UCX_MEM_EVENTS")
+	if getenv.Call(uintptr(unsafe.Pointer(name))) == 0 {
+		t.Error("C does not see the setting that turns off the registration cache")
+	}
+}
+
+// A large send finishes only when the receiver answers, and here that is away until it has.
+func TestProgressWithoutWaiting(t *testing.T) {
+	if size == 1 {
+		t.Skip("it needs two ranks")
+	}
+	folder := make([]byte, 4096)
+	copy(folder, t.TempDir())
+	check(t, mpi.Broadcast(world, grain.Wrap1(folder), 0))
+	sign := string(bytes.TrimRight(folder, "\x00")) + "/sent"
+	data := grain.Wrap1(numbered(rank, 100000))
+	switch rank {
+	case 0:
+		check(t, mpi.Send(world, data, 1, 0))
+		check(t, os.WriteFile(sign, nil, 0o600))
+	case 1:
+		receiving := must(mpi.Irecv(world, data, 0, 0))
+		for second(os.Stat(sign)) != nil {
+			time.Sleep(time.Millisecond)
+		}
+		check(t, receiving.Wait())
+		graintest.Equal(t, data, grain.Wrap1(numbered(0, 100000)))
+	}
+	check(t, world.Barrier())
+}

@@ -1,0 +1,142 @@
+package mpi
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/grainhpc/grain/mpi/internal/post"
+)
+
+// A Request is an operation that has started. It moves along by itself, and must be waited for.
+type Request struct {
+	comm *Comm
+	name string
+	tag  int
+	call post.Call
+
+	mu       sync.Mutex // held by Wait
+	steps    []step     // under way
+	parcels  []*parcel
+	finished bool
+
+	// From the first error on, a collective call goes through the same steps, but sends the error and discards what it receives.
+	err error
+}
+
+type step struct {
+	*post.Transfer
+	into *parcel // of a receive
+}
+
+// Wait returns when the operation has finished, and its views may be used again. Later calls return the same error.
+func (r *Request) Wait() error {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.finished {
+		return r.err
+	}
+	r.finished = true
+	r.settle()
+	for _, p := range r.parcels {
+		if p.received {
+			r.fail(p.unload())
+		}
+		r.comm.process.release(p)
+	}
+	r.parcels = nil
+	if r.err != nil {
+		r.err = fmt.Errorf("mpi: %s: %w", r.name, r.err)
+	}
+	return r.err
+}
+
+// Done reports whether [Request.Wait], which must still be called, would return without waiting for another rank.
+func (r *Request) Done() bool {
+	if r == nil {
+		return true
+	}
+	if !r.mu.TryLock() { // Wait is waiting
+		return false
+	}
+	defer r.mu.Unlock()
+	for _, s := range r.steps {
+		if !s.Done() {
+			return false
+		}
+	}
+	return true
+}
+
+// WaitAll waits for every request, and returns their errors. A nil request has finished.
+func WaitAll(requests ...*Request) error {
+	var errs []error
+	for _, r := range requests {
+		errs = append(errs, r.Wait())
+	}
+	return errors.Join(errs...)
+}
+
+func (r *Request) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// prepare returns the parcel of a view, or nil if r has failed. Toward the rank itself it is always in the host's memory.
+func (r *Request) prepare(v operand, self bool) *parcel {
+	if r.err != nil {
+		return nil
+	}
+	p, err := r.comm.process.parcel(v, self)
+	if r.err = err; err != nil {
+		return nil
+	}
+	r.parcels = append(r.parcels, p)
+	return p
+}
+
+// load makes a parcel ready to send.
+func (r *Request) load(p *parcel) {
+	if r.err == nil {
+		r.err = p.load()
+	}
+}
+
+func (r *Request) send(to int, p *parcel) {
+	box, at := r.comm.process.box, r.comm.address(to, r.tag)
+	if r.err == nil {
+		p.form.Call = r.call
+		r.steps = append(r.steps, step{Transfer: box.Send(at, p.form, p.buffer)})
+		return
+	}
+	failure, passedOn := r.err.(post.Failure)
+	if !passedOn {
+		failure = post.Failure(fmt.Sprintf("on rank %d: %v", r.comm.process.rank, r.err))
+	}
+	r.steps = append(r.steps, step{Transfer: box.SendFailure(at, failure)})
+}
+
+func (r *Request) receive(from int, p *parcel) {
+	box, at := r.comm.process.box, r.comm.address(from, r.tag)
+	if r.err != nil {
+		r.steps = append(r.steps, step{Transfer: box.Discard(at)})
+		return
+	}
+	p.form.Call = r.call
+	r.steps = append(r.steps, step{box.Receive(at, p.form, p.buffer), p})
+}
+
+// settle waits for the steps that are under way.
+func (r *Request) settle() {
+	for _, s := range r.steps {
+		err := s.Wait()
+		if r.fail(err); err == nil && s.into != nil {
+			s.into.received, s.into.form.Left = true, s.Form.Left
+		}
+	}
+	r.steps = r.steps[:0]
+}
