@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"os"
@@ -11,8 +12,15 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/mpitest"
 	"github.com/grainhpc/grain/internal/testenv"
 )
+
+func TestMain(m *testing.M) { mpitest.Main(m, main) }
+
+func alone(space *grain.Space, how product) solver {
+	return solver{world: mpitest.World, space: space, how: how}
+}
 
 // open skips the test if the machine lacks an accelerator's space. Package grain's own tests insist on those that it has.
 func open(t *testing.T, name string) *grain.Space {
@@ -52,7 +60,7 @@ func TestPublishedMatrices(t *testing.T) {
 					t.Skip("too slow without compiled kernels: use go tool grain test")
 				}
 				var out strings.Builder
-				if err := run(&out, space, testenv.Data(t, "matrices", "spd", file), 0, auto); err != nil {
+				if err := run(&out, alone(space, auto), testenv.Data(t, "matrices", "spd", file), 0); err != nil {
 					t.Fatal(err)
 				}
 				t.Log(out.String())
@@ -81,7 +89,7 @@ func TestPoisson(t *testing.T) {
 		t.Fatalf("%d entries, want %d; %v", len(m.Values), 7*n*n*n-6*n*n, err)
 	}
 	onEverySpace(t, func(t *testing.T, space *grain.Space) {
-		sys, err := newSystem(space, m, rowSums(m), auto)
+		sys, err := newSystem(alone(space, auto), m, rowSums(m))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,11 +128,31 @@ func TestBadInput(t *testing.T) {
 		if err := os.WriteFile(file, []byte("%%MatrixMarket matrix coordinate real "+c.text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := run(io.Discard, space, file, 0, auto); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := run(io.Discard, alone(space, auto), file, 0); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want an error with %q", c.name, err, c.want)
 		}
 	}
-	if err := run(io.Discard, space, "", 1<<40, auto); err == nil || !strings.Contains(err.Error(), "from 1 to 256") {
+	if err := run(io.Discard, alone(space, auto), "", 1<<40); err == nil || !strings.Contains(err.Error(), "from 1 to 256") {
 		t.Errorf("a huge cube: got %v", err)
 	}
+}
+
+func TestRanks(t *testing.T) {
+	results := regexp.MustCompile(`iterations: (\d+)\nresidual: (\S+)`)
+	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
+		var first string
+		for _, ranks := range []int{1, 2, 4} {
+			out := m.RunMain(t, ranks, "-exact", "-n", "11")
+			match := results.FindStringSubmatch(out)
+			if match == nil || strings.Contains(out, "ranks:") != (ranks > 1) {
+				t.Fatalf("%d ranks printed %q", ranks, out)
+			}
+			if r, err := strconv.ParseFloat(match[2], 64); err != nil || !(r > 0 && r < 1.01*tolerance) {
+				t.Errorf("%d ranks: residual %s, want less than %g", ranks, match[2], tolerance)
+			}
+			if first = cmp.Or(first, match[0]); match[0] != first {
+				t.Errorf("%d ranks give %q, and one gives %q", ranks, match[0], first)
+			}
+		}
+	})
 }

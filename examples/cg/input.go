@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/mtx"
 )
 
@@ -45,7 +44,7 @@ func poisson(n int) (*mtx.CSR[float64], error) {
 
 // load reads a matrix and makes sure that it is symmetric and positive definite.
 // Its errors count rows and columns from 1, as the file does.
-func load(space *grain.Space, file string, how product) (*mtx.CSR[float64], error) {
+func load(s solver, file string) (*mtx.CSR[float64], error) {
 	triplets, err := mtx.ReadFile[float64](file)
 	if err != nil {
 		return nil, err
@@ -55,7 +54,7 @@ func load(space *grain.Space, file string, how product) (*mtx.CSR[float64], erro
 		err = checkEntries(m)
 	}
 	if err == nil {
-		err = checkDefinite(space, m, how)
+		err = checkDefinite(s, m)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -97,7 +96,7 @@ func checkEntries(m *mtx.CSR[float64]) error {
 // But while p·A·p stays positive, no part of the residual along an eigenvalue of zero or less ever shrinks, and a random
 // vector has a part along each. So convergence from there shows, all but surely, that there is no such eigenvalue.
 // Scaling to a unit diagonal keeps the eigenvalues' signs, and stops large rows from hiding small ones.
-func checkDefinite(space *grain.Space, m *mtx.CSR[float64], how product) error {
+func checkDefinite(s solver, m *mtx.CSR[float64]) error {
 	d := diagonal(m)
 	scaled := *m
 	scaled.Values = make([]float64, len(m.Values))
@@ -109,7 +108,7 @@ func checkDefinite(space *grain.Space, m *mtx.CSR[float64], how product) error {
 			scaled.Values[k] = m.Values[k] / (math.Sqrt(d[i]) * math.Sqrt(d[m.Col[k]]))
 		}
 	}
-	sys, err := newSystem(space, &scaled, b, how)
+	sys, err := newSystem(s, &scaled, b)
 	if err != nil {
 		return err
 	}

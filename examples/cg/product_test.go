@@ -14,7 +14,7 @@ func TestProductFlag(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out strings.Builder
-		if err := run(&out, space, "", 2, how); err != nil || !strings.Contains(out.String(), "iterations: 1\n") {
+		if err := run(&out, alone(space, how), "", 2); err != nil || !strings.Contains(out.String(), "iterations: 1\n") {
 			t.Errorf("%s: got %q, want one iteration; %v", name, out.String(), err)
 		}
 	}

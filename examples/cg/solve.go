@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/mpi"
 	"github.com/grainhpc/grain/mtx"
 	"github.com/grainhpc/grain/sparse"
 )
@@ -18,45 +19,73 @@ var errNotDefinite = errors.New("the matrix is not positive definite")
 
 type vector = grain.View1[float64]
 
-func dot(space *grain.Space, x, y vector) (float64, error) {
-	return grain.Reduce(space, x.Range().Label("dot"), grain.Sum[float64](), func(i int) float64 {
-		return x.At(i) * y.At(i)
-	})
-}
-
-// A system is A·x = b, with the vectors that solving it needs.
+// A system is this rank's rows of A·x = b, with the vectors that solving it needs.
 type system struct {
-	space          *grain.Space
+	solver
 	a              *sparse.Matrix[float64]
 	diagonal, b, x vector
-	r, p, ap       vector // the residual, the search direction and A·p
+	r, p, ap       vector  // the residual, the search direction and A·p
+	operand        *shared // of which p is this rank's part
 }
 
-func newSystem(space *grain.Space, m *mtx.CSR[float64], b []float64, how product) (*system, error) {
-	s := &system{space: space}
-	var errs [7]error
-	s.a, errs[0] = sparse.FromCSR(space, m.Cols, m.RowStart, m.Col, m.Values, forms[how])
-	s.diagonal, errs[1] = grain.Upload(space, "diagonal", diagonal(m))
-	s.b, errs[2] = grain.Upload(space, "b", b)
-	s.x, errs[3] = grain.NewView1[float64](space, "x", m.Rows)
-	s.r, errs[4] = grain.NewView1[float64](space, "r", m.Rows)
-	s.p, errs[5] = grain.NewView1[float64](space, "p", m.Rows)
-	s.ap, errs[6] = grain.NewView1[float64](space, "Ap", m.Rows)
+func newSystem(on solver, m *mtx.CSR[float64], b []float64) (*system, error) {
+	operand, err := newShared(on.world, on.space, m)
+	if err != nil {
+		return nil, err
+	}
+	lo, hi := mpi.Block(m.Rows, on.world.Size(), on.world.Rank())
+	s, space := &system{solver: on, operand: operand, p: operand.all.Slice(0, lo, hi)}, on.space
+	var errs [6]error
+	s.a, errs[0] = sparse.FromCSR(space, m.Cols, m.RowStart[lo:hi+1], m.Col, m.Values, forms[on.how])
+	s.diagonal, errs[1] = grain.Upload(space, "diagonal", diagonal(m)[lo:hi])
+	s.b, errs[2] = grain.Upload(space, "b", b[lo:hi])
+	s.x, errs[3] = grain.NewView1[float64](space, "x", hi-lo)
+	s.r, errs[4] = grain.NewView1[float64](space, "r", hi-lo)
+	s.ap, errs[5] = grain.NewView1[float64](space, "Ap", hi-lo)
 	return s, cmp.Or(errs[:]...)
 }
 
+// multiply sets ap to A·p.
+func (s *system) multiply() error {
+	if err := s.operand.exchange(); err != nil {
+		return err
+	}
+	return s.a.Mul(s.space, s.ap, s.operand.all)
+}
+
+// sum adds a term for each row of every rank.
+func (s *system) sum(label string, term func(i int) float64) (float64, error) {
+	sum := grain.Sum[float64]()
+	if s.exact {
+		sum = grain.ExactSum[float64]()
+	}
+	return mpi.Reduce(s.world, s.space, s.x.Range().Label(label), sum, term)
+}
+
 // norms holds r·r, which says when to stop, and r·z, where z is r divided by the diagonal.
-// One pass over r gives both.
 type norms struct{ rr, rz float64 }
 
 var sumNorms = grain.NewReducer(norms{}, func(a, b norms) norms { return norms{a.rr + b.rr, a.rz + b.rz} })
 
+// measure calls update for each row, which sets that element of r and returns its terms.
+// One pass gives both norms, unless the sums are exact.
+func (s *system) measure(label string, update func(i int) norms) (n norms, err error) {
+	if !s.exact {
+		return mpi.Reduce(s.world, s.space, s.x.Range().Label(label), sumNorms, update)
+	}
+	if n.rr, err = s.sum(label, func(i int) float64 { return update(i).rr }); err != nil {
+		return n, err
+	}
+	r, d := s.r, s.diagonal
+	n.rz, err = s.sum("r·z", func(i int) float64 { return r.At(i) * r.At(i) / d.At(i) })
+	return n, err
+}
+
 // solve iterates from x = 0. It returns the number of updates of x, and the norm of b − A·x relative to that of b.
 func (s *system) solve() (iterations int, residual float64, err error) {
 	space, d, b, x, r, p, ap := s.space, s.diagonal, s.b, s.x, s.r, s.p, s.ap
-	rows := x.Range()
 
-	now, err := grain.Reduce(space, rows.Label("start"), sumNorms, func(i int) norms {
+	now, err := s.measure("start", func(i int) norms {
 		ri := b.At(i)
 		zi := ri / d.At(i)
 		x.Set(i, 0)
@@ -73,12 +102,12 @@ func (s *system) solve() (iterations int, residual float64, err error) {
 	}
 
 	// Exact arithmetic would finish in one iteration for each row. Rounding can take several times that.
-	limit := 10*x.Len() + 100
+	limit := 10*s.a.Cols() + 100
 	for iterations < limit {
-		if err := s.a.Mul(space, ap, p); err != nil {
+		if err := s.multiply(); err != nil {
 			return 0, 0, err
 		}
-		curvature, err := dot(space, p, ap)
+		curvature, err := s.sum("dot", func(i int) float64 { return p.At(i) * ap.At(i) })
 		if err != nil {
 			return 0, 0, err
 		}
@@ -87,7 +116,7 @@ func (s *system) solve() (iterations int, residual float64, err error) {
 		}
 
 		alpha := now.rz / curvature
-		next, err := grain.Reduce(space, rows.Label("step"), sumNorms, func(i int) norms {
+		next, err := s.measure("step", func(i int) norms {
 			*x.Ptr(i) += alpha * p.At(i)
 			ri := r.At(i) - alpha*ap.At(i)
 			r.Set(i, ri)
@@ -104,7 +133,7 @@ func (s *system) solve() (iterations int, residual float64, err error) {
 
 		beta := next.rz / now.rz
 		now = next
-		err = grain.For(space, rows.Label("turn"), func(i int) {
+		err = grain.For(space, x.Range().Label("turn"), func(i int) {
 			p.Set(i, r.At(i)/d.At(i)+beta*p.At(i))
 		})
 		if err != nil {
@@ -114,13 +143,16 @@ func (s *system) solve() (iterations int, residual float64, err error) {
 	return 0, 0, fmt.Errorf("%w, or is too ill-conditioned: no convergence in %d iterations", errNotDefinite, limit)
 }
 
-// residualNorm computes b − A·x afresh, since rounding makes r drift from it.
+// residualNorm computes b − A·x afresh, since rounding makes r drift from it. It overwrites p.
 func (s *system) residualNorm() (float64, error) {
 	b, ax := s.b, s.ap
-	if err := s.a.Mul(s.space, ax, s.x); err != nil {
+	if err := grain.Copy(s.space, s.p, s.x); err != nil {
 		return 0, err
 	}
-	squares, err := grain.Reduce(s.space, b.Range().Label("residual"), grain.Sum[float64](), func(i int) float64 {
+	if err := s.multiply(); err != nil {
+		return 0, err
+	}
+	squares, err := s.sum("residual", func(i int) float64 {
 		ri := b.At(i) - ax.At(i)
 		return ri * ri
 	})

@@ -11,12 +11,8 @@ import (
 	"github.com/grainhpc/grain"
 )
 
-// drawSlice writes a PNG of a plane, with its first index running right and its second up.
-func drawSlice(file string, plane grain.View2[float64]) error {
-	u, err := plane.Mirror()
-	if err != nil {
-		return err
-	}
+// drawSlice writes a PNG of a plane on the host, with its first index running right and its second up.
+func drawSlice(file string, u grain.View2[float64]) error {
 	nx, ny := u.Extent(0), u.Extent(1)
 	peak := math.SmallestNonzeroFloat64
 	for i := range nx {
