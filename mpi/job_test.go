@@ -22,6 +22,7 @@ import (
 
 // TestJobs runs all the other tests on 1 to 4 ranks. Starting a job is slow, so each also tries a setting.
 func TestJobs(t *testing.T) {
+	t.Parallel() // so that it comes last, and finds the kernels in the cache
 	mpitest.Each(t, func(t *testing.T, m mpitest.MPI) {
 		shim := filepath.Join(t.TempDir(), "grain-mpi.so")
 		if out, err := exec.Command(m.Compiler(), "-O2", "-fPIC", "-shared", "-Wall", "-Werror", "-o", shim, "internal/native/shim/shim.c").CombinedOutput(); err != nil {
@@ -32,7 +33,7 @@ func TestJobs(t *testing.T) {
 			skip  string
 			env   []string
 		}{
-			{1, "|Offload", []string{"MPICC=absent"}},
+			{1, "|Offload|View|Collectives|Grids", []string{"MPICC=absent"}},
 			{2, "", []string{"GRAIN_MPI_DEVICE=" + directIfHarmless()}},
 			{3, "", nil},
 			{4, "|Offload", []string{"MPICC=absent", "GRAIN_MPI_SHIM=" + shim}},

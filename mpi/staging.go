@@ -30,13 +30,13 @@ type mode int
 const (
 	noDevice mode = iota
 	cudaOnly
-	anyDevice
+	cudaAndOpenMP
 )
 
 func chooseMode(readsCUDA bool) (mode, error) {
 	switch setting := os.Getenv("GRAIN_MPI_DEVICE"); {
 	case setting == "direct":
-		return anyDevice, nil
+		return cudaAndOpenMP, nil
 	case setting == "" && readsCUDA:
 		return cudaOnly, nil
 	case setting == "" || setting == "staged":
@@ -73,7 +73,7 @@ type lender interface {
 func (s *staging) addresses(d backend.Device, box *post.Box) bool {
 	gpu, isCUDA := d.(lender)
 	if s.mode == noDevice || !isCUDA {
-		return s.mode == anyDevice
+		return s.mode == cudaAndOpenMP && d.Info().Target.Dialect == backend.OpenMP
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
