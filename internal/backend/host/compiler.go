@@ -33,6 +33,9 @@ func (d *device) findBuilder() error {
 		if err != nil {
 			return err
 		}
+		if d.info.Target.VectorBytes, d.info.Target.FMA, err = cc.Vectors(); err != nil {
+			return err
+		}
 		d.info.Target.Dialect, d.info.Compiler = backend.C, cc.String()
 		var level string // a lesser one would be slower than compiling
 		for _, name := range names {
