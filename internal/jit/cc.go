@@ -1,8 +1,10 @@
 package jit
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -123,8 +125,20 @@ func (c *CC) Compile(cache *Cache, source string, extra ...string) ([]byte, erro
 	})
 }
 
-// objectMagic is how an ELF file and a 64-bit Mach-O file start.
-var objectMagic = []string{"\x7fELF", "\xcf\xfa\xed\xfe"}
+// isObject reports whether code is a 64-bit ELF or Mach-O file. Linux's loader maps a truncated file
+// and then dies of SIGBUS, so the table of sections, with which an ELF file ends, must be there.
+func isObject(code []byte) bool {
+	if bytes.HasPrefix(code, []byte("\xcf\xfa\xed\xfe")) {
+		return true
+	}
+	const sectionsAt, sectionSizeAt, sectionCountAt, headerSize = 40, 58, 60, 64
+	if len(code) < headerSize || !bytes.HasPrefix(code, []byte("\x7fELF")) {
+		return false
+	}
+	order, size := binary.NativeEndian, uint64(len(code))
+	start := order.Uint64(code[sectionsAt:])
+	return start <= size && uint64(order.Uint16(code[sectionSizeAt:]))*uint64(order.Uint16(code[sectionCountAt:])) <= size-start
+}
 
 func (c *CC) run(source string, args []string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "grain-")
@@ -150,7 +164,7 @@ func (c *CC) run(source string, args []string) ([]byte, error) {
 		return nil, fmt.Errorf("failed: %w%s", err, log)
 	}
 	code, _ := os.ReadFile(out)
-	if len(code) < 4 || !slices.Contains(objectMagic, string(code[:4])) {
+	if !isObject(code) {
 		return nil, fmt.Errorf("wrote no shared library%s", log)
 	}
 	return code, nil
