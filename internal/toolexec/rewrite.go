@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/lower"
@@ -82,7 +83,7 @@ func (r *rewriter) apply() []byte {
 	file := r.Fset.File(r.file.Pos())
 	const byteOrderMark = "\ufeff" // allowed only at the very start
 	done := len(r.text) - len(bytes.TrimPrefix(r.text, []byte(byteOrderMark)))
-	out := fmt.Appendf(nil, "//line %s:1:%d\n", file.Name(), 1+done)
+	out := fmt.Appendf(nil, "//line %s:1:%d\n", inComment(file.Name()), 1+done)
 	for _, in := range r.insertions {
 		offset := file.Offset(in.pos)
 		at, text := r.Fset.Position(in.pos), strings.ReplaceAll(in.text, fold, "")
@@ -97,6 +98,16 @@ func (r *rewriter) apply() []byte {
 		}
 	}
 	return append(out, r.text[done:]...)
+}
+
+// inComment replaces what would end a line comment, or may not be in Go source, with U+FFFD.
+func inComment(name string) string {
+	return strings.Map(func(r rune) rune { // it decodes a byte that is not UTF-8 to that rune too
+		if r == '\n' || r == '\r' || r == '\ufeff' {
+			return utf8.RuneError
+		}
+		return r
+	}, name)
 }
 
 func (r *rewriter) source(n ast.Node) string {

@@ -3,6 +3,7 @@ package toolexec
 import (
 	"fmt"
 	"go/ast"
+	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
@@ -126,6 +127,37 @@ func G(n int) { _ = func() int { return n }; n++ }
 	for _, place := range before {
 		if !slices.Contains(after, place) {
 			t.Errorf("%s has moved in\n%s", place, rewritten)
+		}
+	}
+}
+
+// A file's name goes into a line directive, where it must stay a name.
+func TestAwkwardFileNames(t *testing.T) {
+	const text = "package p\n\nfunc F(n int) func() int { return func() int { return n } }\n"
+	for name, want := range map[string]string{
+		"/a \"'*/ %d:12:3/p.go":  "/a \"'*/ %d:12:3/p.go",
+		"/p\npackage q\r\n//.go": "/p\ufffdpackage q\ufffd\ufffd/.go",
+		"/caf\xe9\ufeff/p.go":    "/caf\ufffd\ufffd/p.go",
+	} {
+		src, texts, err := (&spec{ImportPath: "p", GoFiles: []string{writeFile(t, "p.go", text)}}).load()
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := lower.Package(src)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Not every system allows these names, so the file is given its new one in memory.
+		real := src.Fset.File(src.Files[0].Pos())
+		src.Fset = token.NewFileSet()
+		src.Fset.AddFile(name, real.Base(), real.Size()).SetLines(real.Lines())
+
+		fset := token.NewFileSet()
+		file, err := parser.ParseFile(fset, "moved.go", rewrite(src, src.Files[0], texts[0], result.Sites), 0)
+		if err != nil {
+			t.Errorf("%q: %v", name, err)
+		} else if got := filepath.ToSlash(fset.Position(file.Name.Pos()).Filename); got != want || file.Name.Name != "p" {
+			t.Errorf("%q became package %s in %q, want %q", name, file.Name, got, want)
 		}
 	}
 }
