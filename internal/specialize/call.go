@@ -22,6 +22,8 @@ func (f *function) varType(i int) *typ { return f.typ(f.Vars[i].Type) }
 type context struct {
 	children map[callSite]*context
 	loops    map[*ir.Node]*loopMemo
+
+	descendants int // counted in the root alone
 }
 
 type callSite struct {
@@ -29,8 +31,11 @@ type callSite struct {
 	callee *ir.Func
 }
 
-func (c *context) child(at callSite) *context {
+func (e *evaluator) child(c *context, at callSite) *context {
 	if c.children[at] == nil {
+		if e.root.descendants++; e.root.descendants > maxCalls {
+			e.refuse(fmt.Sprintf("more than %d calls once they are inlined", maxCalls), tooLargeAdvice)
+		}
 		if c.children == nil {
 			c.children = map[callSite]*context{}
 		}
@@ -160,6 +165,21 @@ func (e *evaluator) reached() {
 	}
 }
 
+// These limits stop a kernel that grows exponentially, well before [MaxValues] would.
+const (
+	maxCalls  = 100_000 // after inlining
+	maxFields = 100_000 // scalars in a struct value that has no long array
+)
+
+const tooLargeAdvice = "call large functions from a loop, or split the kernel"
+
+// checkWork refuses a kernel that has taken too long to evaluate, without waiting to see how large it is.
+func (e *evaluator) checkWork() {
+	if e.steps+e.Mark() > MaxValues {
+		e.refuse(fmt.Sprintf("more than %d operations once its calls are inlined", MaxValues), tooLargeAdvice)
+	}
+}
+
 // invoke inlines a call.
 func (e *evaluator) invoke(fn *function, captures, args []value, n *ir.Node) value {
 	caller := e.frame
@@ -169,11 +189,10 @@ func (e *evaluator) invoke(fn *function, captures, args []value, n *ir.Node) val
 	if caller.depth >= MaxDepth {
 		e.refuse(fmt.Sprintf("recursion, or calls nested more than %d deep", MaxDepth), "write a loop, with an array as its stack")
 	}
-	if e.steps++; e.steps+e.Mark() > MaxValues {
-		e.refuse(fmt.Sprintf("more than %d operations once its calls are inlined", MaxValues), "call large functions from a loop, or split the kernel")
-	}
+	e.steps++
+	e.checkWork()
 	f := &frame{
-		context: caller.context.child(callSite{n, fn.Func}), fn: fn, vars: make([]value, len(fn.Vars)),
+		context: e.child(caller.context, callSite{n, fn.Func}), fn: fn, vars: make([]value, len(fn.Vars)),
 		pos: fn.Pos, caller: caller.position(), depth: caller.depth + 1,
 	}
 	e.frame = f

@@ -8,10 +8,12 @@ import (
 	"github.com/grainhpc/grain/internal/kir"
 )
 
-// A loop is unrolled if constants end it within this many turns, which compute no more than this many values.
+// A loop is unrolled if constants end it within this many turns, which compute no more than this many values,
+// in this many steps. Without the last, a nest that folds to nothing would be unrolled however large it is.
 const (
-	maxTurns    = 32
-	maxUnrolled = 1200
+	maxTurns       = 32
+	maxUnrolled    = 1200
+	maxUnrollSteps = 1 << 13
 )
 
 // A loopMemo is what earlier evaluations of a loop found, so that a nest of loops does not take exponential time.
@@ -51,13 +53,14 @@ func (e *evaluator) loop(n *ir.Node) {
 }
 
 func (e *evaluator) unroll(n *ir.Node, start mark) bool {
-	first := e.Operations()
+	first, steps := e.Operations(), e.steps
 	for range maxTurns + 1 {
+		e.steps++
 		e.frame.counted = false
 		if e.stmts(n.Args); e.unreachable {
 			return true
 		}
-		if !e.frame.counted || e.Operations()-first > maxUnrolled {
+		if !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
 			break
 		}
 	}

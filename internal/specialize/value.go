@@ -1,6 +1,8 @@
 package specialize
 
 import (
+	"fmt"
+
 	"slices"
 
 	"github.com/grainhpc/grain/internal/capture"
@@ -76,6 +78,10 @@ func (e *evaluator) expand(v value, t *typ) []value {
 // part returns one part of a composite.
 func (e *evaluator) part(v value, t *typ, i int) value {
 	pt, offset := t.part(i)
+	if _, captured := v.(hostValue); !captured && !t.layout().big && t.scalars > maxFields {
+		e.refuse(fmt.Sprintf("a struct of %d fields in all, past the limit of %d", t.scalars, maxFields), "use arrays, or reach it through a pointer")
+	}
+	e.checkWork()
 	switch v := v.(type) {
 	case *aggregate:
 		return v.parts[i]
