@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"runtime"
+	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -67,10 +68,19 @@ func fits(n int) error {
 	if room := sysinfo.Room(); n > room-checkEvery {
 		return fmt.Errorf("%w: %d bytes are wanted, and the host has %d left", backend.ErrOutOfMemory, n, max(room-checkEvery, 0))
 	}
-	if err := canMap(n); err != nil {
+	if err := canMap(n); err != nil && !heapHasRoom(n) {
 		return fmt.Errorf("%w: %d bytes are wanted, and the system will not map them: %v", backend.ErrOutOfMemory, n, err)
 	}
 	return nil
+}
+
+// heapHasRoom reports whether n bytes will fit in what Go has mapped already, and never unmaps.
+// Nothing tells how that is broken up, so it vouches only for a small block.
+func heapHasRoom(n int) bool {
+	const small, plenty = 1 << 20, 64 << 20
+	s := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(s)
+	return n <= small && s[0].Value.Uint64()+s[1].Value.Uint64() >= plenty
 }
 
 func (d *device) AllocPinned(n int) (unsafe.Pointer, error) { return d.Alloc(n) }
