@@ -77,5 +77,5 @@ func temporary[T any](s *grain.Space, op string, n int) (grain.View1[T], error) 
 	return grain.NewView1[T](s, op+" temporary", n, grain.NoInit)
 }
 
-// discard frees a temporary after the queued work. Unlike Free, it does not wait for other streams.
+// discard frees a temporary after the queued work. Unlike Free, it gives the memory back whatever other streams are doing.
 func discard[V grain.View[T], T any](v V) { strided.WindowOf(v).Block.Discard() }

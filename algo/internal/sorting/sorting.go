@@ -121,12 +121,14 @@ func checked[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V]) (p 
 // reaches returns an error unless the space is open, and its kernels may touch the windows.
 // A kernel would find that out too, but perhaps after it had moved some keys.
 func (s Sorter) reaches(windows ...strided.Window) error {
-	empty, err := grain.NewView1[byte](s.space, "sort", 0)
+	empty, err := grain.NewView1[byte](s.space, "sort", 0, grain.NoInit)
 	if err != nil {
 		return err
 	}
+	probe := strided.WindowOf(empty).Block
+	defer probe.Discard() // even that takes a block of the device's
 	for _, w := range windows {
-		if err := w.Block.Check(strided.WindowOf(empty).Block.Arena); err != nil {
+		if err := w.Block.Check(probe.Arena); err != nil {
 			return err
 		}
 	}
