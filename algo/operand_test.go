@@ -6,12 +6,13 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/algo"
+	"github.com/grainhpc/grain/graintest"
 )
 
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestBadOperandsLeaveTheDataUntouched(t *testing.T) {
-	onEachSpace(t, func(t *testing.T, s *grain.Space) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
 		a, b, c := uploaded(t, s, "a", 1, 2, 3, 4), uploaded(t, s, "b", 5, 6, 7, 8), uploaded(t, s, "c", 9, 9)
 		ints := func(data ...int) grain.View1[int] { return uploaded(t, s, "given", data...) }
 		head, tail, sum := a.Slice(0, 0, 3), a.Slice(0, 1, 4), grain.Sum[int]()

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
 	"pgregory.net/rapid"
 )
 
@@ -26,29 +26,10 @@ var seedRapid = sync.OnceFunc(func() {
 	}
 })
 
-// onEachSpace runs f on the spaces of $GRAIN_TEST_SPACES, or else on the host and on any GPU.
-func onEachSpace(t *testing.T, f func(t *testing.T, s *grain.Space)) {
-	names, optional := os.Getenv("GRAIN_TEST_SPACES"), ""
-	if names == "" {
-		names, optional = "serial,threads:3,cuda", "cuda"
-	}
-	for name := range strings.SplitSeq(names, ",") {
-		t.Run(name, func(t *testing.T) {
-			s, err := grain.Open(strings.TrimSpace(name))
-			if err != nil && name == optional {
-				t.Skip(err)
-			}
-			noError(t, err)
-			f(t, s)
-			noError(t, s.Close())
-		})
-	}
-}
-
 // forAll checks f on every space, for many of its random draws.
 func forAll(t *testing.T, f func(t *rapid.T, s *grain.Space)) {
 	seedRapid()
-	onEachSpace(t, func(t *testing.T, s *grain.Space) { rapid.Check(t, func(t *rapid.T) { f(t, s) }) })
+	graintest.Run(t, func(t *testing.T, s *grain.Space) { rapid.Check(t, func(t *rapid.T) { f(t, s) }) })
 }
 
 type failer interface {

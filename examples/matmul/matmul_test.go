@@ -3,16 +3,16 @@ package main
 import (
 	"io"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
 )
 
 func TestMultiply(t *testing.T) {
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		random := rand.New(rand.NewPCG(5, 6))
 		for _, size := range [][3]int{{32, 32, 32}, {33, 70, 31}, {65, 9, 97}, {9, 0, 9}} {
 			rows, depth, cols := size[0], size[1], size[2]
@@ -41,7 +41,7 @@ func TestMultiply(t *testing.T) {
 }
 
 func TestRun(t *testing.T) {
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		var out strings.Builder
 		if check(t, run(&out, space, 70)); !strings.Contains(out.String(), "product: verified") {
 			t.Errorf("the output is %q", out.String())
@@ -64,25 +64,6 @@ func TestVerifyFindsAnyWrongElement(t *testing.T) {
 		if wrong[i]++; verify(wrong, a, b, 2) == nil {
 			t.Errorf("%v passes", wrong)
 		}
-	}
-}
-
-// onEverySpace runs a test on the spaces of $GRAIN_TEST_SPACES, or else on the host and on any GPU.
-func onEverySpace(t *testing.T, test func(*testing.T, *grain.Space)) {
-	names, optional := os.Getenv("GRAIN_TEST_SPACES"), ""
-	if names == "" {
-		names, optional = "serial,threads,cuda", "cuda"
-	}
-	for name := range strings.SplitSeq(names, ",") {
-		t.Run(name, func(t *testing.T) {
-			space, err := grain.Open(strings.TrimSpace(name))
-			if err != nil && name == optional {
-				t.Skip(err)
-			}
-			check(t, err)
-			test(t, space)
-			check(t, space.Close())
-		})
 	}
 }
 

@@ -2,16 +2,16 @@ package main
 
 import (
 	"io"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/algo"
+	"github.com/grainhpc/grain/graintest"
 )
 
 func TestCellsFindEveryPair(t *testing.T) {
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		for _, c := range []struct{ n, side int }{{200, 3}, {1500, 7}, {300, 12}} {
 			position, velocity := scatter(c.n, c.side)
 			g, err := newGas(space, c.side, position, velocity)
@@ -44,7 +44,7 @@ func TestCellsFindEveryPair(t *testing.T) {
 }
 
 func TestRun(t *testing.T) {
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		for _, n := range []int{1, 5000} {
 			var out strings.Builder
 			if check(t, run(&out, space, n, 4)); !strings.Contains(out.String(), "order: verified") {
@@ -58,25 +58,6 @@ func TestRun(t *testing.T) {
 			t.Errorf("no steps: got %v", err)
 		}
 	})
-}
-
-// onEverySpace runs a test on the spaces of $GRAIN_TEST_SPACES, or else on the host and on any GPU.
-func onEverySpace(t *testing.T, test func(*testing.T, *grain.Space)) {
-	names, optional := os.Getenv("GRAIN_TEST_SPACES"), ""
-	if names == "" {
-		names, optional = "serial,threads,cuda", "cuda"
-	}
-	for name := range strings.SplitSeq(names, ",") {
-		t.Run(name, func(t *testing.T) {
-			space, err := grain.Open(strings.TrimSpace(name))
-			if err != nil && name == optional {
-				t.Skip(err)
-			}
-			check(t, err)
-			test(t, space)
-			check(t, space.Close())
-		})
-	}
 }
 
 func check(t *testing.T, err error) {

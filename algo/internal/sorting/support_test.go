@@ -4,52 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"unsafe"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
 )
 
-// A subject is a space under test, or the reason why it did not open.
-type subject struct {
-	name     string
-	optional bool
-	space    *grain.Space
-	err      error
-}
-
-var subjects = sync.OnceValue(func() []subject {
-	all := []subject{{name: "serial"}, {name: "threads:3"}, {name: "cuda", optional: true}}
-	if names := os.Getenv("GRAIN_TEST_SPACES"); names != "" {
-		all = nil
-		for name := range strings.SplitSeq(names, ",") {
-			all = append(all, subject{name: strings.TrimSpace(name)})
-		}
-	}
-	for i := range all {
-		all[i].space, all[i].err = grain.Open(all[i].name)
-	}
-	return all
-})
-
-// onEachSpace runs f with the sorter of every space, on a stream of its own.
+// onEachSpace runs f with the sorter of every space.
 func onEachSpace(t *testing.T, f func(t *testing.T, s Sorter)) {
-	for _, u := range subjects() {
-		t.Run(u.name, func(t *testing.T) {
-			if u.err != nil && u.optional {
-				t.Skip(u.err)
-			}
-			must(t, u.err)
-			stream, err := u.space.Stream()
-			must(t, err)
-			f(t, On(stream))
-			must(t, stream.Close())
-		})
-	}
+	graintest.Run(t, func(t *testing.T, s *grain.Space) { f(t, On(s)) })
 }
 
 // withEachSorter is onEachSpace, but also runs a device's algorithms on a host space with several workers.
@@ -65,7 +31,7 @@ func withEachSorter(t *testing.T, f func(t *testing.T, s Sorter)) {
 }
 
 // slow reports whether the threads of the sorter's teams take turns on the host, which only short inputs can afford.
-func (s Sorter) slow() bool { return s.device && s.space.IsHost() }
+func (s Sorter) slow() bool { return s.device && s.space.IsHost() || s.space.Name() == "check" }
 
 func (s Sorter) compiled() bool { return !strings.Contains(s.space.Name(), "uncompiled") }
 
