@@ -1,0 +1,7 @@
+package backend
+
+// A Pool is a device that keeps freed memory for later allocations.
+type Pool interface {
+	// Held returns the blocks of its own memory that the device has from its driver, in use or not, and their size.
+	Held() (blocks, bytes int)
+}
