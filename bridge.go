@@ -2,6 +2,7 @@ package grain
 
 import (
 	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/strided"
 )
 
@@ -11,6 +12,7 @@ func init() {
 	bridge.Heap = func(label string, n int) (strided.Window, error) {
 		return newHostWindow(label, strided.NewWindow(nil, nil, 1, []int{n}, nil), false)
 	}
+	bridge.Streams = func(s any) (own, root *launch.Stream) { return s.(*Space).stream, s.(*Space).device.root.stream }
 	bridge.Reducer = func(r any) (any, error) { return r.(interface{ inside() (any, error) }).inside() }
 }
 

@@ -5,6 +5,7 @@ package bridge
 import (
 	"sync/atomic"
 
+	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/strided"
 )
 
@@ -18,6 +19,9 @@ var (
 
 	// Heap returns n undefined bytes of the host's memory, aligned for any element, or grain.ErrOutOfMemory.
 	Heap func(label string, n int) (strided.Window, error)
+
+	// Streams returns the stream of an open space, and that of the space that Open returned for its device, which is the last to be closed.
+	Streams func(space any) (own, root *launch.Stream)
 
 	// Reducer returns the *schedule.Reducer[T] inside a *grain.Reducer[T], and an error unless it can be launched.
 	Reducer func(r any) (inside any, err error)

@@ -6,10 +6,6 @@ import (
 	"github.com/grainhpc/grain/internal/opt"
 )
 
-// StreamsOf returns the stream of a *grain.Space, and that of the space that Open returned for its device, which is
-// the last to be closed. Package grain sets it, for the libraries of this module.
-var StreamsOf func(space any) (own, root *Stream)
-
 // A watcher is the Watcher of a block. It is told before work that touches the block is queued, and may refuse it.
 type watcher interface {
 	touch(s *Stream, b *memory.Block, write bool) error

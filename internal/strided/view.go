@@ -9,10 +9,6 @@ import (
 
 // This file is for libraries that build on grain's views, each of which is a struct whose one field is an [Array].
 
-// NewOnHost allocates a dense window that belongs to no space, with undefined contents and the shape and element size of like.
-// Package grain sets it.
-var NewOnHost func(label string, like Window, left bool) (Window, error)
-
 // BlockOf returns the block of a grain view. Unlike [WindowOf], it works in kernels.
 //
 //grain:intrinsic

@@ -1,0 +1,90 @@
+package container
+
+import (
+	"unsafe"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/memory"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// This file is the part of the dual views that all ranks and types share.
+//
+// A dual view is a view of its space and an array in host memory. On a host space they are the same. On a device
+// they are twins, which package launch keeps alike: it sees what kernels and copies touch, and is told here of host code.
+
+// hostCopy returns the host's side of a dual view whose other side is w, which was just made on s. It frees w if it fails.
+func hostCopy(s *grain.Space, w strided.Window) (host strided.Window, err error) {
+	switch {
+	case s.IsHost():
+		return w, nil
+	case w.Block.Host:
+		err = errorf(w.Block.Label, "a dual view cannot be Pinned: it has a copy on the host already")
+	default:
+		host, err = newOnHost(w, w.Left())
+	}
+	if err != nil {
+		w.Block.Free()
+		return strided.Window{}, err
+	}
+	clear(unsafe.Slice((*byte)(host.Data), host.Bytes()))
+	if w.Bytes() > 0 {
+		own, root := bridge.Streams(s)
+		own.Pair(root, spanOf(w), spanOf(host))
+	}
+	return host, nil
+}
+
+// newOnHost returns a dense window in host memory, with undefined contents and the label, shape and element size of like.
+func newOnHost(like strided.Window, left bool) (strided.Window, error) {
+	w := like.Packed(left)
+	bytes, err := bridge.Heap(like.Block.Name(), w.Bytes())
+	w.Data, w.Block = bytes.Data, bytes.Block
+	return w, err
+}
+
+func spanOf(w strided.Window) capture.Span {
+	return capture.Span{Data: w.Data, Bytes: w.Bytes(), Block: w.Block}
+}
+
+// refresh makes b, the host's side of a dual view, ready for host code to read or to write.
+func refresh(b *memory.Block, write bool) error {
+	if b != nil {
+		if twin, ok := b.Watcher.(*launch.Twin); ok {
+			return twin.TouchOnHost(write)
+		}
+	}
+	return b.Check(nil)
+}
+
+// mustRefresh is refresh for a method that has no error to return.
+func mustRefresh(b *memory.Block, write bool) {
+	if err := refresh(b, write); err != nil {
+		panic(err)
+	}
+}
+
+// downloadDual returns a row-major copy of the host's side of a dual view, once that is current.
+func downloadDual[T any](host strided.Window) ([]T, error) {
+	if err := refresh(host.Block, false); err != nil {
+		return nil, err
+	}
+	packed, err := newOnHost(host, false)
+	if err != nil {
+		return nil, err
+	}
+	strided.Move(packed, host)
+	return unsafe.Slice((*T)(packed.Data), packed.Len()), nil
+}
+
+// windowOf returns the window of an array.
+func windowOf[T any, P strided.Point](a strided.Array[T, P]) strided.Window {
+	w := strided.NewWindow(unsafe.Pointer(a.Data), a.Block, int(unsafe.Sizeof(*a.Data)), nil, nil)
+	for w.Rank = 0; w.Rank < len(a.Shape); w.Rank++ {
+		w.Shape[w.Rank], w.Stride[w.Rank] = a.Shape[w.Rank], a.Stride[w.Rank]
+	}
+	return w
+}

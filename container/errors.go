@@ -1,0 +1,62 @@
+package container
+
+import (
+	"fmt"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/strided"
+)
+
+// An OverflowError says that kernels tried to put more into a [Map] or a [Buffer] than it had room for.
+// The container still holds all that it accepted.
+type OverflowError struct {
+	Label    string // the container's
+	Capacity int    // what its Cap was
+	Needed   int    // a capacity that would have been enough; for a Map it counts each refusal as another key
+}
+
+func (e *OverflowError) Error() string {
+	return errorf(e.Label, "it overflowed its capacity of %d, and needs room for %d", e.Capacity, e.Needed).Error()
+}
+
+// failed reports whether err is an error other than an overflow, which comes with a result.
+func failed(err error) bool {
+	_, overflowed := err.(*OverflowError)
+	return err != nil && !overflowed
+}
+
+// errorf returns an error about the container with that label.
+func errorf(label, format string, args ...any) error {
+	if label == "" {
+		return fmt.Errorf("container: "+format, args...)
+	}
+	return fmt.Errorf("container %q: %w", label, fmt.Errorf(format, args...))
+}
+
+// maxLength is more than any memory holds, and leaves room to round a length up.
+const maxLength = 1 << 60
+
+// checkLength refuses a length or a capacity, as what says, that no container can have.
+func checkLength(label, what string, n int) error {
+	switch {
+	case n < 0:
+		return errorf(label, "the %s %d is negative", what, n)
+	case n > maxLength:
+		return errorf(label, "the %s %d is too large: %w", what, n, grain.ErrOutOfMemory)
+	}
+	return nil
+}
+
+// home returns the space on which the methods that wait work, given one of a container's views. It is nil for the zero view.
+func home[T any](v grain.View1[T]) *grain.Space {
+	s, _ := bridge.Home(strided.WindowOf(v)) // the work itself reports memory that is gone
+	return s.(*grain.Space)
+}
+
+// checkElement refuses a T that a view could not hold.
+func checkElement[T any](s *grain.Space, label string) error {
+	empty, err := grain.NewView1[T](s, label, 0)
+	empty.Free()
+	return err
+}
