@@ -168,7 +168,8 @@ func TestDualWaitsForEveryStream(t *testing.T) {
 func TestDualInARecording(t *testing.T) {
 	onDevices(t, func(t *testing.T, s *grain.Space) {
 		d := dualOf(s, 1, 2)
-		step := must(grain.Record(s, func(s *grain.Space) error { return double(s, d, 0, 2) }))
+		launches := func(s *grain.Space) error { return double(s, d, 0, 2) }
+		step := must(grain.Record(s, launches))
 		for _, want := range [][]int{{4, 4}, {10, 8}} {
 			*d.Ptr(0)++
 			noError(t, step.Replay())

@@ -77,9 +77,10 @@ func TestScatterInARecording(t *testing.T) {
 	graintest.Run(t, func(t *testing.T, s *grain.Space) {
 		target := must(container.NewDual1[float64](s, "target", 2))
 		sums := must(container.NewScatter1(s, target.View()))
-		step := must(grain.Record(s, func(s *grain.Space) error {
+		launches := func(s *grain.Space) error {
 			return errors.Join(grain.For(s, grain.Range(0, 9), func(i int) { sums.Add(i%2, 1) }), sums.Flush(s))
-		}))
+		}
+		step := must(grain.Record(s, launches))
 		for k := range 3 {
 			target.Set(0, 100)
 			noError(t, step.Replay())
