@@ -2,7 +2,7 @@
 //
 // Usage:
 //
-//	go tool grain run ./bench [-small] [-describe] [group...]
+//	go tool grain run ./bench [-small] [-once] [-describe] [group...]
 //
 // Its groups, rows, sizes, data, timer and output are those of the Kokkos and CUB programs in peers/, and
 // the command in compare/ runs them side by side. $GRAIN_SPACE chooses where it runs.
@@ -39,12 +39,13 @@ func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	small := flag.Bool("small", false, "use tiny sizes, to check results rather than to measure")
+	once := flag.Bool("once", false, "time each row once, which is enough for a trial run of bake")
 	describe := flag.Bool("describe", false, "print only the first line, which names the space")
 	flag.Parse()
 	chosen, err := choose(flag.Args())
 	check(err)
 
-	b := &bench{space: must(grain.Open("")), out: os.Stdout, small: *small}
+	b := &bench{space: must(grain.Open("")), out: os.Stdout, small: *small, once: *once}
 	b.describe()
 	if *describe {
 		chosen = nil

@@ -14,6 +14,7 @@ type bench struct {
 	space *grain.Space
 	out   io.Writer
 	small bool
+	once  bool
 	wrong int // rows so far
 }
 
@@ -28,7 +29,12 @@ func size[T any](b *bench, host, gpu, small T) T {
 	return gpu
 }
 
-func (b *bench) reps() int { return size(b, 11, 21, 1) }
+func (b *bench) reps() int {
+	if b.once {
+		return 1
+	}
+	return size(b, 11, 21, 1)
+}
 
 // timePrepared returns the median seconds that run and a fence take, after warming up. prepare is not timed.
 func (b *bench) timePrepared(reps int, prepare, run func() error) float64 {
