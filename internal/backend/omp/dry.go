@@ -18,8 +18,9 @@ func Dry(target string) (backend.Device, error) {
 	if _, err := compiler.Compile(cache, shimSource); err != nil {
 		return nil, err
 	}
-	return backend.Dry(describe("omp (dry)", target), func(source string) error {
-		_, err := compiler.Compile(cache, source, kernelFlags...)
+	info := describe("omp (dry)", target)
+	return backend.Dry(info, func(source string) error {
+		_, err := compiler.Compile(cache, source, kernelFlags(&info, source)...)
 		return err
 	}), nil
 }

@@ -4,10 +4,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/grainhpc/grain/internal/backend"
 )
 
+// longSource is the most bytes that are optimised for a CPU. There, a team's threads take turns, and each saves its variables
+// at every barrier. A radix sort's pass has 86 barriers and 200 variables, on which clang's optimiser spends longer than
+// a test of it runs.
+const longSource = 128 << 10
+
 // kernelFlags leave out the copy of a kernel that the run time would otherwise be free to run on the host.
-var kernelFlags = []string{"-fopenmp-offload-mandatory"}
+func kernelFlags(info *backend.Info, source string) []string {
+	flags := []string{"-fopenmp-offload-mandatory"}
+	if info.Target.OnCPU && len(source) > longSource {
+		flags = append(flags, "-O0")
+	}
+	return flags
+}
 
 var (
 	cpuTargets = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}

@@ -27,7 +27,7 @@ type kernel struct {
 }
 
 func (d *device) Compile(source string) (backend.Kernel, error) {
-	f, err := d.load(source, kernelFlags, backend.EntryOf(source))
+	f, err := d.load(source, kernelFlags(&d.info, source), backend.EntryOf(source))
 	if err != nil {
 		return nil, err
 	}
