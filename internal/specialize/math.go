@@ -1,6 +1,8 @@
 package specialize
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/grainhpc/grain/internal/backend"
@@ -14,8 +16,29 @@ import (
 // cudaMath lists the functions that CUDA's library has, in lower case, with the same special cases.
 var cudaMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot")
 
-// vectorMath lists the functions that package vmath has in a form without branches.
-var vectorMath = strings.Fields("Exp Log Frexp Ldexp")
+// vectorMath lists the functions that package vmath has in a form for vectors. They serve every dialect but CUDA.
+var vectorMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log1p Pow Cbrt Sin Cos Sincos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Erf Erfc")
+
+func vmathCall(name string) intrinsic {
+	return func(e *evaluator, c operands) value {
+		return e.invoke(e.function(module+"/internal/vmath", name), nil, c.args, nil)
+	}
+}
+
+func ownSource(e *evaluator, c operands) value { return e.evaluate(nil, c.args) }
+
+// pow gives a constant exponent the cheaper code that it allows.
+func pow(e *evaluator, c operands) value {
+	if exponent := c.scalar(1); exponent.Op == kir.Const {
+		switch y := math.Abs(math.Float64frombits(uint64(exponent.Aux))); {
+		case y == 0.5:
+			return ownSource(e, c) // a square root
+		case y == math.Trunc(y) && y <= 64:
+			return vmathCall("PowWhole")(e, c)
+		}
+	}
+	return vmathCall("Pow")(e, c)
+}
 
 func libraryCall(name string) intrinsic {
 	return func(e *evaluator, c operands) value { return e.Pure(kir.Call, kir.F64, 0, name, c.scalars()...) }
@@ -41,23 +64,24 @@ func init() {
 		"Trunc": libraryCall("trunc"), "RoundToEven": libraryCall("rint"), "Abs": libraryCall("fabs"),
 		"Float64bits": bitcast(kir.U64), "Float64frombits": bitcast(kir.F64),
 		"Float32bits": bitcast(kir.U32), "Float32frombits": bitcast(kir.F32),
+		"Frexp": vmathCall("Frexp"), "Ldexp": vmathCall("Ldexp"),
 		"FMA": func(e *evaluator, c operands) value { return e.Op(kir.FMA, c.scalars()...) },
 	})
-	for _, name := range vectorMath {
-		intrinsics[symbol{"math", name}] = func(e *evaluator, c operands) value {
-			return e.invoke(e.function(module+"/internal/vmath", name), nil, c.args, nil)
+	for _, name := range slices.Concat(vectorMath, cudaMath) {
+		onCUDA, elsewhere := intrinsic(ownSource), intrinsic(ownSource)
+		if slices.Contains(cudaMath, name) {
+			onCUDA = libraryCall(strings.ToLower(name))
 		}
-	}
-	for _, name := range cudaMath {
-		call, portable := libraryCall(strings.ToLower(name)), intrinsics[symbol{"math", name}]
+		if name == "Pow" {
+			elsewhere = pow
+		} else if slices.Contains(vectorMath, name) {
+			elsewhere = vmathCall(name)
+		}
 		intrinsics[symbol{"math", name}] = func(e *evaluator, c operands) value {
-			switch {
-			case e.Target.Dialect == backend.CUDA:
-				return call(e, c)
-			case portable != nil:
-				return portable(e, c)
+			if e.Target.Dialect == backend.CUDA {
+				return onCUDA(e, c)
 			}
-			return e.evaluate(nil, c.args)
+			return elsewhere(e, c)
 		}
 	}
 	for _, width := range []string{"", "8", "16", "32", "64"} {

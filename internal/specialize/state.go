@@ -1,6 +1,7 @@
 package specialize
 
 import (
+	"github.com/grainhpc/grain/internal/capture"
 	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/kir"
 )
@@ -120,7 +121,15 @@ func (e *evaluator) decide(c *kir.Value) *kir.Value {
 	if known := e.facts[fact{of: c}]; known != nil {
 		return known
 	}
+	if c.Op == kir.Eq && c.Args[1].IsConst(0) && e.isElement(c.Args[0]) {
+		return e.Bool(false)
+	}
 	return c
+}
+
+// isElement reports whether p is the address in a captured view of rank 0. Its class has shown that it is not nil.
+func (e *evaluator) isElement(p *kir.Value) bool {
+	return p.Op == kir.Param && e.list[p.Aux].Kind == capture.ViewData && e.list[p.Aux].Rank == 0
 }
 
 // changes returns the present values of the objects that were there at m and have been written since,

@@ -1,8 +1,14 @@
-// Package vmath has versions of some of package math that suit vector instructions: they do not branch, and have no tables.
-// The compiler uses them, by name, in place of math's own. They have its special cases, and are within one unit in the last place.
+// Package vmath has versions of some of package math that suit vector instructions. They index no tables and have no loops
+// that are not unrolled, and a branch is either short enough to become a selection or saves all the lanes real work.
+// The compiler uses them, by name, in place of math's own, whose special cases they have.
+//
+// Most are within one unit in the last place, and so are exact where the true result is a float64.
+// The comments of the others give their bounds. None depends on whether products are fused.
 package vmath
 
 import "math"
+
+//go:generate go run ./gen
 
 const (
 	mantissaBits = 52
@@ -32,23 +38,26 @@ func clamp(x, lo, hi float64) float64 {
 	return x
 }
 
-// Exp is 2^k × e^r for |r| <= ln(2)/2, where Taylor's series to r^13 is off by 4e-18.
-func Exp(x float64) float64 {
-	x = clamp(x, -746, 710)
-	shifted := x*math.Log2E + shifter
-	k, whole := int(math.Float64bits(shifted)-math.Float64bits(shifter)), shifted-shifter
-	hi, lo := x-whole*ln2Hi, whole*ln2Lo
-	r := hi - lo
+// head returns the leading bits of x. Heads of 53 bits in all have an exact product, whether or not it is fused.
+func head(x float64, bits uint) float64 {
+	return math.Float64frombits(math.Float64bits(x) &^ (1<<(mantissaBits+1-bits) - 1))
+}
 
-	// The even and the odd terms are separate chains, which halves the latency.
-	r2 := r * r
-	even := 1.0/2 + r2*(1.0/24+r2*(1.0/720+r2*(1.0/40320+r2*(1.0/3628800+r2*(1.0/479001600)))))
-	odd := 1.0/6 + r2*(1.0/120+r2*(1.0/5040+r2*(1.0/362880+r2*(1.0/39916800+r2*(1.0/6227020800)))))
-	y := 1 + (hi + (r2*(even+r*odd) - lo))
+// nearest returns the integer nearest to a small x, in both forms.
+func nearest(x float64) (k int, whole float64) {
+	shifted := x + shifter
+	return int(math.Float64bits(shifted) - math.Float64bits(shifter)), shifted - shifter
+}
 
-	// Only the second factor can overflow or round.
+// scale returns y × 2^k, for y near 1 and |k| <= 2000. Only the second of its two factors can overflow or round.
+func scale(y float64, k int) float64 {
 	half := int(uint(k+2048)>>1) - 1024
 	return float64(y*pow2(half)) * pow2(k-half)
+}
+
+// signed returns y, negated if the sign of x is set.
+func signed(y, x float64) float64 {
+	return math.Float64frombits(math.Float64bits(y) ^ math.Float64bits(x)&(1<<63))
 }
 
 // normalize returns the bits of x times a power of two that makes it normal, and the exponent that undoes that.
@@ -57,33 +66,6 @@ func normalize(x float64) (bits uint64, undo int) {
 		x, undo = x*0x1p54, -54
 	}
 	return math.Float64bits(x), undo
-}
-
-// Log takes x as 2^k × (1+f) with 1+f within √2 of 1. Then ln(1+f) = 2 atanh(s) for s = f/(2+f),
-// whose series to s^21 is off by 2e-19. Its leading terms are rewritten in f, which is exact.
-func Log(x float64) float64 {
-	bits, undo := normalize(x)
-	field := (bits + (math.Float64bits(1) - math.Float64bits(math.Sqrt2/2))) >> mantissaBits
-	f := math.Float64frombits(bits-(field-bias)<<mantissaBits) - 1
-	k := math.Float64frombits(math.Float64bits(shifter)+field+uint64(undo)) - (shifter + bias)
-
-	s := f / (2 + f)
-	s2 := s * s
-	s4 := s2 * s2
-	series := s2*(2.0/3+s4*(2.0/7+s4*(2.0/11+s4*(2.0/15+s4*(2.0/19))))) + s4*(2.0/5+s4*(2.0/9+s4*(2.0/13+s4*(2.0/17+s4*(2.0/21)))))
-	halfSquare := 0.5 * f * f
-	y := k*ln2Hi + (f - (halfSquare - (s*(halfSquare+series) + k*ln2Lo)))
-
-	if !(x <= math.MaxFloat64) {
-		y = x
-	}
-	if x == 0 {
-		y = math.Inf(-1)
-	}
-	if x < 0 {
-		y = math.NaN()
-	}
-	return y
 }
 
 // Frexp is [math.Frexp].
@@ -97,10 +79,8 @@ func Frexp(x float64) (frac float64, exp int) {
 	return frac, exp
 }
 
-// Ldexp is [math.Ldexp]. It scales a fraction in two steps, of which only the second can overflow or round.
+// Ldexp is [math.Ldexp].
 func Ldexp(x float64, exp int) float64 {
 	frac, own := Frexp(x)
-	k := min(max(min(max(exp, -4096), 4096)+own, -1100), 1100)
-	half := int(uint(k+2048)>>1) - 1024
-	return float64(frac*pow2(half)) * pow2(k-half)
+	return scale(frac, min(max(min(max(exp, -4096), 4096)+own, -1100), 1100))
 }
