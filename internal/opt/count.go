@@ -29,7 +29,7 @@ func Count(region *kir.Value, width int, mode machine.LaneMode) int {
 	switch {
 	case mode == machine.Accumulating && w.longest <= 32:
 		return 4 * width
-	case w.chains && w.longest <= 24:
+	case 0 < w.chain && w.chain <= 24 && w.longest <= 128:
 		return 2 * width
 	}
 	return width
@@ -44,7 +44,7 @@ type weigher struct {
 	illegal        bool
 	scalar, vector float64 // the cost of one lane alone, and of a vector of them
 	longest        float64 // the most that one turn of a loop costs, without the loops inside it
-	chains         bool    // a loop carries a floating-point value in each lane
+	chain          float64 // the same, of the loops that carry a floating-point value in each lane
 }
 
 // block adds the costs of b, and returns the part that is not in inner loops, for one run.
@@ -91,9 +91,12 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 }
 
 func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
-	w.longest = max(w.longest, w.block(s.Body, runs*turns, masked))
+	turn := w.block(s.Body, runs*turns, masked)
+	w.longest = max(w.longest, turn)
 	for _, phi := range s.Phis {
-		w.chains = w.chains || w.live[phi] && phi.Type.IsFloat() && w.Of(phi).Varying
+		if w.live[phi] && phi.Type.IsFloat() && w.Of(phi).Varying {
+			w.chain = max(w.chain, turn)
+		}
 	}
 }
 
