@@ -5,6 +5,8 @@ import (
 	"log"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 )
 
 const benchPackage = "github.com/grainhpc/grain/bench"
@@ -54,7 +56,7 @@ func buildMissing(dir string, files [sides]string, groups []string) ([sides]stri
 func buildKokkos(source, dir string) (string, error) {
 	_, err := output("cmake", "-S", source, "-B", dir)
 	if err == nil {
-		_, err = output("cmake", "--build", dir)
+		_, err = output("cmake", "--build", dir, "--parallel", strconv.Itoa(runtime.GOMAXPROCS(0)))
 	}
 	return filepath.Join(dir, "kokkos_bench"), err
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,9 +54,45 @@ Bandwidth is grain's share of 1000 GB/s, the best triad or copy of this run.
 | mdreduce3    |  50.00 | 250.00 | 5.00x |            - |     - |       45.00 | 0.90x |       50% |
 | hist         |  10.00 |      - |     - |        20.00 | 2.00x |        8.00 | 0.80x |         - |
 | launch_async |   4.00 |   6.00 | 1.50x |            - |     - |           - |     - |         - |
+
+- Geometric mean against Kokkos's plain rows, patterns: 2.74x, without dot, scan_i64, stencil7, reduce_flat, mdreduce2, mdreduce4, mdreduce6, team_yAx, nbody.
+- Worst row against Kokkos's best: 1.20x, triad.
 `
 	if got := table(t, &r); got != want || r.wrong() != nil {
 		t.Errorf("got %v and\n%s\nwant\n%s", r.wrong(), got, want)
+	}
+}
+
+func TestSummaryAndChart(t *testing.T) {
+	var r results
+	ours, theirs := grainOnHost+"add_flat 9.00 us 1 GB/s ok\nadd_rank3 10.00 us 1 GB/s ok\n", "# Kokkos 50200 OpenMP, concurrency 2\n"
+	add(t, &r, grain, ours)
+	if err := r.writeChart(io.Discard); err == nil {
+		t.Error("a chart of no ratios is not an error")
+	}
+	for i, name := range appRows { // ratios from 1/4 to 16
+		ours += name + " 4.00 us 0 - ok\n"
+		theirs += fmt.Sprintf("%s %d us 0 - ok\n", name, 1<<i)
+	}
+	add(t, &r, grain, ours)
+	add(t, &r, kokkos, theirs)
+	want := []string{
+		"Geometric mean against Kokkos's plain rows, applications: 2.00x.",
+		"Worst row against Kokkos's best: 0.25x, cg_large.",
+		"grain's range of rank 3 against its flat one: 0.90x.",
+	}
+	if got := r.summary(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	var svg strings.Builder
+	if err := r.writeChart(&svg); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]bool{"<svg": true, ">mandelbrot<": true, ">0.25x<": true, ">16x<": true, ">Kokkos<": true, "add_flat": false, "CUB": false} {
+		if strings.Contains(svg.String(), text) != want {
+			t.Errorf("the chart has %q: %v", text, !want)
+		}
 	}
 }
 

@@ -2,11 +2,11 @@
 //
 // Usage:
 //
-//	go run ./bench/compare [-rounds N] [-grain FILE] [-kokkos FILE] [-cub FILE] [group...]
+//	go run ./bench/compare [-rounds N] [-chart FILE] [-dir FOLDER] [-grain FILE] [-kokkos FILE] [-cub FILE] [group...]
 //
-// It builds each program that no flag names: Kokkos's with cmake, which finds Kokkos through $Kokkos_ROOT, and
-// on a GPU also CUB's with nvcc. A peer that cannot be built is left out, with the reason. $GRAIN_SPACE chooses
-// grain's space, and Kokkos must be built for the same kind of processor.
+// It builds each program that no flag names: Kokkos's with cmake, which finds Kokkos through $Kokkos_ROOT and
+// heeds $CXX, $CXXFLAGS and $LDFLAGS, and on a GPU also CUB's with nvcc. A peer that cannot be built is left out,
+// with the reason. $GRAIN_SPACE chooses grain's space, and Kokkos must be built for the same kind of processor.
 //
 // The table goes to standard output, and each program's own lines to standard error.
 // The exit status is 1 if a program fails or any result is wrong.
@@ -21,6 +21,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 )
 
 func main() {
@@ -31,21 +32,27 @@ func main() {
 	flag.StringVar(&files[kokkos], "kokkos", "", "the Kokkos benchmark, as a ready-made `program`")
 	flag.StringVar(&files[cub], "cub", "", "the CUB benchmark, as a ready-made `program`")
 	rounds := flag.Int("rounds", 5, "how many `times` to run each program")
+	chart := flag.String("chart", "", "also draw the ratios, as SVG, in this `file`")
+	dir := flag.String("dir", "", "build in this `folder`, and keep it for the next run")
 	flag.Parse()
 	if *rounds < 1 {
 		log.Fatalf("-rounds is %d, but must be at least 1", *rounds)
 	}
-	if err := compare(files, *rounds, flag.Args()); err != nil {
+	if err := compare(files, *dir, *chart, *rounds, flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compare(files [sides]string, rounds int, groups []string) error {
-	dir, err := os.MkdirTemp("", "grain-compare")
-	if err != nil {
+func compare(files [sides]string, dir, chart string, rounds int, groups []string) (err error) {
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "grain-compare"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+	}
+	if dir, err = filepath.Abs(dir); err != nil { // a program's bare name would be looked for on the PATH
 		return err
 	}
-	defer os.RemoveAll(dir)
 	if files, err = buildMissing(dir, files, groups); err != nil {
 		return err
 	}
@@ -64,7 +71,13 @@ func compare(files [sides]string, rounds int, groups []string) error {
 	if err := all.writeTable(os.Stdout); err != nil {
 		return err
 	}
-	return all.wrong()
+	if chart != "" {
+		var svg bytes.Buffer
+		if err = all.writeChart(&svg); err == nil {
+			err = os.WriteFile(chart, svg.Bytes(), 0o666)
+		}
+	}
+	return errors.Join(all.wrong(), err)
 }
 
 // measure runs one program once. A wrong result makes it exit with status 1, and is left for the table to show.

@@ -18,7 +18,14 @@ var cubNames = map[string][]string{
 	"mdreduce6":      {"reduce_flat"},
 }
 
-// writeTable writes a Markdown table with a line for each of grain's rows.
+var peerNames = [...]string{"Kokkos", "Kokkos tuned", "CUB or hand"}
+
+// peers returns the rows that do the job of grain's named one. Some may be nil.
+func (r *results) peers(name string) [len(peerNames)]*row {
+	return [...]*row{r.find(kokkos, name), r.find(kokkos, name+"_tuned"), r.find(cub, append([]string{name}, cubNames[name]...)...)}
+}
+
+// writeTable writes a Markdown table with a line for each of grain's rows, and then the summary.
 func (r *results) writeTable(w io.Writer) error {
 	var b strings.Builder
 	for s, heading := range r.headings {
@@ -35,14 +42,10 @@ func (r *results) writeTable(w io.Writer) error {
 		b.WriteString("Bandwidth is measured by the group stream, which is missing.\n\n")
 	}
 
-	table := [][]string{{"row", "grain", "Kokkos", "ratio", "Kokkos tuned", "ratio", "CUB or hand", "ratio", "bandwidth"}}
+	table := [][]string{{"row", "grain", peerNames[0], "ratio", peerNames[1], "ratio", peerNames[2], "ratio", "bandwidth"}}
 	for _, ours := range r.rows[grain] {
 		line := []string{ours.name, timeCell(ours)}
-		for _, peer := range []*row{
-			r.find(kokkos, ours.name),
-			r.find(kokkos, ours.name+"_tuned"),
-			r.find(cub, append([]string{ours.name}, cubNames[ours.name]...)...),
-		} {
+		for _, peer := range r.peers(ours.name) {
 			line = append(line, timeCell(peer), ratioCell(ours, peer))
 		}
 		share := "-"
@@ -51,7 +54,11 @@ func (r *results) writeTable(w io.Writer) error {
 		}
 		table = append(table, append(line, share))
 	}
-	_, err := io.WriteString(w, b.String()+markdown(table))
+	b.WriteString(markdown(table))
+	if lines := r.summary(); lines != nil {
+		b.WriteString("\n- " + strings.Join(lines, "\n- ") + "\n")
+	}
+	_, err := io.WriteString(w, b.String())
 	return err
 }
 
@@ -66,10 +73,10 @@ func timeCell(w *row) string {
 }
 
 func ratioCell(ours, peer *row) string {
-	if peer == nil || peer.wrong || ours.wrong || median(ours.times) == 0 {
-		return "-"
+	if x, ok := ratio(ours, peer); ok {
+		return fmt.Sprintf("%.2fx", x)
 	}
-	return fmt.Sprintf("%.2fx", median(peer.times)/median(ours.times))
+	return "-"
 }
 
 // markdown lays out a table whose first line is its heading, with all columns but the first aligned right.
