@@ -1,0 +1,2 @@
+// Package interfaces tests the interface values that a kernel captures. It has no code but its tests.
+package interfaces
