@@ -24,14 +24,16 @@ type Hook interface {
 
 // An Event is something that lasts for a time on a space.
 type Event struct {
-	Kind Kind
+	Kind Kind   // what it is
 	ID   uint64 // unique in the process
 
 	// Name is the label of a kernel or a view, or the name of a region or a space. A kernel with no label is named
 	// by its closure, as in "main.go:21". A copy has the label of its destination.
 	Name string
-	File string // where the closure of a Kernel or a Compile starts
-	Line int
+
+	// File and Line are where the closure of a Kernel or a Compile starts, if that is known.
+	File string
+	Line int // counted from 1
 
 	Space   string // the name of the space
 	SpaceID uint64 // the ID of its Open event, which its streams share
@@ -47,8 +49,8 @@ type Event struct {
 	Source   string // the label of a Copy's source
 	From, To string // the memories of a Copy, and in To that of Memory: "host", or the name of a device
 
-	Start    time.Time
-	Duration time.Duration
+	Start    time.Time     // on the host's clock, also for work on a device
+	Duration time.Duration // from Start to the end
 }
 
 // A Kind says what an [Event] is. A hook should ignore those that it does not know.

@@ -7,7 +7,7 @@ import (
 
 // A TimedQueue is a queue whose device can say when it reached a point in its work.
 type TimedQueue interface {
-	// NewClock waits for the queue, and returns a clock that is set to the host's.
+	// NewClock returns a clock that is set to the host's. It may wait for the queue.
 	NewClock() (Clock, error)
 }
 
@@ -18,6 +18,13 @@ type Clock interface {
 	// Next waits for the oldest reading that it has not returned. Even if it fails, the reading is used up.
 	Next() (time.Time, error)
 	Close() error
+}
+
+// A LazyQueue is a queue that leaves some setting up to the first launch that needs it, which a profile must not
+// take for the kernel's time.
+type LazyQueue interface {
+	// Setup returns a function that does now what Launch would do first, or nil if there is no such work.
+	Setup(k Kernel, g Grid, args []byte) func() error
 }
 
 const (
@@ -31,7 +38,7 @@ func Named(source, words string) string {
 	name := strings.Join(strings.FieldsFunc(words, func(r rune) bool {
 		return !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9')
 	}), "_")
-	if name == "" {
+	if name = strings.TrimPrefix(name, "grain_"); name == "" {
 		return source
 	}
 	return renaming + "grain_" + strings.TrimPrefix(name[max(len(name)-maxNameBytes, 0):], "_") + "\n" + source

@@ -42,14 +42,29 @@ func (s *Stream) observe(space *observe.Space) (err error) {
 // observeBlock reports a new block of n bytes, and in time its end.
 func (s *Stream) observeBlock(b *memory.Block, n int) {
 	a := s.observer.Allocate(b.Label, n, b.Host)
+	b.OnFree = a.Free
 	runtime.AddCleanup(b, (*observe.Allocation).Free, a)
 }
 
 // launch queues the bound kernel, whose plan is p.
 func (s *Stream) launch(p *plan, code backend.Kernel, g backend.Grid, args []byte) error {
 	if s.observer != nil {
-		defer s.observer.Pass(s.traffic(p)).End()
+		return s.launchObserved(p, code, g, args)
 	}
+	return s.queue.Launch(code, g, args)
+}
+
+func (s *Stream) launchObserved(p *plan, code backend.Kernel, g backend.Grid, args []byte) error {
+	if lazy, ok := s.queue.(backend.LazyQueue); ok {
+		if setup := lazy.Setup(code, g, args); setup != nil {
+			span := s.observer.Compiling()
+			err := setup()
+			if span.End(); err != nil {
+				return err
+			}
+		}
+	}
+	defer s.observer.Pass(s.traffic(p)).End()
 	return s.queue.Launch(code, g, args)
 }
 

@@ -151,6 +151,9 @@ func (p *plan) generalise(now facts) facts {
 // generate prints the variant that assumes f. If that streams, it streams the outputs of at least the given bytes.
 // A variant that is to run has a label to be explained under.
 func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*variant, error) {
+	if s.observer != nil {
+		defer s.observer.Compiling().End()
+	}
 	selected := func(values []*kir.Value, held []bool) map[*kir.Value]bool {
 		set := map[*kir.Value]bool{}
 		for i, v := range values {

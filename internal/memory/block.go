@@ -25,6 +25,8 @@ type Block struct {
 
 	// For package launch: what has to be told of the work that touches the block, if anything does.
 	Watcher any
+	// OnFree, if it is set, is called by Free and by Discard.
+	OnFree func()
 
 	loan *loan // nil if the collector alone looks after the memory
 }
@@ -92,6 +94,9 @@ func (b *Block) Free() {
 	if b == nil || b.freed.Swap(true) {
 		return
 	}
+	if b.OnFree != nil {
+		b.OnFree()
+	}
 	if b.loan != nil && b.Arena.Device.Info().Target.Strict() {
 		b.freer.Store(new(fault.Caller()))
 	}
@@ -103,7 +108,9 @@ func (b *Block) Free() {
 
 // Discard is Free for a temporary that no other goroutine has seen. No claim delays its memory.
 func (b *Block) Discard() {
-	b.freed.Store(true)
+	if !b.freed.Swap(true) && b.OnFree != nil {
+		b.OnFree()
+	}
 	if b.loan != nil {
 		b.loan.repay()
 	}

@@ -3,6 +3,7 @@ package observe
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -50,9 +51,14 @@ type record struct {
 	Name     string         `json:"name"`
 	Category string         `json:"cat,omitempty"`
 	Process  int            `json:"pid"`
-	Track    int            `json:"tid"`
-	ID       uint64         `json:"id,omitempty"`
+	Track    int            `json:"tid,omitempty"`
+	ID       localID        `json:"id2,omitzero"`
 	Args     map[string]any `json:"args,omitempty"`
+}
+
+// A localID pairs the two records of a region within one process, where a plain ID would match those of other ranks.
+type localID struct {
+	Local string `json:"local"`
 }
 
 // The phases of trace events.
@@ -133,7 +139,7 @@ func (t *traceFile) describe(e *profile.Event) record {
 	r := record{Name: title(e), Category: e.Kind.String(), Track: t.track(e), Args: map[string]any{}}
 	switch e.Kind {
 	case profile.Region:
-		r.ID = e.ID
+		r.ID.Local = fmt.Sprintf("%#x", e.ID)
 	case profile.Copy:
 		r.Args["from"], r.Args["to"] = e.From, e.To
 	}
@@ -154,7 +160,7 @@ func (t *traceFile) track(e *profile.Event) int {
 	s, which := t.spaces[e.SpaceID], track{e.Stream, e.Kind == profile.Compile}
 	if s.tracks[which] == 0 {
 		t.tracks++
-		s.tracks[which] = t.tracks
+		s.tracks[which] = (t.pid<<12 + t.tracks) % math.MaxInt32 // Perfetto takes a number for one thread, whatever its process
 		name := s.name
 		if which.stream > 0 {
 			name += fmt.Sprint(", stream ", which.stream)
@@ -162,7 +168,7 @@ func (t *traceFile) track(e *profile.Event) int {
 		if which.compiler {
 			name += ", compiler"
 		}
-		t.add(metadata, e.Start, record{Name: "thread_name", Track: t.tracks, Args: map[string]any{"name": name}})
+		t.add(metadata, e.Start, record{Name: "thread_name", Track: s.tracks[which], Args: map[string]any{"name": name}})
 	}
 	return s.tracks[which]
 }

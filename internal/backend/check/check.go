@@ -120,7 +120,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 		}
 		d.libraries[source] = lib
 	}
-	entry, err := lib.Func(backend.Entry)
+	entry, err := lib.Func(backend.EntryOf(source))
 	return kernel{entry}, err
 }
 

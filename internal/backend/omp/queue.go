@@ -47,7 +47,22 @@ type queue struct{ *device }
 func (d *device) NewQueue() (backend.Queue, error) { return queue{d}, nil }
 
 func (q queue) Launch(code backend.Kernel, g backend.Grid, args []byte) error {
+	return q.launch(code.(*kernel), g, args, q.run)
+}
+
+// Setup makes the trial launch that precedes a kernel's first with a size of group.
+func (q queue) Setup(code backend.Kernel, g backend.Grid, args []byte) func() error {
 	k := code.(*kernel)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if k.verified[g.Threads] {
+		return nil
+	}
+	return func() error { return q.launch(k, g, args, func(*kernel, []byte) {}) }
+}
+
+// launch calls run once the frame is filled in and the kernel verified.
+func (q queue) launch(k *kernel, g backend.Grid, args []byte, run func(*kernel, []byte)) error {
 	if g.Threads > q.info.MaxThreads || g.Shared > q.info.MaxShared {
 		return fmt.Errorf("a group of %d threads and %d bytes of shared memory: the limits are %d and %d", g.Threads, g.Shared, q.info.MaxThreads, q.info.MaxShared)
 	}
@@ -65,7 +80,7 @@ func (q queue) Launch(code backend.Kernel, g backend.Grid, args []byte) error {
 				return err
 			}
 		}
-		q.run(k, args)
+		run(k, args)
 		return nil
 	})
 }
