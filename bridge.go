@@ -1,13 +1,15 @@
 package grain
 
 import (
+	"cmp"
+
 	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/strided"
 )
 
 func init() {
-	bridge.Home = func(w strided.Window) (any, error) { return home(w.Block), usable(w) }
+	bridge.Home = func(w strided.Window) (any, error) { return home(w.Block), cmp.Or(usable(w), outsideRecord()) }
 	bridge.Copy = func(s any, dst, src strided.Window) error { return copyWindow(s.(*Space), dst, src) }
 	bridge.Heap = func(label string, n int) (strided.Window, error) {
 		return newHostWindow(label, strided.NewWindow(nil, nil, 1, []int{n}, nil), false)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/strided"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
@@ -76,23 +75,10 @@ func (pr *process) parcel(v operand, self bool) (*parcel, error) {
 // settled returns the device's space that works on w, once its queue is empty, or nil if there is none.
 func settled(w strided.Window) (*grain.Space, error) {
 	home, err := bridge.Home(w)
-	if err == nil {
-		err = touchOnHost(w, false)
-	}
 	if s := home.(*grain.Space); err == nil && s != nil && !s.IsHost() {
 		return s, s.Fence()
 	}
 	return nil, err
-}
-
-// touchOnHost announces host code's use of w, if that is the host's side of a dual view.
-func touchOnHost(w strided.Window, write bool) error {
-	if w.Block != nil && w.Block.Host {
-		if twin, ok := w.Block.Watcher.(*launch.Twin); ok {
-			return twin.TouchOnHost(write)
-		}
-	}
-	return nil
 }
 
 // dense reports whether w has no gaps, and that order.
@@ -127,9 +113,6 @@ func (p *parcel) load() error {
 }
 
 func (p *parcel) unload() error {
-	if err := touchOnHost(p.view, true); err != nil {
-		return err
-	}
 	wire := p.wire()
 	if !p.staged() {
 		if p.buffer.Bytes == 0 || dense(p.view, p.form.Left) {

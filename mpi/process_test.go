@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/container"
 	"github.com/grainhpc/grain/graintest"
 	"github.com/grainhpc/grain/internal/abi"
 	"github.com/grainhpc/grain/internal/backend/omp"
@@ -35,9 +36,26 @@ func TestOffload(t *testing.T) {
 		test(t, s)
 	}
 
+	// Only the host's copy of a dual view is written before the message, and read after it.
+	const n = 1000
+	out, in := must(container.NewDual1[int](s, "out", n)), must(container.NewDual1[int](s, "in", n))
+	out.Set(n-1, rank+1)
+	in.Set(n-1, -1)
+	if check(t, shift(t, in.View(), out.View())); in.At(n-1) != prev+1 {
+		t.Errorf("a dual view got %d, want %d", in.At(n-1), prev+1)
+	}
+
 	x := must(grain.NewView1[int](s, "x", 1))
 	check(t, grain.For(s, grain.Range(0, 2).Label("queued"), func(i int) { x.Set(i, 1) }))
 	wantError(t, mpi.Send(world, x, next, 0), `"queued"`)
+}
+
+// A message would go once, ahead of the recorded kernels, and be left out of the replays.
+func TestInsideRecord(t *testing.T) {
+	s := must(grain.Open("serial"))
+	defer s.Close()
+	_, err := grain.Record(s, func(*grain.Space) error { return mpi.Send(world, grain.Wrap1([]int{1}), next, 0) })
+	wantError(t, err, "inside Record")
 }
 
 var allCores = runtime.GOMAXPROCS(0) // before Run

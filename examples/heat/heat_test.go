@@ -13,25 +13,11 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
 	"github.com/grainhpc/grain/internal/mpitest"
 )
 
 func TestMain(m *testing.M) { mpitest.Main(m, main) }
-
-// onEverySpace skips the accelerators that the machine lacks. Package grain's own tests insist on those that it has.
-func onEverySpace(t *testing.T, test func(*testing.T, *grain.Space)) {
-	for _, name := range []string{"serial", "threads", "cuda", "omp"} {
-		t.Run(name, func(t *testing.T) {
-			space, err := grain.Open(name)
-			if err != nil && (name == "cuda" || name == "omp") {
-				t.Skip(err)
-			}
-			check(t, err)
-			test(t, space)
-			check(t, space.Close())
-		})
-	}
-}
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -41,7 +27,7 @@ func check(t *testing.T, err error) {
 }
 
 func TestSecondOrder(t *testing.T) {
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		var errs []float64
 		for _, n := range []int{16, 32} {
 			c, err := newCube(mpitest.World, space, n, 1.0/128)
@@ -66,7 +52,7 @@ func TestPicture(t *testing.T) {
 	for p := range n * n {
 		peak = max(peak, math.Abs(exact(float64(p/n)/n, float64(p%n)/n, 0.5, end)))
 	}
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		file := filepath.Join(t.TempDir(), "heat.png")
 		var progress strings.Builder
 		check(t, run(io.Discard, &progress, mpitest.World, space, options{cells: n, end: end, picture: file}))

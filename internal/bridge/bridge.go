@@ -11,7 +11,7 @@ import (
 
 var (
 	// Home returns the space that works on w when the caller names none, which may be a nil *grain.Space,
-	// or an error if the memory behind w is gone.
+	// or an error if the memory behind w is gone, or if the caller is inside grain.Record.
 	Home func(w strided.Window) (space any, err error)
 
 	// Copy is grain.Copy for windows.
