@@ -54,8 +54,8 @@ func TestOffload(t *testing.T) {
 func TestInsideRecord(t *testing.T) {
 	s := must(grain.Open("serial"))
 	defer s.Close()
-	_, err := grain.Record(s, func(*grain.Space) error { return mpi.Send(world, grain.Wrap1([]int{1}), next, 0) })
-	wantError(t, err, "inside Record")
+	send := func(*grain.Space) error { return mpi.Send(world, grain.Wrap1([]int{1}), next, 0) }
+	wantError(t, second(grain.Record(s, send)), "inside Record")
 }
 
 var allCores = runtime.GOMAXPROCS(0) // before Run
