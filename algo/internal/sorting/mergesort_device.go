@@ -42,7 +42,8 @@ func (b benchScratch[K]) open(t grain.Team, count int, less order[K]) workbench[
 	items := machine.Const(b.items)
 	size := items * t.Size()
 	w := workbench[K]{t, items, size, int32(count), less, b.keys.Slice(t)[:size+1], b.places.Slice(t)[:size], b.starts.Slice(t)[:t.Size()+1]}
-	t.Single(func() { w.starts[t.Size()] = 0 })
+	var spare K
+	t.Single(func() { w.keys[size], w.starts[t.Size()] = spare, 0 })
 	return w
 }
 

@@ -32,7 +32,10 @@ type Sorter struct {
 }
 
 // On returns the sorter that suits s.
-func On(s *grain.Space) Sorter { return Sorter{s, !s.IsHost(), tuned} }
+func On(s *grain.Space) Sorter { return Sorter{s, !takesTurns(s), tuned} }
+
+// takesTurns reports whether the threads of a team are one of the host's, which makes a device's algorithms slow.
+func takesTurns(s *grain.Space) bool { return s.IsHost() || s.Name() == "check" }
 
 // None stands for the values of a sort that has only keys.
 type None = struct{}

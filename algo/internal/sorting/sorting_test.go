@@ -70,6 +70,22 @@ func TestRadixPortions(t *testing.T) {
 	})
 }
 
+// Users get the host's algorithms on check, so only this shows that a device's have no races.
+func TestDeviceAlgorithmsOnCheck(t *testing.T) {
+	onEachSpace(t, func(t *testing.T, s Sorter) {
+		if s.space.Name() != "check" {
+			return
+		}
+		s.device, s.portion = true, s.sweepShape(8).tile()
+		n := 2*s.portion + 1
+		checkByKey(t, s, "by radix", noise32(n), indices[uint32](n))
+		checkByKeyFunc(t, s, "by merging", noise32(n), indices[uint32](n), coarse)
+		keys, values := upload(t, s, "keys", noise32(n)), upload(t, s, "values", indices[uint32](n))
+		must(t, ByKeyFunc(s, keys, values, fickle(t, s, 30)))
+		samePairs(t, keys, values, noise32(n))
+	})
+}
+
 // checkKeyType sorts random keys mixed with the special ones.
 func checkKeyType[K cmp.Ordered](fromBits func(uint64) K, special ...K) func(*testing.T) {
 	return func(t *testing.T) {

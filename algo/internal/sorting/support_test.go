@@ -31,7 +31,7 @@ func withEachSorter(t *testing.T, f func(t *testing.T, s Sorter)) {
 }
 
 // slow reports whether the threads of the sorter's teams take turns on the host, which only short inputs can afford.
-func (s Sorter) slow() bool { return s.device && s.space.IsHost() || s.space.Name() == "check" }
+func (s Sorter) slow() bool { return s.device && takesTurns(s.space) }
 
 func (s Sorter) compiled() bool { return !strings.Contains(s.space.Name(), "uncompiled") }
 
