@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 )
 
 const (
@@ -86,13 +88,18 @@ func (c *Cache) cached(r Recipe, compile func() ([]byte, error)) ([]byte, error)
 	if code, ok := c.load(k); ok {
 		return code, nil
 	}
-	code, err := compile()
-	if err != nil {
-		return nil, err
-	}
-	c.store(k, code)
-	return code, nil
+	code, err, _ := compiling.Do(c.path(k), func() (any, error) {
+		code, err := compile()
+		if err == nil {
+			c.store(k, code)
+		}
+		return code, err
+	})
+	return code.([]byte), err
 }
+
+// compiling lets the spaces of a process that miss one entry at once share one run of the compiler.
+var compiling singleflight.Group
 
 func (c *Cache) path(k key) string {
 	name := hex.EncodeToString(k[:])
