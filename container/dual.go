@@ -15,6 +15,7 @@ import (
 //
 // A dual view is a view of its space and an array in host memory. On a host space they are the same. On a device
 // they are twins, which package launch keeps alike: it sees what kernels and copies touch, and is told here of host code.
+// The array is behind a pointer, since a kernel that takes a view from a slice of structs is taken to use every view like it in them.
 
 // hostCopy returns the host's side of a dual view whose other side is w, which was just made on s. It frees w if it fails.
 func hostCopy(s *grain.Space, w strided.Window) (host strided.Window, err error) {
@@ -78,6 +79,14 @@ func downloadDual[T any](host strided.Window) ([]T, error) {
 	}
 	strided.Move(packed, host)
 	return unsafe.Slice((*T)(packed.Data), packed.Len()), nil
+}
+
+// orZero returns *p, or the zero value for nil.
+func orZero[A any](p *A) (a A) {
+	if p != nil {
+		a = *p
+	}
+	return a
 }
 
 // windowOf returns the window of an array.

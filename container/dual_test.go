@@ -203,6 +203,23 @@ func TestDualReportsFailures(t *testing.T) {
 	})
 }
 
+func TestDualsInASlice(t *testing.T) {
+	test := func(t *testing.T, s *grain.Space) {
+		ds := []container.Dual1[int]{dualOf(s, 1), dualOf(s, 2), dualOf(s, 3)}
+		noError(t, grain.For(s, grain.Range(0, len(ds)), func(k int) { *ds[k].Ptr(0) += 10 }))
+		wantEqual(t, "elements", []int{ds[0].At(0), ds[1].At(0), ds[2].At(0)}, []int{11, 12, 13})
+	}
+	graintest.Run(t, test)
+	t.Run("devices", func(t *testing.T) { onDevices(t, test) })
+}
+
+func TestZeroDualIsEmpty(t *testing.T) {
+	var d container.Dual1[int]
+	noError(t, d.Sync())
+	wantEqual(t, "elements", must(d.Download()), nil)
+	d.Free()
+}
+
 func TestDualKeepsItsLayout(t *testing.T) {
 	test := func(t *testing.T, s *grain.Space) {
 		d := must(container.NewDual2[int](s, "d", 2, 3, grain.LayoutLeft))

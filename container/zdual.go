@@ -19,7 +19,7 @@ import (
 // call [Dual1.Sync] first to get it as a value.
 type Dual1[T any] struct {
 	view grain.View1[T]
-	host strided.Array[T, [1]int]
+	host *strided.Array[T, [1]int]
 }
 
 // NewDual1 returns a zeroed dual view on s. It takes the options of [grain.NewView1], but on a device not Pinned.
@@ -32,7 +32,7 @@ func NewDual1[T any](s *grain.Space, label string, n0 int, opts ...grain.ViewOpt
 	if err != nil {
 		return Dual1[T]{}, err
 	}
-	return Dual1[T]{view, strided.As[T, [1]int](host)}, nil
+	return Dual1[T]{view, new(strided.As[T, [1]int](host))}, nil
 }
 
 // At returns an element.
@@ -68,21 +68,21 @@ func (d Dual1[T]) Len() int { return d.view.Len() }
 func (d Dual1[T]) Range() grain.RangePolicy { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual1[T]) Sync() error { return refresh(d.host.Block, false) }
+func (d Dual1[T]) Sync() error { return refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
-func (d Dual1[T]) Download() ([]T, error) { return downloadDual[T](windowOf(d.host)) }
+func (d Dual1[T]) Download() ([]T, error) { return downloadDual[T](windowOf(orZero(d.host))) }
 
 // Free releases both copies, as a view's Free does.
 func (d Dual1[T]) Free() {
 	d.view.Free()
-	d.host.Block.Free()
+	orZero(d.host).Block.Free()
 }
 
 // A Dual2 is a [Dual1] with 2 dimensions.
 type Dual2[T any] struct {
 	view grain.View2[T]
-	host strided.Array[T, [2]int]
+	host *strided.Array[T, [2]int]
 }
 
 // NewDual2 returns a zeroed dual view on s. It takes the options of [grain.NewView2], but on a device not Pinned.
@@ -95,7 +95,7 @@ func NewDual2[T any](s *grain.Space, label string, n0, n1 int, opts ...grain.Vie
 	if err != nil {
 		return Dual2[T]{}, err
 	}
-	return Dual2[T]{view, strided.As[T, [2]int](host)}, nil
+	return Dual2[T]{view, new(strided.As[T, [2]int](host))}, nil
 }
 
 // At returns an element.
@@ -131,21 +131,21 @@ func (d Dual2[T]) Len() int { return d.view.Len() }
 func (d Dual2[T]) Range() grain.MDRangePolicy[[2]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual2[T]) Sync() error { return refresh(d.host.Block, false) }
+func (d Dual2[T]) Sync() error { return refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
-func (d Dual2[T]) Download() ([]T, error) { return downloadDual[T](windowOf(d.host)) }
+func (d Dual2[T]) Download() ([]T, error) { return downloadDual[T](windowOf(orZero(d.host))) }
 
 // Free releases both copies, as a view's Free does.
 func (d Dual2[T]) Free() {
 	d.view.Free()
-	d.host.Block.Free()
+	orZero(d.host).Block.Free()
 }
 
 // A Dual3 is a [Dual1] with 3 dimensions.
 type Dual3[T any] struct {
 	view grain.View3[T]
-	host strided.Array[T, [3]int]
+	host *strided.Array[T, [3]int]
 }
 
 // NewDual3 returns a zeroed dual view on s. It takes the options of [grain.NewView3], but on a device not Pinned.
@@ -158,7 +158,7 @@ func NewDual3[T any](s *grain.Space, label string, n0, n1, n2 int, opts ...grain
 	if err != nil {
 		return Dual3[T]{}, err
 	}
-	return Dual3[T]{view, strided.As[T, [3]int](host)}, nil
+	return Dual3[T]{view, new(strided.As[T, [3]int](host))}, nil
 }
 
 // At returns an element.
@@ -194,21 +194,21 @@ func (d Dual3[T]) Len() int { return d.view.Len() }
 func (d Dual3[T]) Range() grain.MDRangePolicy[[3]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual3[T]) Sync() error { return refresh(d.host.Block, false) }
+func (d Dual3[T]) Sync() error { return refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
-func (d Dual3[T]) Download() ([]T, error) { return downloadDual[T](windowOf(d.host)) }
+func (d Dual3[T]) Download() ([]T, error) { return downloadDual[T](windowOf(orZero(d.host))) }
 
 // Free releases both copies, as a view's Free does.
 func (d Dual3[T]) Free() {
 	d.view.Free()
-	d.host.Block.Free()
+	orZero(d.host).Block.Free()
 }
 
 // A Dual4 is a [Dual1] with 4 dimensions.
 type Dual4[T any] struct {
 	view grain.View4[T]
-	host strided.Array[T, [4]int]
+	host *strided.Array[T, [4]int]
 }
 
 // NewDual4 returns a zeroed dual view on s. It takes the options of [grain.NewView4], but on a device not Pinned.
@@ -221,7 +221,7 @@ func NewDual4[T any](s *grain.Space, label string, n0, n1, n2, n3 int, opts ...g
 	if err != nil {
 		return Dual4[T]{}, err
 	}
-	return Dual4[T]{view, strided.As[T, [4]int](host)}, nil
+	return Dual4[T]{view, new(strided.As[T, [4]int](host))}, nil
 }
 
 // At returns an element.
@@ -257,21 +257,21 @@ func (d Dual4[T]) Len() int { return d.view.Len() }
 func (d Dual4[T]) Range() grain.MDRangePolicy[[4]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual4[T]) Sync() error { return refresh(d.host.Block, false) }
+func (d Dual4[T]) Sync() error { return refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
-func (d Dual4[T]) Download() ([]T, error) { return downloadDual[T](windowOf(d.host)) }
+func (d Dual4[T]) Download() ([]T, error) { return downloadDual[T](windowOf(orZero(d.host))) }
 
 // Free releases both copies, as a view's Free does.
 func (d Dual4[T]) Free() {
 	d.view.Free()
-	d.host.Block.Free()
+	orZero(d.host).Block.Free()
 }
 
 // A Dual5 is a [Dual1] with 5 dimensions.
 type Dual5[T any] struct {
 	view grain.View5[T]
-	host strided.Array[T, [5]int]
+	host *strided.Array[T, [5]int]
 }
 
 // NewDual5 returns a zeroed dual view on s. It takes the options of [grain.NewView5], but on a device not Pinned.
@@ -284,7 +284,7 @@ func NewDual5[T any](s *grain.Space, label string, n0, n1, n2, n3, n4 int, opts 
 	if err != nil {
 		return Dual5[T]{}, err
 	}
-	return Dual5[T]{view, strided.As[T, [5]int](host)}, nil
+	return Dual5[T]{view, new(strided.As[T, [5]int](host))}, nil
 }
 
 // At returns an element.
@@ -320,21 +320,21 @@ func (d Dual5[T]) Len() int { return d.view.Len() }
 func (d Dual5[T]) Range() grain.MDRangePolicy[[5]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual5[T]) Sync() error { return refresh(d.host.Block, false) }
+func (d Dual5[T]) Sync() error { return refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
-func (d Dual5[T]) Download() ([]T, error) { return downloadDual[T](windowOf(d.host)) }
+func (d Dual5[T]) Download() ([]T, error) { return downloadDual[T](windowOf(orZero(d.host))) }
 
 // Free releases both copies, as a view's Free does.
 func (d Dual5[T]) Free() {
 	d.view.Free()
-	d.host.Block.Free()
+	orZero(d.host).Block.Free()
 }
 
 // A Dual6 is a [Dual1] with 6 dimensions.
 type Dual6[T any] struct {
 	view grain.View6[T]
-	host strided.Array[T, [6]int]
+	host *strided.Array[T, [6]int]
 }
 
 // NewDual6 returns a zeroed dual view on s. It takes the options of [grain.NewView6], but on a device not Pinned.
@@ -347,7 +347,7 @@ func NewDual6[T any](s *grain.Space, label string, n0, n1, n2, n3, n4, n5 int, o
 	if err != nil {
 		return Dual6[T]{}, err
 	}
-	return Dual6[T]{view, strided.As[T, [6]int](host)}, nil
+	return Dual6[T]{view, new(strided.As[T, [6]int](host))}, nil
 }
 
 // At returns an element.
@@ -383,13 +383,13 @@ func (d Dual6[T]) Len() int { return d.view.Len() }
 func (d Dual6[T]) Range() grain.MDRangePolicy[[6]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual6[T]) Sync() error { return refresh(d.host.Block, false) }
+func (d Dual6[T]) Sync() error { return refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
-func (d Dual6[T]) Download() ([]T, error) { return downloadDual[T](windowOf(d.host)) }
+func (d Dual6[T]) Download() ([]T, error) { return downloadDual[T](windowOf(orZero(d.host))) }
 
 // Free releases both copies, as a view's Free does.
 func (d Dual6[T]) Free() {
 	d.view.Free()
-	d.host.Block.Free()
+	orZero(d.host).Block.Free()
 }
