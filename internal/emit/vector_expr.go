@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/opt"
 )
 
 // In a region, a value that varies is held in one vector for each part of the lanes. Any other is held as lane 0's scalar,
@@ -79,12 +80,6 @@ func (p *printer) laneText(v *kir.Value, part int, index string) string {
 func (p *printer) vectorExpr(v *kir.Value, part int) string {
 	t, x := v.Type, v.Args[0]
 	arg := func(i int) string { return group(p.vector(v.Args[i], part)) }
-	typed := func(i int) string {
-		if v.Args[i].Type.IsSigned() {
-			return reinterpret(v.Args[i].Type, arg(i))
-		}
-		return arg(i)
-	}
 	switch v.Op {
 	case kir.Within, kir.Proved, kir.Opaque:
 		return p.vector(x, part)
@@ -95,16 +90,19 @@ func (p *printer) vectorExpr(v *kir.Value, part int) string {
 	case kir.Bitcast:
 		return reinterpret(lane(t), arg(0))
 	case kir.Convert:
-		return convertVector(t, x.Type, typed(0))
+		return convertVector(t, x.Type, p.typedVector(x, part))
 	case kir.Select:
 		if p.Of(x).Uniform() {
 			return fmt.Sprintf("%s ? %s : %s", p.operand(x), arg(1), arg(2))
+		}
+		if p.inline[x] && p.isVector(x) && kir.Eq <= x.Op && x.Op <= kir.Below { // narrow lanes need not go through a wide mask
+			return blend(t, p.infix(x, part), arg(1), arg(2))
 		}
 		return blend(t, arg(0), arg(1), arg(2))
 	case kir.Offset:
 		return fmt.Sprintf("%s + %s * %d", arg(0), arg(1), v.Aux)
 	case kir.Mul:
-		if t.Size() == 8 && t.IsInteger() && fitsWord(x) && fitsWord(v.Args[1]) {
+		if opt.Widening(v) {
 			return fmt.Sprintf("mul_wide(%s)", list(v.Args, func(a *kir.Value) string { return p.lowWord(a, part) }))
 		}
 	case kir.Call, kir.FMA, kir.MulHigh:
@@ -114,11 +112,7 @@ func (p *printer) vectorExpr(v *kir.Value, part int) string {
 		}
 		return fmt.Sprintf("map%d(%s, %s, %s)", len(v.Args), lane(t), p.function(v), args)
 	}
-	operand := arg
-	if signMatters(v) {
-		operand = typed
-	}
-	e := fmt.Sprintf("%s %s %s", operand(0), operators[v.Op], operand(1))
+	e := p.infix(v, part)
 	switch {
 	case v.Op == kir.Min || v.Op == kir.Max:
 		return blend(t, e, arg(0), arg(1))
@@ -130,20 +124,23 @@ func (p *printer) vectorExpr(v *kir.Value, part int) string {
 	return e
 }
 
-// fitsWord reports whether the form of the 64-bit integer v shows that its upper half is 0.
-func fitsWord(v *kir.Value) bool {
-	switch v.Op {
-	case kir.Const:
-		return uint64(v.Aux) <= math.MaxUint32
-	case kir.And:
-		return v.Args[1].Op == kir.Const && fitsWord(v.Args[1])
-	case kir.Shr:
-		return !v.Type.IsSigned() && v.Args[1].Op == kir.Const && v.Args[1].Aux >= 32
-	case kir.Convert:
-		from := v.Args[0].Type
-		return from.IsInteger() && !from.IsSigned() && from.Size() <= 4
+// typedVector returns one part of v as its own type, signed if that is.
+func (p *printer) typedVector(v *kir.Value, part int) string {
+	if v.Type.IsSigned() {
+		return reinterpret(v.Type, p.vector(v, part))
 	}
-	return false
+	return group(p.vector(v, part))
+}
+
+// infix applies the operator of v to one part of its operands. A comparison's lanes are as wide as theirs.
+func (p *printer) infix(v *kir.Value, part int) string {
+	operand := func(x *kir.Value) string {
+		if signMatters(v) {
+			return p.typedVector(x, part)
+		}
+		return group(p.vector(x, part))
+	}
+	return fmt.Sprintf("%s %s %s", operand(v.Args[0]), operators[v.Op], operand(v.Args[1]))
 }
 
 // lowWord returns a vector whose lanes have the lower halves of those of v, and anything above them.

@@ -8,6 +8,10 @@ import (
 // turns is how many times the body of a loop is taken to run.
 const turns = 8
 
+// longHash is the number of widening products from which they are taken for the rounds of a hash, such as Philox.
+// Each round waits for the last, and together they are too long for a processor to start on the next vector meanwhile.
+const longHash = 16
+
 // FirstCount returns the number of lanes that a region most likely gets, where a vector has width lanes.
 func FirstCount(width int, mode machine.LaneMode) int {
 	if mode == machine.Accumulating {
@@ -29,7 +33,7 @@ func Count(region *kir.Value, width int, mode machine.LaneMode) int {
 	switch {
 	case mode == machine.Accumulating && w.longest <= 32:
 		return 4 * width
-	case 0 < w.chain && w.chain <= 24 && w.longest <= 128:
+	case 0 < w.chain && w.chain <= 24 && w.longest <= 128, w.widenings >= longHash:
 		return 2 * width
 	}
 	return width
@@ -45,6 +49,7 @@ type weigher struct {
 	scalar, vector float64 // the cost of one lane alone, and of a vector of them
 	longest        float64 // the most that one turn of a loop costs, without the loops inside it
 	chain          float64 // the same, of the loops that carry a floating-point value in each lane
+	widenings      int     // that all the lanes compute
 }
 
 // block adds the costs of b, and returns the part that is not in inner loops, for one run.
@@ -61,6 +66,9 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		if v.Op != kir.Check {
 			for _, a := range v.Args {
 				weigh(a)
+			}
+			if !masked && Widening(v) && w.Of(v).Varying {
+				w.widenings++
 			}
 			cost := w.cost(v, masked)
 			w.scalar, w.vector, own = w.scalar+runs*float64(v.Cost()), w.vector+runs*cost, own+cost

@@ -59,3 +59,21 @@ func TestRecordStores(t *testing.T) {
 		}
 	})
 }
+
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
+// A comparison chooses between values that are narrower than its operands, or wider, or as wide.
+func TestChoicesOfEveryWidth(t *testing.T) {
+	asPlainGo(t, func(i int) int {
+		x := uint64(i) * 0x9e3779b97f4a7c15
+		y := x*x + 1
+		sum := int(pick(int8(x) < int8(y), x, y)) + int(pick(x < y, int16(x), int16(y)))
+		sum += int(pick(float32(int32(x)) <= float32(int32(y)), float32(i), 7)) + int(pick(uint16(x) < uint16(y), int32(x), int32(y)))
+		return sum + int(pick((x&8 == 0) == (y&16 == 0), uint8(x), 3))
+	})
+}
