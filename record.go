@@ -140,6 +140,10 @@ func (s *Space) rerun(f func(*Space) error) error {
 		return err
 	}
 	defer recorder.Close()
+	if err := s.begin(); err != nil { // which keeps the replay in order with other goroutines' work
+		return err
+	}
+	defer s.stream.End()
 	end := recorder.stream.Rerun()
 	err = describeLaunches(recorder, f)
 	return cmp.Or(end(), err)

@@ -376,9 +376,7 @@ func TestOtherGoroutines(t *testing.T) {
 			})
 		}
 		wg.Wait()
-		if !strings.Contains(outer.Name(), "uncompiled") {
-			holds(t, x, 200)
-		}
+		holds(t, x, 200)
 		holds(t, y, 1)
 	})
 }
