@@ -24,7 +24,7 @@ import (
 
 const (
 	usage    = "usage: melt [-n cells] [-steps count] [-o melt.png]"
-	maxSteps = 1_000_000_000
+	maxSteps = 10_000_000
 )
 
 func main() {
@@ -87,25 +87,26 @@ func run(out, progress io.Writer, space *grain.Space, cells, steps int, picture 
 func simulate(s *system, steps int, progress io.Writer) (history []measurement, elapsed time.Duration, err error) {
 	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(progress), progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	every := max(steps/1000, 2)
+	every := min(max(steps/1000, 2), 50) // the plot needs no more points, and the bar should keep moving
 	for {
-		if s.steps%every == 0 || s.steps == publishedStep || s.steps == steps {
-			m, err := s.measure()
-			if err != nil {
-				return nil, 0, err
-			}
-			history = append(history, m)
+		m, err := s.measure()
+		if err != nil {
+			return nil, 0, err
 		}
-		if s.steps == steps {
+		if history = append(history, m); s.steps == steps {
 			return history, elapsed, nil
 		}
-		// Launches may return before they run, so wait for the step before the clock and the bar claim it.
+		next := min(s.steps-s.steps%every+every, steps)
+		if s.steps < publishedStep {
+			next = min(next, publishedStep)
+		}
+		// Launches may return before they run, so wait for the steps before the clock and the bar claim them.
 		start := time.Now()
-		if err := errors.Join(s.step(), s.space.Fence()); err != nil {
+		if err := errors.Join(s.runTo(next), s.space.Fence()); err != nil {
 			return nil, 0, err
 		}
 		elapsed += time.Since(start)
-		if err := bar.Add(1); err != nil {
+		if err := bar.Set(next); err != nil {
 			return nil, 0, err
 		}
 	}

@@ -47,9 +47,7 @@ func TestCellsFindEveryNeighbor(t *testing.T) {
 	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		s, err := newSystem(space, minCells)
 		check(t, err)
-		for range stepsPerList {
-			check(t, s.step())
-		}
+		check(t, s.runTo(stepsPerList))
 		position, err := s.position.Download()
 		check(t, err)
 		counts, err := s.neighbors.count.Download()

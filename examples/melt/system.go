@@ -103,9 +103,15 @@ func interaction(square float64) (energy, force float64) {
 	return 4 * r6 * (r6 - 1), 48 * r6 * (r6 - 0.5) * r2
 }
 
-func (s *system) step() error {
-	s.steps++
-	return s.advance(timeStep)
+// runTo takes steps until there have been that many.
+func (s *system) runTo(steps int) error {
+	for s.steps < steps {
+		s.steps++
+		if err := s.advance(timeStep); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // advance is the velocity Verlet scheme. Each atom sums its own force, so pairs are found twice and no atomics are needed.
