@@ -3,10 +3,9 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,7 +66,7 @@ func main() {
 }
 `
 
-// TestOwnModule follows the README in a new module, which gets this checkout as it would a release.
+// TestOwnModule follows the README in new modules, which get this checkout as they would a release.
 func TestOwnModule(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds grain and its command afresh")
@@ -76,16 +75,12 @@ func TestOwnModule(t *testing.T) {
 	if err != nil {
 		testenv.Missing(t, "%v", err)
 	}
-	u := newUser(t)
+	repository, modules := commit(t), t.TempDir()
+	u := newUser(t, publish(t, repository), modules, "GONOPROXY=none")
+	u.followReadme()
+
 	u.write("main.go", userProgram)
 	u.write("refused/main.go", refusedProgram)
-	u.run("go mod init example.com/user")
-	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
-	noError(t, err)
-	for _, line := range []string{"go get " + release.Path, "go get -tool " + release.Path + "/cmd/grain"} {
-		contains(t, string(readme), "\n"+line+"\n")
-		u.run(line)
-	}
 	contains(t, u.run("go tool grain run . 10"), "threads:2: 10\n")
 	u.run("go tool grain build -o program .")
 
@@ -125,6 +120,20 @@ func TestOwnModule(t *testing.T) {
 		}
 		contains(t, out, "main.go:7: a kernel cannot contain an assignment to the captured variable sum")
 	})
+	t.Run("from git", func(t *testing.T) {
+		// The command's hash is in every key of the build cache, and the command holds the path of its source, since
+		// "go tool" ignores -trimpath. So this user's module cache, emptied, is where the first one's was.
+		u := u.in(t)
+		fromZip := u.tool()
+		u.run("go clean -modcache")
+		// The proxy lacks grain. Git takes its address to mean the repository, and may use no network.
+		u = newUser(t, t.TempDir(), modules, "GONOPROXY="+release.Path, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+			"GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+release.Path)
+		u.followReadme()
+		if !bytes.Equal(u.tool(), fromZip) {
+			t.Error("the command from git differs from that from the zip, and so has rebuilt the standard library")
+		}
+	})
 }
 
 // A user has a folder, and empty caches of modules and kernels.
@@ -134,20 +143,52 @@ type user struct {
 	env []string
 }
 
-func newUser(t *testing.T) user {
+// newUser returns a user with a module proxy and a module cache in the given folders, and more settings.
+func newUser(t *testing.T, proxy, modules string, settings ...string) user {
 	// Listing grain's imports puts their modules in our module cache, which then serves them as a proxy.
 	goOutput(t, "list", "-deps", release.Path, ".")
 	downloads := filepath.Join(goOutput(t, "env", "GOMODCACHE"), "cache", "download")
-	env := slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_") })
-	return user{t, t.TempDir(), append(env,
-		"GOPROXY=file://"+publish(t)+",file://"+downloads, "GONOPROXY=none", "GOSUMDB=off", "GOWORK=off",
-		"GOMODCACHE="+t.TempDir(), "GRAIN_CACHE="+filepath.Join(t.TempDir(), "kernels"),
-		// With -trimpath the build cache's keys leave out these folders, so one run of the test serves the next.
+	return user{t, t.TempDir(), append(slices.Concat(withoutSettings(), gitEnv, settings),
+		"GOPROXY=file://"+proxy+",file://"+downloads, "GOSUMDB=off", "GOWORK=off",
+		"GOMODCACHE="+modules, "GRAIN_CACHE="+filepath.Join(t.TempDir(), "kernels"),
+		// With -trimpath the build cache's keys leave out these folders, so one user's builds serve the next.
 		"GOFLAGS=-modcacherw -trimpath -buildvcs=false",
 	)}
 }
 
 func (u user) in(t *testing.T) user { return user{t, u.dir, u.env} }
+
+// followReadme saves the README's first program in a new module, and runs the commands that the README gives for that.
+func (u user) followReadme() {
+	u.t.Helper()
+	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
+	noError(u.t, err)
+	block := func(language, start string) string {
+		_, rest, found := strings.Cut(string(readme), "```"+language+"\n"+start)
+		if !found {
+			u.t.Fatalf("the README has no block of %s that starts with %q", language, start)
+		}
+		rest, _, _ = strings.Cut(rest, "```")
+		return start + rest
+	}
+	u.write("main.go", block("go", "package main"))
+	u.run("go mod init example.com/user")
+	var out string
+	for line := range strings.Lines(block("sh", "go get ")) {
+		command, _, _ := strings.Cut(line, "#")
+		out = u.run(command, "GRAIN_EXPLAIN=1")
+	}
+	contains(u.t, out, block("text", ""))
+	contains(u.t, out, "=== kernel") // which only a compiled launch prints
+}
+
+// tool returns the binary that "go tool grain" runs.
+func (u user) tool() []byte {
+	u.t.Helper()
+	binary, err := os.ReadFile(strings.TrimSpace(u.run("go tool -n grain")))
+	noError(u.t, err)
+	return binary
+}
 
 // write makes an executable file in the user's folder, and returns its path.
 func (u user) write(name, text string) string {
@@ -175,22 +216,35 @@ func (u user) run(line string, env ...string) string {
 	return out
 }
 
-// publish returns the folder of a module proxy that has the checkout as release.
-func publish(t *testing.T) string {
-	var files []zip.File
-	noError(t, fs.WalkDir(os.DirFS(checkout), ".", func(path string, d fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == ".":
-		case d.IsDir() && strings.HasPrefix(d.Name(), "."):
-			return fs.SkipDir
-		case d.Type().IsRegular():
-			files = append(files, checkoutFile(path))
-		}
-		return err
-	}))
+// gitEnv keeps git from the settings of whoever runs the test.
+var gitEnv = []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+
+// commit returns the folder of a new git repository, which has the files of the checkout tagged as release.
+func commit(t *testing.T) string {
+	if _, err := exec.LookPath("git"); err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+	source, err := filepath.Abs(checkout)
+	noError(t, err)
+	git := user{t, t.TempDir(), slices.Concat(withoutSettings(), gitEnv)}
+	git.run("git init --quiet")
+	git.run("git add --all", "GIT_WORK_TREE="+source, "GIT_DIR="+filepath.Join(git.dir, ".git"))
+	git.run("git -c user.name=user -c user.email=user@example.com commit --quiet --message=release")
+	git.run("git tag " + release.Version)
+	git.run("git reset --quiet --hard")
+	return git.dir
+}
+
+// withoutSettings returns the environment, less what would steer grain or git.
+func withoutSettings() []string {
+	return slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_") || strings.HasPrefix(s, "GIT_") })
+}
+
+// publish returns the folder of a module proxy that has the files of a repository as release.
+func publish(t *testing.T, repository string) string {
 	var archive strings.Builder
-	mod, err := os.ReadFile(filepath.Join(checkout, "go.mod"))
-	noError(t, cmp.Or(err, zip.Create(&archive, release, files)))
+	mod, err := os.ReadFile(filepath.Join(repository, "go.mod"))
+	noError(t, cmp.Or(err, zip.CreateFromDir(&archive, release, repository)))
 
 	proxy := user{t: t, dir: t.TempDir()}
 	for name, text := range map[string]string{
@@ -203,13 +257,6 @@ func publish(t *testing.T) string {
 	}
 	return proxy.dir
 }
-
-// A checkoutFile is a path within the checkout, as a [zip.File].
-type checkoutFile string
-
-func (f checkoutFile) Path() string                 { return string(f) }
-func (f checkoutFile) Lstat() (fs.FileInfo, error)  { return fs.Lstat(os.DirFS(checkout), string(f)) }
-func (f checkoutFile) Open() (io.ReadCloser, error) { return os.DirFS(checkout).Open(string(f)) }
 
 func noError(t *testing.T, err error) {
 	t.Helper()
