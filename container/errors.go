@@ -16,6 +16,7 @@ type OverflowError struct {
 	Needed   int    // a capacity that would have been enough; for a Map it counts each refusal as another key
 }
 
+// Error names the container, its capacity, and the room that it needs.
 func (e *OverflowError) Error() string {
 	return errorf(e.Label, "it overflowed its capacity of %d, and needs room for %d", e.Capacity, e.Needed).Error()
 }

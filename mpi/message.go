@@ -86,7 +86,7 @@ const Any = -1
 
 // A Status describes a message that is waiting to be received.
 type Status struct {
-	From, Tag int
+	From, Tag int   // the rank of its sender, and the tag that it was sent with
 	Shape     []int // of the view that was sent
 }
 
