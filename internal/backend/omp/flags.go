@@ -9,8 +9,8 @@ import (
 )
 
 // longSource is the most bytes that are optimised for a CPU. There, a team's threads take turns, and each saves its variables
-// at every barrier. A radix sort's pass has 86 barriers and 200 variables, on which clang's optimiser spends longer than
-// a test of it runs.
+// at every barrier. A radix sort's pass has 86 barriers and 200 variables, which clang's optimiser is very slow to get through.
+// The device is for tests, where a slower kernel costs less than that wait.
 const longSource = 128 << 10
 
 // kernelFlags leave out the copy of a kernel that the run time would otherwise be free to run on the host.
