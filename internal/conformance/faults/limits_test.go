@@ -66,14 +66,14 @@ func unrollable(x int) int {
 }
 
 type (
-	wide1 struct{ a, b, c, d, e, f, g, h int8 }
-	wide2 struct{ a, b, c, d, e, f, g, h wide1 }
-	wide3 struct{ a, b, c, d, e, f, g, h wide2 }
-	wide4 struct{ a, b, c, d, e, f, g, h wide3 }
-	wide5 struct{ a, b, c, d, e, f, g, h wide4 }
-	wide6 struct{ a, b, c, d, e, f, g, h wide5 }
-	wide7 struct{ a, b, c, d, e, f, g, h wide6 }
-	wide8 struct{ a, b, c, d, e, f, g, h wide7 }
+	wide1 struct{ A, B, C, D, E, F, G, H int8 }
+	wide2 struct{ A, B, C, D, E, F, G, H wide1 }
+	wide3 struct{ A, B, C, D, E, F, G, H wide2 }
+	wide4 struct{ A, B, C, D, E, F, G, H wide3 }
+	wide5 struct{ A, B, C, D, E, F, G, H wide4 }
+	wide6 struct{ A, B, C, D, E, F, G, H wide5 }
+	wide7 struct{ A, B, C, D, E, F, G, H wide6 }
+	wide8 struct{ A, B, C, D, E, F, G, H wide7 }
 )
 
 // A kernel that is far past a limit would take years to inline, so these tests end only if it is refused on the way.
@@ -90,7 +90,7 @@ func TestKernelsPastTheLimits(t *testing.T) {
 		"exponential":         {nest(60, twice), "100000 calls once they are inlined"},
 		"exponential in vain": {nest(60, twiceInVain), "100000 calls once they are inlined"},
 		"local array":         {func(x int) int { var a [1 << 30]int; a[x] = 1; return a[x/2] }, "bytes of local arrays"},
-		"wide struct":         {func(x int) int { w := wide[x]; w.a.a.a.a.a.a.a.a++; wide[1-x] = w; return x }, "a struct of 16777216 fields"},
+		"wide struct":         {func(x int) int { w := wide[x]; w.A.A.A.A.A.A.A.A++; wide[1-x] = w; return x }, "a struct of 16777216 fields"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := apply(s, c.f)
