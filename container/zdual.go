@@ -45,7 +45,7 @@ func (d Dual1[T]) Set(i int, x T) { *d.element(i, true) = x }
 func (d Dual1[T]) Ptr(i int) *T { return d.element(i, true) }
 
 func (d Dual1[T]) element(i int, write bool) *T {
-	if machine.OnDevice() {
+	if machine.OnDevice() || machine.Strict() {
 		return d.view.Ptr(i)
 	}
 	if !machine.Compiled() {
@@ -108,7 +108,7 @@ func (d Dual2[T]) Set(i, j int, x T) { *d.element(i, j, true) = x }
 func (d Dual2[T]) Ptr(i, j int) *T { return d.element(i, j, true) }
 
 func (d Dual2[T]) element(i, j int, write bool) *T {
-	if machine.OnDevice() {
+	if machine.OnDevice() || machine.Strict() {
 		return d.view.Ptr(i, j)
 	}
 	if !machine.Compiled() {
@@ -171,7 +171,7 @@ func (d Dual3[T]) Set(i, j, k int, x T) { *d.element(i, j, k, true) = x }
 func (d Dual3[T]) Ptr(i, j, k int) *T { return d.element(i, j, k, true) }
 
 func (d Dual3[T]) element(i, j, k int, write bool) *T {
-	if machine.OnDevice() {
+	if machine.OnDevice() || machine.Strict() {
 		return d.view.Ptr(i, j, k)
 	}
 	if !machine.Compiled() {
@@ -234,7 +234,7 @@ func (d Dual4[T]) Set(i, j, k, l int, x T) { *d.element(i, j, k, l, true) = x }
 func (d Dual4[T]) Ptr(i, j, k, l int) *T { return d.element(i, j, k, l, true) }
 
 func (d Dual4[T]) element(i, j, k, l int, write bool) *T {
-	if machine.OnDevice() {
+	if machine.OnDevice() || machine.Strict() {
 		return d.view.Ptr(i, j, k, l)
 	}
 	if !machine.Compiled() {
@@ -297,7 +297,7 @@ func (d Dual5[T]) Set(i, j, k, l, m int, x T) { *d.element(i, j, k, l, m, true) 
 func (d Dual5[T]) Ptr(i, j, k, l, m int) *T { return d.element(i, j, k, l, m, true) }
 
 func (d Dual5[T]) element(i, j, k, l, m int, write bool) *T {
-	if machine.OnDevice() {
+	if machine.OnDevice() || machine.Strict() {
 		return d.view.Ptr(i, j, k, l, m)
 	}
 	if !machine.Compiled() {
@@ -360,7 +360,7 @@ func (d Dual6[T]) Set(i, j, k, l, m, n int, x T) { *d.element(i, j, k, l, m, n, 
 func (d Dual6[T]) Ptr(i, j, k, l, m, n int) *T { return d.element(i, j, k, l, m, n, true) }
 
 func (d Dual6[T]) element(i, j, k, l, m, n int, write bool) *T {
-	if machine.OnDevice() {
+	if machine.OnDevice() || machine.Strict() {
 		return d.view.Ptr(i, j, k, l, m, n)
 	}
 	if !machine.Compiled() {
