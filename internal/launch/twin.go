@@ -111,6 +111,9 @@ func (t *Twin) fetch(need int32, writes int) error {
 		if err := t.root.copyNamed(t.device.Block.Label, t.host.Data, t.device.Data, t.host.Bytes, backend.ToHost); err != nil {
 			return err
 		}
+		if err := t.root.queue.Wait(); err != nil { // only a wait orders the copy before the work of other streams
+			return err
+		}
 	}
 	for user := range t.users {
 		t.users[user] = false
