@@ -88,7 +88,7 @@ func TestLanesOfTheHostCoverTheRange(t *testing.T) {
 		if r.IntN(2) == 0 {
 			w.cut(info, &c.loop, &c.profile, c.points)
 		} else {
-			w.nest.cutFixed(info, &c.loop, &c.profile, c.points, fixedShares(c.points, &c.profile))
+			w.nest.cutFixed(info, &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
 		}
 		c.covers(t, &w.nest, func(f func(Point)) {
 			for i := range w.nest.shares * lanes {
@@ -129,8 +129,8 @@ func TestReductionsAreCutAlikeForAnyWorkers(t *testing.T) {
 	for range 500 {
 		c := newTrial(r)
 		var one, many nest
-		one.cutFixed(hostInfo(1), &c.loop, &c.profile, c.points, fixedShares(c.points, &c.profile))
-		many.cutFixed(hostInfo(2+r.IntN(200)), &c.loop, &c.profile, c.points, fixedShares(c.points, &c.profile))
+		one.cutFixed(hostInfo(1), &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
+		many.cutFixed(hostInfo(2+r.IntN(200)), &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
 		if one != many {
 			t.Fatalf("one worker has %+v, and many have %+v", one, many)
 		}
