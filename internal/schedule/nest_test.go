@@ -129,8 +129,9 @@ func TestReductionsAreCutAlikeForAnyWorkers(t *testing.T) {
 	for range 500 {
 		c := newTrial(r)
 		var one, many nest
-		one.cutFixed(hostInfo(1), &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
-		many.cutFixed(hostInfo(2+r.IntN(200)), &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
+		for n, info := range map[*nest]*backend.Info{&one: hostInfo(1), &many: hostInfo(2 + r.IntN(200))} {
+			n.cutFixed(info, &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
+		}
 		if one != many {
 			t.Fatalf("one worker has %+v, and many have %+v", one, many)
 		}

@@ -19,7 +19,7 @@ var inMemory = map[string]plant{
 	}},
 	"a field left out": {"never written", "atoms", nil, func(w world, bug bool) error {
 		type atom struct {
-			kind         int8
+			_            int8
 			mass, charge float32
 		}
 		atoms := must(grain.NewView1[atom](w.Space, "atoms", n, grain.NoInit))
