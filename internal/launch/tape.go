@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/kir"
 	"github.com/grainhpc/grain/internal/machine"
 	"github.com/grainhpc/grain/internal/memory"
 	"github.com/grainhpc/grain/internal/opt"
@@ -30,15 +32,21 @@ type tape struct {
 	used    map[*memory.Block]int // places in uses
 
 	// The ranges of Go's memory that were copied, and those that views are written in.
-	copied, written map[touch]struct{}
+	copied, written map[extent]struct{}
 
 	working
+}
+
+// An extent is a range of Go's memory. Its pointer keeps the collector from giving that to something else.
+type extent struct {
+	p unsafe.Pointer
+	n int
 }
 
 var (
 	errWritesSlice = errors.New("grain: a kernel that writes a captured slice waits, and so cannot be recorded: write to a view")
 	errPrints      = errors.New("grain: a kernel that prints waits, and so cannot be recorded")
-	errStaleCopy   = errors.New("grain: a recorded kernel captures a slice or pointer, which is copied, into a view that the recording writes: capture the view")
+	errStaleCopy   = errors.New("grain: a recorded kernel captures a variable, slice or pointer, which is copied, whose memory the recording writes through a view: capture the view")
 )
 
 // Record makes s, a new stream, keep its launches rather than queue them. As plain Go they cannot be kept, and are skipped.
@@ -49,7 +57,7 @@ func (s *Stream) Record() {
 	if s.Compiled() {
 		s.tape = &tape{
 			kept: map[unsafe.Pointer]bool{}, used: map[*memory.Block]int{},
-			copied: map[touch]struct{}{}, written: map[touch]struct{}{},
+			copied: map[extent]struct{}{}, written: map[extent]struct{}{},
 		}
 	}
 }
@@ -108,6 +116,12 @@ func (t *tape) note(s *Stream, p *plan, label string) (touches []touch) {
 	for _, at := range p.owners {
 		t.name((*memory.Block)(s.slots.Pointer(at)))
 	}
+	p.kernel.Body.Values(func(v *kir.Value) {
+		if v.Op == kir.Param && v.Type != kir.Ptr {
+			in := &p.inputs[v.Aux]
+			t.copied[extent{s.slots.Address(in.At), in.Size}] = struct{}{}
+		}
+	})
 	works := false
 	for _, r := range s.regions {
 		switch written := r.access&opt.Written != 0; {
@@ -115,11 +129,11 @@ func (t *tape) note(s *Stream, p *plan, label string) (touches []touch) {
 			works = true
 		case r.access&(opt.Read|opt.Written) == 0:
 		case r.kind != capture.ViewData:
-			t.copied[span(r.Data, r.Bytes, false)] = struct{}{}
+			t.copied[extent{r.Data, r.Bytes}] = struct{}{}
 		default:
 			touches = append(touches, span(r.Data, r.Bytes, written))
 			if written && r.Block.OnHost() {
-				t.written[span(r.Data, r.Bytes, true)] = struct{}{}
+				t.written[extent{r.Data, r.Bytes}] = struct{}{}
 			}
 			t.use(r.Block, label, written)
 			if s.info.Host && !t.kept[r.Data] {
@@ -164,12 +178,13 @@ func (t *tape) own(b *buffer) {
 // stale reports whether memory that was copied is also written, which unrecorded launches would have seen.
 func (t *tape) stale() bool {
 	var all []touch
-	for _, set := range []map[touch]struct{}{t.copied, t.written} {
-		for u := range set {
-			all = append(all, u)
-		}
+	for e := range t.copied {
+		all = append(all, span(e.p, e.n, false))
 	}
-	slices.SortFunc(all, func(a, b touch) int { return int(a.lo - b.lo) })
+	for e := range t.written {
+		all = append(all, span(e.p, e.n, true))
+	}
+	slices.SortFunc(all, func(a, b touch) int { return cmp.Compare(a.lo, b.lo) })
 	var end [2]uintptr // of the copied ranges so far, and of the written ones
 	for _, u := range all {
 		kind := bit(u.written)

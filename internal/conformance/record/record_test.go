@@ -291,14 +291,21 @@ func TestRefusedSlices(t *testing.T) {
 		data, x := []float64{1, 2}, zeros(s, "x", 2)
 		_, err := record(s, func(s *grain.Space) error { return grain.For(s, x.Range(), func(i int) { data[i] = 0 }) })
 		refused(t, err, "writes a captured slice")
-		_, err = record(s, func(s *grain.Space) error {
-			return errors.Join(grain.Fill(s, grain.Wrap1(data), 7.0), grain.For(s, x.Range(), func(i int) { x.Set(i, data[i]) }))
-		})
-		if s.IsHost() {
-			refused(t, err, "capture the view")
-		} else {
-			refused(t, err, "cannot touch the memory of the host")
+		first := &data[0]
+		bySlice, byPointer := func(i int) { x.Set(i, data[i]) }, func(i int) { x.Set(i, *first) }
+		fillThen := func(filled []float64, body func(int)) error {
+			_, err := record(s, func(s *grain.Space) error {
+				return errors.Join(grain.Fill(s, grain.Wrap1(filled), 7.0), grain.For(s, x.Range(), body))
+			})
+			return err
 		}
+		if !s.IsHost() {
+			refused(t, fillThen(data, bySlice), "cannot touch the memory of the host")
+			return
+		}
+		refused(t, fillThen(data, bySlice), "capture the view")
+		refused(t, fillThen(data, byPointer), "capture the view")
+		check(t, fillThen(data[1:], byPointer))
 	})
 }
 
