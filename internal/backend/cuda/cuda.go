@@ -150,7 +150,9 @@ func (d *device) Close() error {
 	err := cuCtxSetCurrent.call(d.context)
 	for _, q := range d.queues {
 		err = cmp.Or(err, q.drain(new(ffi.Frame)))
-		d.spareStreams = append(d.spareStreams, q.stream)
+		if q.borrowed == nil {
+			d.spareStreams = append(d.spareStreams, q.stream)
+		}
 	}
 	for _, s := range d.spareStreams {
 		err = cmp.Or(err, cuStreamDestroy.call(s))

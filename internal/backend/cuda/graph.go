@@ -129,7 +129,7 @@ func (g *graph) Launch() error {
 		return err
 	}
 	defer q.device.leave()
-	return q.submit(cuGraphLaunch, g.exec, q.stream)
+	return q.start(cuGraphLaunch, g.exec, q.stream)
 }
 
 // Free leaves it to the driver to let launches finish. After Close there is nothing to free.

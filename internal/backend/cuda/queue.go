@@ -173,12 +173,14 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 		q.cluster.value = [16]uint32{uint32(g.Cluster), 1, 1}
 		q.config.attributes, q.config.count = &q.cluster, 1
 	}
-	launch := func() error {
-		return q.submit(cuLaunchKernelEx, uintptr(unsafe.Pointer(&q.config)), code.function, 0, uintptr(unsafe.Pointer(&q.param.extra)))
-	}
-	err := launch()
-	if errors.Is(err, backend.ErrOutOfMemory) && q.device.trim(&q.device.global) == nil { // for the threads' stacks
-		err = launch()
+	return q.start(cuLaunchKernelEx, uintptr(unsafe.Pointer(&q.config)), code.function, 0, uintptr(unsafe.Pointer(&q.param.extra)))
+}
+
+// start is submit for kernels, whose threads' stacks may need the memory of idle blocks.
+func (q *queue) start(f *function, args ...uintptr) error {
+	err := q.submit(f, args...)
+	if errors.Is(err, backend.ErrOutOfMemory) && q.device.trim(&q.device.global) == nil {
+		err = q.submit(f, args...)
 	}
 	return err
 }
