@@ -6,7 +6,7 @@ import "github.com/grainhpc/grain/internal/backend"
 // Another library's work cannot skip itself after a failure, so Lend first finds out about one, and returns it instead.
 func (s *Stream) Lend(f func(handle uintptr) error) error {
 	shared, queues := s.queue.(backend.SharedQueue)
-	wait := s.drain
+	wait := s.catchUp
 	if queues {
 		wait = s.settle
 	}

@@ -102,7 +102,7 @@ func (r *Recording) Replay() error {
 	// A launch that has the number of the failed one is not skipped, so two with one number are never in the queue together.
 	replayed := func(p pending) bool { return p.serial > maxSerial }
 	if len(r.fallible) > 0 && slices.ContainsFunc(s.pending, replayed) {
-		if err := s.drain(); err != nil {
+		if err := s.catchUp(); err != nil {
 			return err
 		}
 	}

@@ -55,6 +55,20 @@ func (s *Stream) hazard() *fault.Error {
 	return nil
 }
 
+// A strictQueue is a checker's.
+type strictQueue interface {
+	// Unpromised calls wait, and takes no order between streams from it.
+	Unpromised(wait func() error) error
+}
+
+// catchUp is drain for a wait that the program was not promised, and that on another device may not happen.
+func (s *Stream) catchUp() error {
+	if q, strict := s.queue.(strictQueue); strict {
+		return q.Unpromised(s.drain)
+	}
+	return s.drain()
+}
+
 // located adds the line of the first access to the refusal of a region, if that has the line of a Free.
 func (p *plan) located(refusal error, r *region) error {
 	e, ok := refusal.(*fault.Error)

@@ -13,7 +13,8 @@ import (
 
 type queue struct {
 	*device
-	random *rand.Rand
+	random     *rand.Rand
+	unpromised bool // the wait in hand orders nothing
 
 	// These belong to the work that is running.
 	past   past
@@ -118,10 +119,19 @@ func (q *queue) After(other backend.Queue) error {
 
 func (q *queue) Wait() error {
 	return q.now(func() (err error) {
-		q.checker.teach(&q.checker.host, &q.past)
+		if !q.unpromised {
+			q.checker.teach(&q.checker.host, &q.past)
+		}
 		err, q.failed = q.failed, nil
 		return err
 	})
+}
+
+// Unpromised calls wait, which would otherwise hide the races between this queue's work so far and that of others from now on.
+func (q *queue) Unpromised(wait func() error) error {
+	q.unpromised = true
+	defer func() { q.unpromised = false }()
+	return wait()
 }
 
 func (q *queue) Close() error { return nil }

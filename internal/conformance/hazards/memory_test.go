@@ -32,6 +32,17 @@ var inMemory = map[string]plant{
 		})
 		return errors.Join(err, summing)
 	}},
+	"an update of a struct with padding": {"never written", "tally", []int{1}, func(w world, bug bool) error {
+		type tally struct {
+			seen  bool
+			count int32
+		}
+		x := must(grain.NewView1[tally](w.Space, "tally", 2, grain.NoInit))
+		return grain.For(w.Space, grain.Range(0, 1), func(i int) {
+			x.Set(i, tally{})
+			grain.AtomicUpdate(x.Ptr(either(bug, 1, 0)), func(t tally) tally { return tally{true, t.count + 1} }) // here: an update of a struct with padding
+		})
+	}},
 	"a copy of what was never written": {"never written", "y", []int{6}, func(w world, bug bool) error {
 		x, y := must(grain.NewView1[int8](w.Space, "x", 16, grain.NoInit)), must(grain.NewView1[int8](w.Space, "y", 16))
 		err := errors.Join(grain.Fill(w.Space, x.Slice(0, 0, 6), 1), grain.Copy(w.Space, y, x))

@@ -169,6 +169,14 @@ var withAtomics = map[string]plant{
 			grain.AtomicStore(flags.Ptr(i+1), 1)
 		})
 	}},
+	"a lock that is kept": {"endless wait", "lock", []int{0}, func(w world, bug bool) error {
+		lock := w.ints("lock", 1)
+		return grain.For(w.Space, grain.Range(0, 2), func(int) {
+			for grain.AtomicSwap(lock.Ptr(0), 1) != 0 { // here: a lock that is kept
+			}
+			grain.AtomicStore(lock.Ptr(0), either(bug, 1, 0))
+		})
+	}},
 }
 
 var amongStreams = map[string]plant{
@@ -208,6 +216,17 @@ var amongStreams = map[string]plant{
 		write := func() error { return grain.Fill(w.Space, x, 1) } // there: After too early
 		err := errors.Join(either(bug, after, write)(), either(bug, write, after)())
 		return errors.Join(err, grain.For(other, x.Range(), func(i int) { *x.Ptr(i) *= 2 })) // here: After too early
+	}},
+	"calls that need not wait": {"another stream", "x", nil, func(w world, bug bool) error {
+		x, y := w.ints("x", n), w.ints("y", n)
+		other := w.stream()
+		r := must(grain.Record(w.Space, func(s *grain.Space) error { return grain.Fill(s, y, 1) }))
+		err := grain.Fill(w.Space, x, 1) // there: calls that need not wait
+		err = errors.Join(err, r.Replay(), r.Replay(), w.Native("", func(*grain.Native) error { return nil }))
+		if !bug {
+			err = errors.Join(err, w.Fence())
+		}
+		return errors.Join(err, grain.Fill(other, x, 2)) // here: calls that need not wait
 	}},
 	"halves that overlap": {"another stream", "x", []int{n / 2}, func(w world, bug bool) error {
 		x := w.ints("x", n)

@@ -2,7 +2,7 @@
 
 enum {
   GRACE = 1 << 24,
-  // Nothing else runs meanwhile, so an actor that has read one atomic this often will never see it change.
+  // Nothing else runs meanwhile, so an actor that has left one atomic as it was this often will never see it change.
   MOST_POLLS = 1 << 26,
 };
 
@@ -48,9 +48,11 @@ static __attribute__((noinline)) void unwritten(struct state *s, u32 site, u64 a
   if (s->job.report->hazard == NONE) note(s, UNWRITTEN, site, at), s->grace = GRACE;
 }
 
-static __attribute__((noinline)) bool synchronise(struct state *s, u32 site, u64 at, u64 how) {
-  s->polls = how & WRITES || at != s->polled ? 0 : s->polls + 1;
-  s->polled = at;
+static __attribute__((noinline)) bool synchronise(struct state *s, u32 site, u64 at, u64 size, u64 how) {
+  u64 value = 0;
+  for (u64 i = 0; i < size; i++) value = value << 8 | ((const u8 *)at)[i];
+  s->polls = at == s->polled && value == s->polled_value ? s->polls + 1 : 0;
+  s->polled = at, s->polled_value = value;
   if (s->polls > MOST_POLLS) {
     if (s->job.report->hazard == NONE) note(s, ENDLESS_WAIT, site, at);
     return s->stopped = true;
@@ -79,8 +81,9 @@ static __attribute__((noinline)) bool touch_cells(struct state *s, u32 site, str
     if (visit(s, site, at + i, c, mark_of(s, site, how))) return true;
     if (copied >> i & 1) c->written &= ~(mark)WRITES;
   }
+  if (how & ATOMIC && s->unwritten != (1u << size) - 1) s->unwritten = 0; // a small struct is read as one word, with its padding
   if (s->unwritten && !s->verbatim) unwritten(s, site, at + __builtin_ctz(s->unwritten));
-  return how & ATOMIC && synchronise(s, site, at, how);
+  return how & ATOMIC && synchronise(s, site, at, size, how);
 }
 
 // Most accesses are plain, and to one cell that has been written.
