@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,9 +24,6 @@ type header struct {
 	shape   []int
 	size    int // in the file, with the magic string
 }
-
-// dictionary is the one form of header that NumPy writes. npyio takes that for granted: on others it panics, or drops a dimension.
-var dictionary = regexp.MustCompile(`^\{'descr': ['\[][^:}]*, 'fortran_order': (True|False), 'shape': \([\d, ]*\), \} *\n$`)
 
 func readHeader(r io.Reader) (header, error) {
 	start := make([]byte, len(npyio.Magic)+2)
@@ -57,10 +53,11 @@ func readHeader(r io.Reader) (header, error) {
 	if _, err := io.ReadFull(r, text); err != nil {
 		return header{}, cutShort(err, "in the header")
 	}
-	if !dictionary.Match(text) {
-		return header{}, fmt.Errorf("the header is not a dictionary as NumPy writes it: %.200q", bytes.TrimSpace(text))
+	usual, ok := respell(string(text))
+	if !ok {
+		return header{}, fmt.Errorf("the header is not a dictionary of descr, fortran_order and shape: %.200q", bytes.TrimSpace(text))
 	}
-	parsed, err := npyio.NewReader(bytes.NewReader(frame(2, text))) // version 3, which npyio lacks, differs only in allowing UTF-8
+	parsed, err := npyio.NewReader(bytes.NewReader(frame(2, []byte(usual+"\n")))) // version 3, which npyio lacks, differs only in allowing UTF-8
 	if err != nil {
 		return header{}, fmt.Errorf("the header's shape: %.200w", err)
 	}
@@ -99,7 +96,7 @@ func (h header) encode() []byte {
 	if h.fortran {
 		order = "True"
 	}
-	text := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': %s, }", h.dtype, order, tuple(h.shape))
+	text := dictionary(h.dtype, order, tuple(h.shape))
 	var version byte = 1
 	switch {
 	case strings.ContainsFunc(text, func(r rune) bool { return r > math.MaxInt8 }):

@@ -12,6 +12,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
+	"github.com/grainhpc/grain/internal/strided"
 )
 
 func must[T any](v T, err error) T {
@@ -87,8 +88,10 @@ func TestBadFiles(t *testing.T) {
 		"a zip archive":                                        []byte("PK\x03\x04"),
 		"version is 4.0":                                       frame(4, nil),
 		"the header claims 4294967295 bytes":                   []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
-		`not a dictionary as NumPy writes it: ""`:              frame(1, nil),
-		"'shape': (2, 3)}":                                     frame(1, []byte("{'descr': '<f8', 'fortran_order': False, 'shape': (2, 3)}\n")),
+		`of descr, fortran_order and shape: ""`:                frame(1, nil),
+		"'<f8', 'shape': (2, 3), 'shape'":                      frame(1, []byte("{'descr': '<f8', 'shape': (2, 3), 'shape': (3, 2)}\n")),
+		"(2, 3), 'units'":                                      file("'<f8'", "(2, 3), 'units': 'm'"),
+		"'shape': (2 3)":                                       file("'<f8'", "(2 3)"),
 		"'shape': (-2, 3)":                                     file("'<f8'", "(-2, 3)"),
 		"value out of range":                                   file("'<f8'", "(99999999999999999999, 3)"),
 		"the dtype is '<f4', but float64 needs '<f8'":          file("'<f4'", "(2, 3)"),
@@ -115,6 +118,22 @@ func TestBadFiles(t *testing.T) {
 	_, err := Read[grain.View[float64]](s, "", bytes.NewReader(file("'<f8'", "(1, 1, 1, 1, 1, 1, 1, 1, 1)")))
 	if err == nil || !strings.Contains(err.Error(), "9 dimensions") {
 		t.Errorf("got %v for rank 9", err)
+	}
+}
+
+// The format leaves the spelling of the dictionary to the writer.
+func TestHeadersOfOtherWriters(t *testing.T) {
+	s, want := serial(t), grain.Wrap2(counting(6), 2, 3, grain.LayoutLeft)
+	for _, text := range []string{
+		"{'descr': '<f8', 'fortran_order': True, 'shape': (2, 3)}\n",
+		"{'descr': '<f8', 'fortran_order': True, 'shape': (2L, 3L), }   \n",
+		"{'shape':(2,3,),'fortran_order':True,'descr':'<f8'}\n",
+		`{ "fortran_order" : True , "descr" : "<f8" , "shape" : ( 2 , 3 ) }` + "\n",
+	} {
+		data := slices.Concat(frame(1, []byte(text)), bytesOf(strided.WindowOf(want)))
+		got, err := Read[grain.View2[float64]](s, text, bytes.NewReader(data))
+		check(t, err)
+		graintest.Equal(t, got, want)
 	}
 }
 
