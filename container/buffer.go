@@ -87,20 +87,28 @@ func (b *Buffer[T]) Grow(capacity int) error {
 	}
 	s := home(b.items)
 	if capacity <= b.Cap() {
-		return setCount(s, b.appended, held.Len())
+		return b.resetCount(s, held.Len())
 	}
 	items, err := grain.NewView1[T](s, b.items.Label(), capacity, grain.NoInit)
 	if err == nil {
 		err = grain.Copy(s, items.Slice(0, 0, held.Len()), held)
 	}
 	if err == nil {
-		err = setCount(s, b.appended, held.Len())
+		err = b.resetCount(s, held.Len())
 	}
 	if err == nil {
 		b.items, items = items, b.items
 	}
 	items.Free()
 	return err
+}
+
+// resetCount is setCount that waits, so that the next appends may be on any stream.
+func (b *Buffer[T]) resetCount(s *grain.Space, n int) error {
+	if err := setCount(s, b.appended, n); err != nil {
+		return err
+	}
+	return s.Fence()
 }
 
 // Clear removes every value, and forgets those that did not fit, in order with the other work on s.

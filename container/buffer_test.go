@@ -15,10 +15,13 @@ func TestBufferFollowsGo(t *testing.T) {
 		for seed, capacity := range []int{0, 1, 100, 3000} {
 			r, b := seeded(seed), must(container.NewBuffer[int](s, "out", capacity))
 			var want []int
+			other := must(s.Stream()) // which only the waits of Download and Grow put in order with s
+			defer other.Close()
+			noError(t, s.Fence())
 			for range 8 {
 				data := draw(r.IntN(1000), r.Int)
 				places := make([]int, len(data))
-				noError(t, grain.For(s, grain.Range(0, len(data)), func(i int) { places[i] = b.Append(data[i]) }))
+				noError(t, grain.For(other, grain.Range(0, len(data)), func(i int) { places[i] = b.Append(data[i]) }))
 
 				// Each value is where Append said, and none was refused while there was room.
 				needed := len(want) + len(data)
@@ -44,12 +47,13 @@ func TestBufferFollowsGo(t *testing.T) {
 					err = b.Grow(r.IntN(2 * needed))
 				}
 				noError(t, err)
-				wantEqual(t, "the view", must(must(b.View()).Download()), want)
 				if r.IntN(4) == 0 {
-					noError(t, b.Clear(s))
+					wantEqual(t, "the view", must(must(b.View()).Download()), want)
+					noError(t, b.Clear(other))
 					want = nil
 				}
 			}
+			noError(t, other.Fence())
 			if err := b.Grow(1 << 50); !errors.Is(err, grain.ErrOutOfMemory) {
 				t.Errorf("an oversized Grow gave %v", err)
 			}
