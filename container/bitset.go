@@ -66,13 +66,15 @@ func (b Bitset) Count() (int, error) {
 }
 
 // Clear removes every integer, in order with the other work on s.
-func (b Bitset) Clear(s *grain.Space) error { return b.setWords(s, 0) }
+func (b Bitset) Clear(s *grain.Space) error { return b.setWords(s, "container.Bitset.Clear", 0) }
 
 // Fill inserts every integer, in order with the other work on s.
-func (b Bitset) Fill(s *grain.Space) error { return b.setWords(s, 1<<wordBits-1) }
+func (b Bitset) Fill(s *grain.Space) error {
+	return b.setWords(s, "container.Bitset.Fill", 1<<wordBits-1)
+}
 
-func (b Bitset) setWords(s *grain.Space, word uint32) error {
-	return grain.For(s, b.words.Range().Label("container.Bitset.Fill"), func(w int) {
+func (b Bitset) setWords(s *grain.Space, label string, word uint32) error {
+	return grain.For(s, b.words.Range().Label(label), func(w int) {
 		b.words.Set(w, word>>uint(max((w+1)*wordBits-b.n, 0)))
 	})
 }

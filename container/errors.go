@@ -13,11 +13,14 @@ import (
 type OverflowError struct {
 	Label    string // the container's
 	Capacity int    // what its Cap was
-	Needed   int    // a capacity that would have been enough; for a Map it counts each refusal as another key
+	Needed   int    // room for what it holds and what it refused; for a Map that counts each refusal as another key, and no deleted one
 }
 
 // Error names the container, its capacity, and the room that it needs.
 func (e *OverflowError) Error() string {
+	if e.Needed <= e.Capacity {
+		return errorf(e.Label, "deleted keys have used up its capacity of %d: Grow frees their room", e.Capacity).Error()
+	}
 	return errorf(e.Label, "it overflowed its capacity of %d, and needs room for %d", e.Capacity, e.Needed).Error()
 }
 

@@ -134,6 +134,17 @@ func TestMapReusesTheSlotOfADeletedKey(t *testing.T) {
 				t.Fatalf("%d added and %d refused, leaving %v", added, refused, must(m.Download()))
 			}
 		}
+
+		// Other keys get those slots only from Grow.
+		tally(s, m, []int{1})
+		remove(s, m, []int{1})
+		tally(s, m, []int{2})
+		_, err := m.Len()
+		wantError(t, err, "deleted keys have used up its capacity of 1")
+		noError(t, m.Grow(0))
+		if added, _ := tally(s, m, []int{2}); added != 1 || m.Cap() != 1 {
+			t.Errorf("after Grow: %d added, and room for %d", added, m.Cap())
+		}
 	})
 }
 
