@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/strided"
 )
 
@@ -13,6 +14,7 @@ import (
 //
 // Like every fill, it gives the elements, in row-major order, the draws that g would make one after another, and moves g past
 // them. So the result does not depend on the space, the layout or the strides. The work is queued on s, which has the memory of dst.
+// It cannot be recorded, since a replay could not move g.
 //
 // Types of up to 32 bits draw as [Philox.Uint32N] and [Philox.Float32] do, and others as [Philox.Uint64N] and [Philox.Float64].
 func FillUniform[V grain.View[T], T grain.Number](s *grain.Space, dst V, g *Philox, lo, hi T) error {
@@ -79,6 +81,12 @@ func wordsOf[T any]() uint64 {
 	return (uint64(unsafe.Sizeof(x)) + 3) / 4
 }
 
+// recording reports whether the caller is inside grain.Record, which is all that can be wrong for a view with no memory.
+func recording() bool {
+	_, err := bridge.Home(strided.WindowOf(grain.View1[byte]{}))
+	return err != nil
+}
+
 // A filler is one call of a fill.
 type filler[T any] struct {
 	s     *grain.Space
@@ -89,6 +97,9 @@ type filler[T any] struct {
 func (f filler[T]) fill(dst grain.View[T], g *Philox, words uint64) error {
 	if g == nil {
 		return fmt.Errorf("%s: the generator is nil", f.op)
+	}
+	if recording() {
+		return fmt.Errorf("%s cannot be recorded, since every replay would repeat its numbers: draw in a kernel, with a seed from a view", f.op)
 	}
 	n := uint64(dst.Len())
 	if n == 0 {
