@@ -5,6 +5,7 @@
 package sparse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -55,8 +56,9 @@ func FromCSR[T Value](s *grain.Space, cols int, rowStart []int, col []int32, val
 	return a, nil
 }
 
-func (p *pattern) init(s *grain.Space, cols int, rowStart []int, col []int32, opts []Option) (err error) {
-	if err := checkRows(cols, rowStart, col); err != nil {
+func (p *pattern) init(s *grain.Space, cols int, rowStart []int, col []int32, opts []Option) error {
+	o, err := gatherOptions(opts)
+	if err := cmp.Or(err, checkRows(cols, rowStart, col)); err != nil {
 		return err
 	}
 	p.rows, p.cols = len(rowStart)-1, cols
@@ -72,7 +74,7 @@ func (p *pattern) init(s *grain.Space, cols int, rowStart []int, col []int32, op
 	if err != nil {
 		return err
 	}
-	return p.planProduct(s, rowStart, gatherOptions(opts).form)
+	return p.planProduct(s, rowStart, o.form)
 }
 
 func checkSize(rows, cols int) error {

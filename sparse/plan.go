@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -14,11 +15,17 @@ type Option interface{ apply(*options) }
 
 type options struct{ form Form }
 
-func gatherOptions(opts []Option) (o options) {
+func gatherOptions(opts []Option) (o options, err error) {
 	for _, opt := range opts {
+		if opt == nil {
+			return o, errors.New("sparse: an option is nil")
+		}
 		opt.apply(&o)
 	}
-	return o
+	if o.form < Auto || o.form > ByTeams {
+		return o, fmt.Errorf("sparse: there is no %v", o.form)
+	}
+	return o, nil
 }
 
 // A Form says how a product is spread over a space. In every form, a product has the same bits in each run on one space,
@@ -82,8 +89,6 @@ type longRow struct {
 func (p *pattern) planProduct(s *grain.Space, rowStart []int, form Form) error {
 	plan := &p.plan
 	switch {
-	case form < Auto || form > ByTeams:
-		return fmt.Errorf("sparse: there is no %v", form)
 	case form == ByRows:
 		plan.longest = math.MaxInt
 	case form == Auto && s.IsHost():

@@ -11,6 +11,7 @@ import (
 // Mul sets y to A·x. It is queued on s, which has the memory of a. The vectors may be strided, and may not overlap.
 //
 // If the matrix has rows that are cut into pieces, it takes a temporary from the pool of s, and so cannot be recorded.
+// A device cuts shorter rows than the host does, and [ByRows] cuts none.
 func (a *Matrix[T]) Mul(s *grain.Space, y, x grain.View1[T]) error {
 	if err := a.checkVectors(strided.WindowOf(y), strided.WindowOf(x)); err != nil {
 		return err

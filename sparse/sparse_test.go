@@ -196,6 +196,8 @@ func TestRefusals(t *testing.T) {
 		"the size is -1 × 3":                         failure(FromTriplets(s, -1, 3, entries{})),
 		"from 0 to 2147483647":                       failure(FromTriplets(s, 1<<40, 3, entries{})),
 		"there is no Form(9)":                        failure(FromTriplets(s, 1, 1, entries{}, Form(9))),
+		"an option is nil":                           failure(FromTriplets(s, 1, 1, entries{}, nil)),
+		"the matrix is nil":                          failure(FromMTX[float64](s, nil)),
 		"rowStart is empty":                          failure(FromCSR(s, 3, nil, col, values)),
 		"rowStart[2] is 1":                           failure(FromCSR(s, 3, []int{0, 2, 1}, col, values)),
 		"rowStart[1] is 3":                           failure(FromCSR(s, 3, []int{0, 3}, col, values)),
