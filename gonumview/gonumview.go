@@ -34,10 +34,10 @@ func FromMatrix(m mat.Matrix) (v grain.View2[float64], err error) {
 		layout, shape, stride = grain.LayoutLeft, [2]int{raw.Cols, raw.Rows}, [2]int{1, raw.Stride}
 	}
 	// The data of a slice ends with its last element, short of the whole last row that Wrap2 would ask for.
-	// So the strides are set in the array that is a view's only field.
-	v = grain.Wrap2(raw.Data, shape[0], shape[1], layout)
-	(*strided.Array[float64, [2]int])(unsafe.Pointer(&v)).Stride = stride
-	return v, nil
+	// So the strides are set afterwards.
+	a := strided.As[float64, [2]int](strided.WindowOf(grain.Wrap2(raw.Data, shape[0], shape[1], layout)))
+	a.Stride = stride
+	return strided.ViewOf[grain.View2[float64]](a), nil
 }
 
 // FromVector returns a host view of x, which is a [mat.VecDense], such as a row or column of a matrix, or its transpose.
