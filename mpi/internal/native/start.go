@@ -24,8 +24,10 @@ type shim struct {
 }
 
 // An MPI keeps memory registered with a network card until it sees the C library unmap it. Go returns pages to the
-// system by itself, unseen, and the card would go on using the old ones. These settings turn such caches off.
-var noRegistrationCache = map[string]string{
+// system by itself, unseen, and the card would go on using the old ones. UCX also remembers which addresses are a GPU's,
+// by watching allocations that a library loaded at run time may not see. These settings turn such caches off.
+var noAddressCaches = map[string]string{
+	"UCX_MEMTYPE_CACHE":           "n",
 	"UCX_MEM_EVENTS":              "no",
 	"FI_MR_CACHE_MAX_COUNT":       "0",
 	"OMPI_MCA_mpi_leave_pinned":   "0",
@@ -42,7 +44,7 @@ func (l *Launch) Start() (*MPI, error) {
 	if err := ffi.Supported(); err != nil {
 		return nil, err
 	}
-	for name, value := range noRegistrationCache {
+	for name, value := range noAddressCaches {
 		if err := os.Setenv(name, cmp.Or(os.Getenv(name), value)); err != nil {
 			return nil, err
 		}
