@@ -10,7 +10,8 @@ import (
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 
-// Broadcast copies the root's v into that of every other rank. It is collective.
+// Broadcast copies the root's v into that of every other rank. It is collective, and like [Gather] and [Scatter]
+// starts only when every rank has called it.
 func Broadcast[V grain.View[T], T any](c *Comm, v V, root int) error {
 	return c.broadcast(operandOf[V, T](v), root)
 }
@@ -51,15 +52,25 @@ func (c *Comm) collective(name string, arguments uint64) (*Request, error) {
 	return r, nil
 }
 
+// withRoot starts a collective call once all ranks are known to be in it, with the same root. The root decides who sends
+// to whom, so the data alone would not show a disagreement: two ranks might both send, or both wait.
+func (c *Comm) withRoot(name string, root int) (*Request, error) {
+	r, err := c.collective(name, uint64(root))
+	if err != nil {
+		return nil, err
+	}
+	r.fail(c.checkRank(root))
+	if r.agree(post.Form{}); r.err != nil {
+		return nil, r.Wait()
+	}
+	return r, nil
+}
+
 // broadcast goes down a binomial tree. A rank passes the message on as it came, and unpacks it afterwards.
 func (c *Comm) broadcast(v operand, root int) error {
-	r, err := c.collective("Broadcast", uint64(root))
+	r, err := c.withRoot("Broadcast", root)
 	if err != nil {
 		return err
-	}
-	if err := c.checkRank(root); err != nil {
-		r.fail(err)
-		return r.Wait()
 	}
 	size := c.Size()
 	p := r.prepare(v, false)
@@ -81,13 +92,9 @@ func (c *Comm) broadcast(v operand, root int) error {
 
 // rooted is a call in which each rank has one view, and the root also has one for each rank.
 func (c *Comm) rooted(name string, root int, own operand, each []operand, exchange func(r *Request, own, all []route)) error {
-	r, err := c.collective(name, uint64(root))
+	r, err := c.withRoot(name, root)
 	if err != nil {
 		return err
-	}
-	if err := c.checkRank(root); err != nil {
-		r.fail(err)
-		return r.Wait()
 	}
 	var all []route
 	if c.rank == root {

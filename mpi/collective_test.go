@@ -114,11 +114,18 @@ func TestCollectiveErrors(t *testing.T) {
 	wantError(t, mpi.AllReduceView(world, grain.Sum[int](), v, v), "after Free")
 
 	if size > 1 {
+		// With these roots all would send, or all wait, or the last have no part.
+		wantError(t, mpi.Broadcast(world, blocks[0], rank), "other arguments")
+		wantError(t, mpi.Broadcast(world, blocks[0], next), "other arguments")
+		wantError(t, mpi.Gather(world, blocks, blocks[0], rank), "other arguments")
+		wantError(t, mpi.Scatter(world, blocks[0], blocks, rank/(size-1)*size), "Scatter")
 		if last {
+			wantError(t, mpi.Gather(world, nil, blocks[0], 0), "is Broadcast")
 			wantError(t, world.Barrier(), "is AllReduce")
 			wantError(t, second(mpi.AllReduce(world, grain.Max[int](), 1)), "other arguments")
 			wantError(t, mpi.AllReduceView(world, grain.Sum[int](), blocks[0].Slice(0, 0, 3), blocks[0].Slice(0, 0, 3)), "shape")
 		} else {
+			wantError(t, mpi.Broadcast(world, blocks[0], 0), "is Gather")
 			wantError(t, second(mpi.AllReduce(world, grain.Sum[int](), 1)), "is Barrier")
 			wantError(t, second(mpi.AllReduce(world, grain.Sum[int](), 1)), "other arguments")
 			wantError(t, mpi.AllReduceView(world, grain.Sum[int](), v, v), "shape")

@@ -17,9 +17,11 @@
 // # Collective calls
 //
 // Every rank of a communicator makes the same collective calls, in the same order, and one at a time.
-// Ranks that disagree on a call, a type or a shape get an error where their messages meet. A rank whose own part
+// Ranks that disagree on a root, a reducer, a type or a shape get an error where their messages meet. A rank whose own part
 // fails still takes part, and sends its error in place of its data. So no rank is left waiting, every rank
 // whose result depended on it gets the error, and the communicator stays usable.
+// Ranks that are in different calls get an error too, and should return it, since others may be left waiting.
+// Other calls may be made between [StartExchange] and its Wait.
 //
-// All other calls are safe from any goroutine.
+// All other calls are safe from any goroutine. An error names another rank by its number in the world.
 package mpi

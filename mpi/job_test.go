@@ -83,6 +83,7 @@ var mishaps = map[string]mishap{
 	"silent": {nothing, receive, "rank 0 of 2 failed: mpi: Recv: rank 1 has returned without sending"},
 	"probed": {nothing, func() error { return second(world.Probe(mpi.Any, mpi.Any)) }, "Probe: rank 1 has returned"},
 	"absent": {nothing, barrier, "rank 1 of 2 failed: it returned without joining rank 0 in Barrier"},
+	"astray": {barrier, func() error { return second(world.Split(0, 0)) }, "its collective call 1 is (Split|Barrier)"},
 	"deaf":   {nothing, func() error { return mpi.Send(world, grain.Wrap1([]int{0}), 1, 7) }, "without receiving a message from rank 0 with tag 7"},
 }
 

@@ -99,6 +99,7 @@ func (p *process) serve(net *native.MPI, main func(*Comm) error) (err error) {
 		return err
 	}
 	defer undo()
+	world.calls.Store(0) // errors count the user's calls only
 	if err := main(world); err != nil {
 		return err
 	}
