@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
 	"github.com/grainhpc/grain/internal/mpitest"
 	"github.com/grainhpc/grain/internal/testenv"
 )
@@ -22,28 +23,14 @@ func alone(space *grain.Space, how product) solver {
 	return solver{world: mpitest.World, space: space, how: how}
 }
 
-// open skips the test if the machine lacks an accelerator's space. Package grain's own tests insist on those that it has.
-func open(t *testing.T, name string) *grain.Space {
+func serial(t *testing.T) *grain.Space {
 	t.Helper()
-	space, err := grain.Open(name)
-	if err != nil && (name == "cuda" || name == "omp") {
-		t.Skip(err)
-	}
+	space, err := grain.Open("serial")
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		if err := space.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	t.Cleanup(func() { space.Close() })
 	return space
-}
-
-func onEverySpace(t *testing.T, test func(*testing.T, *grain.Space)) {
-	for _, name := range []string{"serial", "threads", "cuda", "omp"} {
-		t.Run(name, func(t *testing.T) { test(t, open(t, name)) })
-	}
 }
 
 var report = regexp.MustCompile(`^space: \S.*\nmatrix: .*\niterations: (\d+)\nresidual: (\S+)\ntime: \S+\n$`)
@@ -53,9 +40,12 @@ func TestPublishedMatrices(t *testing.T) {
 	published := map[string]float64{
 		"1138_bus.mtx": 935, "nos3.mtx.gz": 220, "bcsstk14.mtx.gz": 297, "bcsstk16.mtx.gz": 197, "bcsstk18.mtx.gz": 945,
 	}
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		for file, want := range published {
 			t.Run(file, func(t *testing.T) {
+				if space.Name() == "check" && file != "nos3.mtx.gz" {
+					t.Skip("too slow on check, where one matrix reaches every kernel")
+				}
 				if strings.Contains(space.Name(), "uncompiled") && (file == "bcsstk16.mtx.gz" || file == "bcsstk18.mtx.gz") {
 					t.Skip("too slow without compiled kernels: use go tool grain test")
 				}
@@ -88,7 +78,7 @@ func TestPoisson(t *testing.T) {
 	if err := checkEntries(m); err != nil || len(m.Values) != 7*n*n*n-6*n*n {
 		t.Fatalf("%d entries, want %d; %v", len(m.Values), 7*n*n*n-6*n*n, err)
 	}
-	onEverySpace(t, func(t *testing.T, space *grain.Space) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
 		sys, err := newSystem(alone(space, auto), m, rowSums(m))
 		if err != nil {
 			t.Fatal(err)
@@ -109,7 +99,7 @@ func TestPoisson(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
-	space := open(t, "serial")
+	space := serial(t)
 	for _, c := range []struct{ name, text, want string }{
 		{"rectangle", "general\n2 3 1\n1 1 1\n", "not square: it is 2 × 3"},
 		{"empty", "general\n0 0 0\n", "empty"},

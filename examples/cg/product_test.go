@@ -7,7 +7,7 @@ import (
 
 // On a cube of 2³ points, A·1 is an eigenvector.
 func TestProductFlag(t *testing.T) {
-	space := open(t, "serial")
+	space := serial(t)
 	for _, name := range []string{"auto", "rows", "teams"} {
 		var how product
 		if err := how.Set(name); err != nil {
