@@ -2,7 +2,7 @@
 //
 // Every block of code in a page names its language. One of Go is a program or a fragment:
 //
-//   - A program is in package main, and is run. The next block must be marked text, and hold what it prints.
+//   - A program is in package main, and is run by go tool grain. The next block must be marked text, and hold what it prints.
 //   - A fragment is some statements, some declarations, or a file of another package, and is type-checked.
 //     It need not use all that it declares, nor import grain's packages or the common standard ones.
 //
@@ -12,4 +12,6 @@
 //	var space *grain.Space
 //	var x grain.View1[float64]
 //	-->
+//
+// The names of grain in the last column of the porting guide's tables must exist.
 package doctest

@@ -31,11 +31,12 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-// output runs a program against this checkout, as plain Go, and returns its standard output.
+// output runs a program against this checkout, and returns its standard output.
+// Its kernels are compiled, since plain Go would run even those that grain refuses.
 func output(t *testing.T, program string) string {
 	file := filepath.Join(t.TempDir(), "main.go")
 	check(t, os.WriteFile(file, []byte(program), 0o666))
-	cmd := exec.Command("go", "run", file)
+	cmd := exec.Command("go", "tool", "grain", "run", file)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "GRAIN_SPACE=threads:3"), t.Output()
 	out, err := cmd.Output()
 	check(t, err)
