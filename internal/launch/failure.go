@@ -74,7 +74,7 @@ func (s *Stream) settle() error {
 	if len(s.pending) == 0 {
 		return nil
 	}
-	return s.drain()
+	return s.catchUp()
 }
 
 // drain waits for the queue, and keeps its failure for later.

@@ -139,7 +139,7 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 		return named(label, err)
 	}
 	if len(s.pending) >= maxPending {
-		if err := s.drain(); err != nil {
+		if err := s.catchUp(); err != nil {
 			return err
 		}
 	}

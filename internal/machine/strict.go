@@ -15,7 +15,8 @@ const (
 	// NextPoint starts a point of a range, which is ordered with no other.
 	NextPoint Event = "point"
 	// NextValue starts the value of point x of a scan's tile. NextEmit starts its emit, which comes after all the values
-	// up to its own, being made from them. That is what makes it safe to compact in place.
+	// up to its own, being made from them. That is what makes it safe to compact in place. If y is 1, it is the emit of the
+	// vector range's point in hand.
 	NextValue Event = "value"
 	NextEmit  Event = "emit"
 	// Verbatim says that the point writes only what it has just read, which may be bytes that were never written.

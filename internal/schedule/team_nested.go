@@ -110,6 +110,16 @@ func (n *Nested) inStep() bool {
 func (n *Nested) walk(unroll bool, f func(p Point)) {
 	x, step := n.share()
 	count := n.count(n.Rank)
+	if machine.Strict() && n.Spread == OverBoth { // each thread gets the points that its lanes would on a GPU
+		lanes := n.Team.Lanes()
+		for first := x * lanes; first < count; first += step * lanes {
+			for at := first; at < min(first+lanes, count); at++ {
+				n.next()
+				f(n.point(n.Rank, at))
+			}
+		}
+		return
+	}
 	if machine.IsConst(count) && machine.IsConst(step) { // then so is the number of turns, and a short loop unrolls
 		for turn := range (count + step - 1) / step {
 			if at := x + turn*step; count%step == 0 || at < count {
@@ -214,6 +224,7 @@ func NestedScan[T any](n *Nested, r *Reducer[T], value func(i int) T, emit func(
 			var before, total T
 			if n.Spread == OverLanes {
 				before, total = scanLanes(t, r, v)
+				machine.Tell(machine.NextEmit, 0, 1)
 			} else {
 				before, total = scanTeam(t, r, n.Spread == OverThreads && t.fromFirstLane(), v, inOrder)
 			}

@@ -222,6 +222,7 @@ var amongStreams = map[string]plant{
 		other := w.stream()
 		r := must(grain.Record(w.Space, func(s *grain.Space) error { return grain.Fill(s, y, 1) }))
 		err := grain.Fill(w.Space, x, 1) // there: calls that need not wait
+		err = errors.Join(err, grain.Copy(w.Space, y, grain.Wrap1(make([]int, n))))
 		err = errors.Join(err, r.Replay(), r.Replay(), w.Native("", func(*grain.Native) error { return nil }))
 		if !bug {
 			err = errors.Join(err, w.Fence())

@@ -97,6 +97,26 @@ var inTeams = map[string]plant{
 			}
 		})
 	}},
+	"a range over lanes, then one over threads": {"another thread", "x", nil, func(w world, bug bool) error {
+		x := w.ints("x", 64)
+		return grain.For(w.Space, grain.Teams(1, 4).Lanes(8), func(t grain.Team) {
+			for i := range t.TeamVectorRange(0, 64).All() {
+				x.Set(i, i) // here: a range over lanes, then one over threads
+			}
+			barrierUnless(bug, t)
+			for i := range t.ThreadRange(0, 64).All() {
+				*x.Ptr(i) *= 2 // there: a range over lanes, then one over threads
+			}
+		})
+	}},
+	"a scan over lanes that shifts in place": {"another lane", "x", nil, func(w world, bug bool) error {
+		x := w.ints("x", 18)
+		value := func(i int) int { return x.At(i + 1) }                       // here: a scan over lanes that shifts in place
+		emit := func(i, before, v int) { x.Set(either(bug, i+2, i), before) } // there: a scan over lanes that shifts in place
+		return grain.For(w.Space, grain.Teams(1, 1).Lanes(8), func(t grain.Team) {
+			grain.NestedScan(t.VectorRange(0, 16), grain.Sum[int](), value, emit)
+		})
+	}},
 	"a block's barrier for a cluster's": {"another thread", "x", nil, func(w world, bug bool) error {
 		x, y := w.ints("x", 64), w.ints("y", 64)
 		return grain.For(w.Space, clusters(), func(t grain.Thread) {

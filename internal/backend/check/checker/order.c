@@ -37,6 +37,13 @@ static bool on_value(struct checker *c, u32 site, u64 x, u64 y) {
 
 static bool on_emit(struct checker *c, u32 site, u64 x, u64 y) {
   struct state *s = STATE(c);
+  if (y) {
+    if (s->depth > 1) return false;
+    end_stretch(s);
+    learn(&s->lane_values, &s->lane.known);
+    learn(&s->lane.known, &s->lane_values);
+    return false;
+  }
   on_point(c, site, 0, 0);
   if (x == 0) s->value_starts[s->values] = s->now;
   s->team = &s->scan;
@@ -75,7 +82,7 @@ static bool exchange(struct state *s, u64 at, u64 how) {
 // A vector range inside another belongs to the point of the outer one.
 
 static bool on_part(struct checker *c, u32 site, u64 x, u64 y) {
-  STATE(c)->depth++;
+  if (STATE(c)->depth++ == 0) STATE(c)->lane_values.count = 0;
   return false;
 }
 

@@ -37,6 +37,7 @@ struct state {
 
   struct actor *inner; // thread, or lane inside a vector range
   struct actor thread, lane, lanes_done;
+  struct past lane_values; // of a scan over lanes, so far
   u64 depth;        // of vector ranges
   u64 turn;         // when the thread's turn began
 
