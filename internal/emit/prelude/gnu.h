@@ -8,7 +8,12 @@ INLINE u32 promote(u32 x) { __asm__("" : "+r"(x)); return x; }
 #else
 #define promote(x) (u32)(x)
 #endif
+// gcc's plain hint means one time in ten. A loop with a few checks would then seem too short to keep its values in registers.
+#if __GNUC__ >= 9
+#define unlikely(x) __builtin_expect_with_probability(x, 0, 0.9999)
+#else
 #define unlikely(x) __builtin_expect(x, 0)
+#endif
 
 DEFINE_BITS(f32, u32)
 DEFINE_BITS(f64, u64)
