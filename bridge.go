@@ -15,6 +15,10 @@ func init() {
 		return newHostWindow(label, strided.NewWindow(nil, nil, 1, []int{n}, nil), false)
 	}
 	bridge.Streams = func(s any) (own, root *launch.Stream) { return s.(*Space).stream, s.(*Space).device.root.stream }
+	bridge.Records = func(s any) bool { return s.(*Space).opened() && s.(*Space).records }
+	bridge.Temporary = func(s any, label string, size, n int) (strided.Window, func(), error) {
+		return s.(*Space).temporary(label, size, n)
+	}
 	bridge.Reducer = func(r any) (any, error) { return r.(interface{ inside() (any, error) }).inside() }
 }
 

@@ -118,10 +118,28 @@ func newWindow(s *Space, label string, like strided.Window, opts []ViewOption) (
 }
 
 // allocate gives w, which is contiguous, new memory on s.
-func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) (err error) {
+func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) error {
 	if s != nil && s.records {
 		return s.unrecorded("the allocation of " + describe(label))
 	}
+	return s.allocateNow(w, label, flags)
+}
+
+// temporary returns n undefined elements of the given size for a library's launches, and what to call once those are queued.
+// A recording keeps them for all its replays.
+func (s *Space) temporary(label string, size, n int) (w strided.Window, done func(), err error) {
+	w = strided.NewWindow(nil, nil, size, []int{n}, []int{1})
+	if err := s.allocateNow(&w, label, NoInit); err != nil {
+		return w, nil, err
+	}
+	if s.records {
+		return w, func() {}, nil
+	}
+	return w, w.Block.Discard, nil
+}
+
+// allocateNow is allocate, even on a space that records.
+func (s *Space) allocateNow(w *strided.Window, label string, flags viewFlag) (err error) {
 	if err := s.begin(); err != nil {
 		return err
 	}

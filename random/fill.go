@@ -81,12 +81,6 @@ func wordsOf[T any]() uint64 {
 	return (uint64(unsafe.Sizeof(x)) + 3) / 4
 }
 
-// recording reports whether the caller is inside grain.Record, which is all that can be wrong for a view with no memory.
-func recording() bool {
-	_, err := bridge.Home(strided.WindowOf(grain.View1[byte]{}))
-	return err != nil
-}
-
 // A filler is one call of a fill.
 type filler[T any] struct {
 	s     *grain.Space
@@ -98,7 +92,7 @@ func (f filler[T]) fill(dst grain.View[T], g *Philox, words uint64) error {
 	if g == nil {
 		return fmt.Errorf("%s: the generator is nil", f.op)
 	}
-	if recording() {
+	if bridge.Records(f.s) {
 		return fmt.Errorf("%s cannot be recorded, since every replay would repeat its numbers: draw in a kernel, with a seed from a view", f.op)
 	}
 	n := uint64(dst.Len())

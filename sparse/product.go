@@ -3,15 +3,16 @@ package sparse
 import (
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/strided"
 )
 
 // Mul sets y to A·x. It is queued on s, which has the memory of a. The vectors may be strided, and may not overlap.
 //
-// If the matrix has rows that are cut into pieces, it takes a temporary from the pool of s, and so cannot be recorded.
-// A device cuts shorter rows than the host does, and [ByRows] cuts none.
+// If the matrix has rows that are cut into pieces, it takes a temporary from the pool of s.
 func (a *Matrix[T]) Mul(s *grain.Space, y, x grain.View1[T]) error {
 	if err := a.checkVectors(strided.WindowOf(y), strided.WindowOf(x)); err != nil {
 		return err
@@ -76,20 +77,21 @@ func multiply[T Value](s *grain.Space, a *Matrix[T], x grain.View1[T], store fun
 // multiplyLongRows adds each piece, and then each row's pieces. Atomics would save a launch, but their bits do not repeat.
 func multiplyLongRows[T Value](s *grain.Space, p *plan, term func(k int) T, store func(i int, sum T)) error {
 	pieces, longRows := p.pieces, p.longRows
-	partial, err := grain.NewView1[T](s, "sparse partial sums", pieces.Len(), grain.NoInit)
+	memory, done, err := bridge.Temporary(s, "sparse partial sums", int(unsafe.Sizeof(*new(T))), pieces.Len())
 	if err != nil {
 		return err
 	}
-	defer strided.WindowOf(partial).Block.Discard()
+	defer done()
+	partial := strided.As[T, [1]int](memory)
 	err = eachOnLanes(s, "sparse.Mul pieces", pieces.Len(), maxLanes, func(t grain.Team, k int) {
-		partial.Set(k, sumOnLanes(t, pieces.At(k), term))
+		*partial.Ptr([1]int{k}) = sumOnLanes(t, pieces.At(k), term)
 	})
 	if err != nil {
 		return err
 	}
 	return eachOnLanes(s, "sparse.Mul long rows", longRows.Len(), maxLanes, func(t grain.Team, k int) {
 		long := longRows.At(k)
-		store(long.row, sumOnLanes(t, long.pieces, func(k int) T { return partial.At(k) }))
+		store(long.row, sumOnLanes(t, long.pieces, func(k int) T { return *partial.Ptr([1]int{k}) }))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -92,6 +93,20 @@ func TestMul(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestCutRowsInARecording(t *testing.T) {
+	m, x := generate(77, fewLong, whole)
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		a := must(FromCSR(s, m.Cols, m.RowStart, m.Col, m.Values))
+		in, out := must(grain.NewView1[float64](s, "x", m.Cols)), must(grain.NewView1[float64](s, "y", m.Rows))
+		recording := must(grain.Record(s, func(s *grain.Space) error { return a.Mul(s, out, in) }))
+		runtime.GC()
+		if err := errors.Join(recording.Replay(), grain.Copy(s, in, grain.Wrap1(x)), recording.Replay()); err != nil {
+			t.Fatal(err)
+		}
+		graintest.Equal(t, out, grain.Wrap1(reference(&m, x)))
 	})
 }
 

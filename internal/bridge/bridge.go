@@ -23,6 +23,12 @@ var (
 	// Streams returns the stream of an open space, and that of the space that Open returned for its device, which is the last to be closed.
 	Streams func(space any) (own, root *launch.Stream)
 
+	// Records reports whether a space is the one that grain.Record passes to its function.
+	Records func(space any) bool
+
+	// Temporary returns n undefined elements on a space, which may be recording. The caller calls done when it has queued their last use.
+	Temporary func(space any, label string, size, n int) (w strided.Window, done func(), err error)
+
 	// Reducer returns the *schedule.Reducer[T] inside a *grain.Reducer[T], and an error unless it can be launched.
 	Reducer func(r any) (inside any, err error)
 )
