@@ -267,3 +267,30 @@ func TestDivergentStructs(t *testing.T) {
 		})
 	})
 }
+
+// On the host, the later workers finish first and take points from the earlier. Each row starts at another lane.
+func TestUnevenPointsInUnalignedRows(t *testing.T) {
+	const rows, columns = 301, 1003
+	turns := func(i, j int) (n int) {
+		for x := (rows-i)*columns + j; x > 1 && n < rows-i; n++ {
+			x = x/2 + x%2*(2*x+1)
+		}
+		return n
+	}
+	want := make([]int32, rows*columns)
+	for p := range want {
+		if p%columns > 0 {
+			want[p] = int32(turns(p/columns, p%columns))
+		}
+	}
+	each(t, func(t *testing.T, s *grain.Space) {
+		out := try(grain.NewView2[int32](s, "out", rows, columns)).must(t)
+		inside := grain.MDRange([2]int{0, 1}, out.Shape())
+		must(t, grain.For2(s, inside, func(i, j int) { *out.Ptr(i, j) += int32(turns(i, j)) }))
+		equalLong(t, try(out.Download()).must(t), want, "the turns")
+		for range 2 { // the first must leave the workers' counters as it found them
+			total := try(grain.Reduce2(s, inside, grain.Sum[int32](), func(i, j int) int32 { return int32(turns(i, j)) })).must(t)
+			equal(t, total, fold(want, 0, add), "their sum")
+		}
+	})
+}

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/grainhpc/grain/internal/kir"
@@ -18,6 +19,8 @@ type region struct {
 	on    string // the mask variable
 	full  bool   // all lanes are known to be running
 	idle  string // the label to skip to
+
+	prefetches bool
 }
 
 const allLanes = "splat(i64, -1)"
@@ -25,7 +28,7 @@ const allLanes = "splat(i64, -1)"
 func (p *printer) lanes(s *kir.Value) {
 	p.declarePhis(s)
 	p.vectors = true
-	p.region = &region{Shapes: opt.FindShapes(s), parts: int(s.Aux) / p.width(), full: true}
+	p.region = &region{Shapes: opt.FindShapes(s), parts: int(s.Aux) / p.width(), full: true, prefetches: s.Text == kir.Prefetching}
 	p.line("{ // %d lanes", s.Aux)
 	p.indent++
 	p.on = p.newMask("on", func(int) string { return allLanes })
@@ -97,8 +100,7 @@ func (p *printer) vectorStmt(s *kir.Value) bool {
 		p.label(p.names[s])
 		p.full = full
 	case s.Op == kir.Jump && p.Divergent[s.Target]:
-		p.assign(s.Target, s.Args)
-		p.masks("$0 |= $1; $1 = (mask){0};", p.names[s.Target], p.on)
+		p.wait(s)
 		p.line("%s", p.jump(p.idle))
 	case s.Op == kir.Jump || !varies:
 		return false
@@ -162,7 +164,11 @@ func (p *printer) splitIf(s *kir.Value) {
 	rest := p.newMask("rest", func(part int) string { return p.mask(part) + " & ~" + p.suffixed(taken, part) })
 	p.masks("$0 &= $1;", p.on, taken)
 	p.full = false
-	p.guarded("if ("+p.anyOf(p.on)+") {", s.Body)
+	if exit := p.cheapExit(s.Body); exit != nil {
+		p.wait(exit)
+	} else {
+		p.guarded("if ("+p.anyOf(p.on)+") {", s.Body)
+	}
 	if s.Else != nil && len(s.Else.Stmts) > 0 {
 		p.masks("$1 = $0; $0 = $2; $2 = $1;", p.on, taken, rest)
 		p.full = false
@@ -170,6 +176,26 @@ func (p *printer) splitIf(s *kir.Value) {
 	}
 	p.masks("$0 |= $1;", p.on, rest)
 	p.rejoined(s, full)
+}
+
+// cheapExit returns the jump that b consists of, if doing it for no lanes costs less than a branch that is hard to predict.
+func (p *printer) cheapExit(b *kir.Block) *kir.Value {
+	const mostResults = 4
+	if len(b.Stmts) != 1 {
+		return nil
+	}
+	jump := b.Stmts[0]
+	computed := func(v *kir.Value) bool { return v.Op.Pure() && v.Op != kir.Const && p.names[v] == "" }
+	if jump.Op != kir.Jump || !p.Divergent[jump.Target] || len(jump.Args) > mostResults || slices.ContainsFunc(jump.Args, computed) {
+		return nil
+	}
+	return jump
+}
+
+// wait sends the running lanes to the end of the divergent Scope that a jump names.
+func (p *printer) wait(jump *kir.Value) {
+	p.assign(jump.Target, jump.Args)
+	p.masks("$0 |= $1; $1 = (mask){0};", p.names[jump.Target], p.on)
 }
 
 func (p *printer) divergentScope(s *kir.Value) {
@@ -268,6 +294,8 @@ func (p *printer) vectorLoad(s *kir.Value, part int) string {
 		x = fmt.Sprintf("gather_%s(%s, %s)", t.Unsigned(), p.vector(address, part), p.mask(part))
 	case !p.full:
 		x = fmt.Sprintf("load_masked_%s(%s, %s)", t.Unsigned(), p.start(address, t, part), p.mask(part))
+	case p.prefetches:
+		x = fmt.Sprintf("load_%s(prefetched(%s))", t.Unsigned(), p.start(address, t, part))
 	default:
 		x = fmt.Sprintf("load_%s(%s)", t.Unsigned(), p.start(address, t, part))
 	}

@@ -158,6 +158,9 @@ const Streaming = 1
 // so that its address must be the thread's own.
 const Private = "private"
 
+// Prefetching is the Text of a Lanes whose contiguous loads also ask for what comes after them.
+const Prefetching = "prefetching"
+
 // Watched is the Text of an Opaque pointer to scratch, on a strict target.
 const Watched = "watched"
 

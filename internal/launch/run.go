@@ -22,6 +22,8 @@ func (s *Stream) Compiled() bool { return s.info.Target.Dialect != backend.None 
 
 // Inspect returns the profile of k, which calls the user's body once, at a point made by [machine.Coordinate].
 // It neither compiles nor runs k. For plain Go the order is row-major and nothing folds.
+//
+// The Start of the output is here an address, and so differs from run to run: no result's bits may depend on it.
 func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (Profile, error) {
 	if !s.Compiled() {
 		p := Profile{Cost: 100}
@@ -36,6 +38,9 @@ func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (Profile, error) {
 		return Profile{}, err
 	}
 	profile := p.profile(s, rank)
+	if out := &profile.Output; out.Size > 0 {
+		out.Start += int(uintptr(s.slots.Pointer(p.inputs[out.Input].At)))
+	}
 	runtime.KeepAlive(k)
 	return profile, nil
 }

@@ -175,7 +175,7 @@ func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*var
 	opts := emit.Options{Target: s.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Stream: map[int]bool{}}
 	for _, r := range s.regions {
 		// A compiler may move the accesses of a restrict pointer across barriers and fences.
-		exchanged := p.Syncs && r.access&opt.Read != 0 && r.access&opt.Written != 0
+		exchanged := (p.Orders || r.access&opt.Atomically != 0) && r.access&opt.Read != 0 && r.access&opt.Written != 0
 		opts.Restrict[r.input] = f.disjoint && !exchanged
 		opts.Stream[r.input] = f.streaming && r.streams(streamFrom)
 	}

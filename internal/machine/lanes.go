@@ -12,6 +12,9 @@ const (
 	// Ordered lanes stand for iterations that one thread would run in turn.
 	// They are used only if the compiler sees that the order cannot matter.
 	Ordered
+	// Intermittent lanes are independent, and read on through memory in short bursts, with other work in between.
+	// A processor does not run far enough ahead of those, so the compiler fetches for the next ones.
+	Intermittent
 )
 
 // MaxLanes bounds the count that [Lanes] picks.
@@ -36,3 +39,8 @@ func LaneXor[T any](v T, mask int) T { return v }
 //
 //grain:intrinsic
 func Each(private bool, f func()) { f() }
+
+// OutsideEach refuses the launch if it is inside a private [Each], where the lanes of a thread have gone their own ways.
+//
+//grain:intrinsic
+func OutsideEach() {}

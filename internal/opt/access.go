@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/grainhpc/grain/internal/kir"
+import (
+	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/machine"
+)
 
 // An Access is a set of things that a kernel does with a region of memory.
 type Access uint8
@@ -9,12 +12,13 @@ const (
 	Addressed Access = 1 << iota // it uses the region's address
 	Read
 	Written
+	Atomically
 )
 
 // Accesses is what a kernel does with memory.
 type Accesses struct {
 	Inputs     map[int]Access // by the launch's number for the region
-	Syncs      bool           // threads communicate
+	Orders     bool           // it has barriers or fences, after which a thread may read what another wrote
 	Locks      bool
 	LocalBytes int
 
@@ -32,7 +36,7 @@ func FindAccesses(k *kir.Kernel) *Accesses {
 		}
 	})
 	k.Body.Values(func(v *kir.Value) {
-		a.Syncs = a.Syncs || v.Op.Syncs()
+		a.Orders = a.Orders || orders(v)
 		switch {
 		case v.Op == kir.Local:
 			a.LocalBytes += int(v.Aux)
@@ -46,6 +50,9 @@ func FindAccesses(k *kir.Kernel) *Accesses {
 			return
 		}
 		var how Access
+		if v.Op.Syncs() {
+			how |= Atomically
+		}
 		o := t.trace(v.Args[0])
 		if v.Op.Reads() {
 			how |= Read
@@ -64,6 +71,17 @@ func FindAccesses(k *kir.Kernel) *Accesses {
 		}
 	})
 	return a
+}
+
+// orders reports whether v does more for other threads than one relaxed atomic access.
+func orders(v *kir.Value) bool {
+	switch v.Op {
+	case kir.Atomic, kir.CompareAndSwap:
+		return false
+	case kir.AtomicLoad, kir.AtomicStore:
+		return machine.Order(v.Aux) != machine.Relaxed
+	}
+	return v.Op.Syncs()
 }
 
 type origins struct {

@@ -33,7 +33,7 @@ func Count(region *kir.Value, width int, mode machine.LaneMode) int {
 	switch {
 	case mode == machine.Accumulating && w.longest <= 32:
 		return 4 * width
-	case 0 < w.chain && w.chain <= 24 && w.longest <= 128, w.widenings >= longHash:
+	case 0 < w.chain && w.chain <= 32 && w.longest <= 128, w.widenings >= longHash:
 		return 2 * width
 	}
 	return width

@@ -27,6 +27,17 @@ type Profile struct {
 	// Folds[outer][inner] says that stepping outer by 1 does what stepping inner by its whole extent would,
 	// and that the checks on both are proved. The two can then run as one, through machine.Proved.
 	Folds [MaxRank][MaxRank]bool
+
+	// Output is the first store to an input at an affine address.
+	Output Output
+}
+
+// An Output says where a point's store goes, as nearly as the compiler can tell.
+type Output struct {
+	Input int          // the launch's number for the region
+	Size  int          // of what is stored, or 0 if there is no such store
+	Start int          // bytes into the region, where all coordinates are 0
+	Slope [MaxRank]int // bytes for a step along each
 }
 
 // A Profiler finds the [Profile] of a kernel that visits one point.
@@ -39,6 +50,8 @@ type Profiler struct {
 	pinned   [MaxRank]bool // the coordinate has a use other than in a check or an affine address
 	checks   [MaxRank][]int
 	accesses []access
+	output   *access
+	start    register // of the output
 
 	depends map[*kir.Value]uint8
 	slopes  map[slopeKey]register
@@ -155,6 +168,10 @@ func (p *Profiler) access(s *kir.Value, runs int, firstRead map[*kir.Value]*kir.
 		p.pinned[d] = p.pinned[d] || a.slope[d] == curved
 	}
 	p.accesses = append(p.accesses, a)
+	if s.Op == kir.Store && region.Op == kir.Param && p.output == nil && !slices.Contains(a.slope[:], curved) {
+		p.output, p.start = &a, p.intercept(address)
+		p.fixed.Output = Output{Input: int(region.Aux), Size: int(a.size)}
+	}
 }
 
 // mask returns a bit for each coordinate that a pure value is computed from.
@@ -198,6 +215,29 @@ func (p *Profiler) slope(v *kir.Value, d int) register {
 }
 
 func (p *Profiler) computeSlope(v *kir.Value, d int) register {
+	if v.Op == kir.Within && v.Aux > 0 {
+		return p.constant(1)
+	}
+	return p.linear(v, func(x *kir.Value) register { return p.slope(x, d) })
+}
+
+// intercept returns the value of v where all coordinates are 0. A region's address counts as 0, as does whatever the launch does not fix.
+func (p *Profiler) intercept(v *kir.Value) register {
+	if p.mask(v) == 0 && v.Type == kir.I64 && v.Pin == 0 {
+		return p.interval(v, p.root)
+	}
+	r, ok := p.slopes[slopeKey{v, MaxRank}]
+	if !ok {
+		if r = p.linear(v, p.intercept); r == curved {
+			r = p.constant(0)
+		}
+		p.slopes[slopeKey{v, MaxRank}] = r
+	}
+	return r
+}
+
+// linear returns f(v) for a linear f, from that of the operands of v.
+func (p *Profiler) linear(v *kir.Value, f func(*kir.Value) register) register {
 	combine := func(op kir.Op, a, b register) register {
 		if a == curved || b == curved {
 			return curved
@@ -205,23 +245,19 @@ func (p *Profiler) computeSlope(v *kir.Value, d int) register {
 		return p.emit(op, kir.I64, 0, a, b)
 	}
 	switch v.Op {
-	case kir.Within:
-		if v.Aux > 0 {
-			return p.constant(1)
-		}
 	case kir.Add, kir.Sub:
 		if v.Type == kir.I64 {
-			return combine(v.Op, p.slope(v.Args[0], d), p.slope(v.Args[1], d))
+			return combine(v.Op, f(v.Args[0]), f(v.Args[1]))
 		}
 	case kir.Offset:
-		return combine(kir.Add, p.slope(v.Args[0], d), combine(kir.Mul, p.slope(v.Args[1], d), p.constant(v.Aux)))
+		return combine(kir.Add, f(v.Args[0]), combine(kir.Mul, f(v.Args[1]), p.constant(v.Aux)))
 	case kir.Mul:
 		x, factor := v.Args[0], v.Args[1]
 		if p.mask(factor) != 0 {
 			x, factor = factor, x
 		}
 		if v.Type == kir.I64 && p.mask(factor) == 0 && factor.Pin == 0 {
-			return combine(kir.Mul, p.slope(x, d), p.interval(factor, p.root))
+			return combine(kir.Mul, f(x), p.interval(factor, p.root))
 		}
 	}
 	return curved
@@ -268,6 +304,12 @@ func (p *Profiler) Profile(r Results, rank int) Profile {
 	for outer := range rank {
 		for inner := range rank {
 			out.Folds[outer][inner] = outer != inner && p.folds(r, outer, inner)
+		}
+	}
+	if p.output != nil {
+		out.Output.Start = int(r[p.start].Lo)
+		for d := range rank {
+			out.Output.Slope[d] = int(r[p.output.slope[d]].Lo)
 		}
 	}
 	return out

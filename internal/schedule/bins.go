@@ -101,7 +101,7 @@ func (b *Bins[T]) Start(s *launch.Stream, label string, shares, threads int, dyn
 			return err
 		}
 	}
-	return b.shares.Plan(s, shares, dynamic)
+	return b.shares.Plan(s, shares, dealing(dynamic))
 }
 
 // Run is called by every thread. Visit joins the thread's contributions in a share into acc.

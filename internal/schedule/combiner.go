@@ -39,7 +39,7 @@ func combinerWorkspace[T any](info *backend.Info, shares, threads int) int {
 
 // Plan takes the stream's workspace for shares > 0 partial results, in groups of at most the given threads.
 // It returns the bytes that it needs at the start of on-chip memory, which are a multiple of 16.
-func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, dynamic bool) (shared int, err error) {
+func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, how Dealing) (shared int, err error) {
 	c.op = op
 	if info := s.Info(); !info.Target.OnHost() {
 		c.pad = combinerPad[T](info, threads)
@@ -55,7 +55,7 @@ func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, dyna
 	if c.done, err = counter(s, doneCounter); err != nil {
 		return 0, err
 	}
-	return shared, c.shares.Plan(s, shares, dynamic)
+	return shared, c.shares.Plan(s, shares, how)
 }
 
 // Run is called by every thread. Fold returns the join of the thread's values in a share.

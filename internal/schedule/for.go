@@ -45,26 +45,36 @@ type sweep struct {
 }
 
 func (w *sweep) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int) (backend.Grid, error) {
-	grid := w.cut(s.Info(), l, p, points)
-	return grid, w.shares.Plan(s, w.nest.shares, l.Dynamic)
+	if !s.Info().Target.OnHost() {
+		return w.cutForDevice(s.Info(), l, p, points), nil
+	}
+	grid, how := w.cutForHost(s.Info(), l, p, points)
+	return grid, w.shares.Plan(s, w.nest.shares, how)
 }
 
-func (w *sweep) cut(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
+func (w *sweep) cutForHost(info *backend.Info, l *Loop, p *launch.Profile, points int) (backend.Grid, Dealing) {
 	n := &w.nest
 	n.arrange(l, p)
-	if info.Target.OnHost() {
-		groups := workers(info, l, points, p)
-		tiles, shares := groups, groups
-		if groups > 1 && (n.depth > 1 || l.Dynamic) {
-			tiles *= tilesPerWorker
-		}
-		if l.Dynamic {
-			shares = 0
-		}
-		n.cutForHost(l, p, tiles, shares)
-		return backend.Grid{Groups: min(groups, n.shares), Threads: 1}
+	groups := workers(info, l, points, p)
+	tiles, shares, how := groups, groups, dealingFor(l, points, p, groups)
+	if groups > 1 && (n.depth > 1 || l.Dynamic) {
+		tiles *= tilesPerWorker
 	}
+	switch how {
+	case inTurn:
+		shares = 0
+	case byStealing:
+		shares *= stealable(points, p, groups)
+		tiles = max(tiles, shares)
+	}
+	n.cutForHost(l, p, tiles, shares)
+	n.alignToOutput(l, p)
+	return backend.Grid{Groups: min(groups, n.shares), Threads: 1, Unsure: how == notStealing}, how
+}
 
+func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
+	n := &w.nest
+	n.arrange(l, p)
 	// Small groups spread a short range over all multiprocessors, and let those with a heavy body retire sooner.
 	threads, steps := min(groupThreads, info.MaxThreads), stepsFor(p, forSteps)
 	if steps == 1 && threads > fewestThreads {

@@ -149,7 +149,21 @@ func laneReduce[T any](op Op[T], v T, lanes int) T {
 	return v
 }
 
-// The six levels of laneReduce are enough.
+// laneScan returns to each lane of the host the join of the values of those below it, and of all. The join must be commutative.
+func laneScan[T any](r *Reducer[T], v T, lane, lanes int) (below, all T) {
+	below, all = r.Identity, v
+	machine.Unrolled(6, func(level int) {
+		if 1<<level < lanes {
+			other := machine.LaneXor(all, 1<<level)
+			if all = r.Op.Join(all, other); lane&(1<<level) != 0 {
+				below = r.Op.Join(other, below)
+			}
+		}
+	})
+	return below, all
+}
+
+// Six levels are enough for any lanes.
 const _ = uint(1<<6 - machine.MaxLanes)
 
 // A pad is a group's working memory on a device: one word, which is always on chip,

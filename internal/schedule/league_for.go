@@ -31,7 +31,7 @@ func ForTeams(s *launch.Stream, l *League, body TeamAction) error {
 	if err := p.takePool(s, grid, 0); err != nil {
 		return err
 	}
-	if err := k.shares.Plan(s, k.league.shares, l.Dynamic); err != nil {
+	if err := k.shares.Plan(s, k.league.shares, dealing(l.Dynamic)); err != nil {
 		return err
 	}
 	return launch.Run(s, l.Label, &k, grid)

@@ -89,7 +89,7 @@ func planCombiner[A any](s *launch.Stream, p *teamPlan, c *Combiner[A], op Op[A]
 	if err := p.takePool(s, grid, combinerWorkspace[A](p.info, shares, grid.Threads)); err != nil {
 		return grid, err
 	}
-	_, err = c.Plan(s, op, shares, grid.Threads, p.Dynamic)
+	_, err = c.Plan(s, op, shares, grid.Threads, dealing(p.Dynamic))
 	return grid, err
 }
 

@@ -15,7 +15,7 @@ type nest struct {
 	folded [launch.MaxRank]bool // the loop runs on past its upper bound, through the dimensions outside it
 	extent Point
 
-	// skew is how far before offset 0 the tiles of loop 0 start, to be aligned in the user's index.
+	// skew is how far before offset 0 a device's tiles of loop 0 start, to be aligned in the user's index.
 	skew   int
 	tile   Point
 	across [launch.MaxRank]divisor // tiles along each loop but the last
@@ -24,6 +24,7 @@ type nest struct {
 
 	// On the host.
 	shares int
+	phase  phase
 
 	// On a device, a tile is a box of threads, each of which takes some steps along one loop.
 	threads      [launch.MaxRank]divisor
@@ -59,11 +60,9 @@ func (n *nest) arrange(l *Loop, p *launch.Profile) {
 	}
 }
 
-// align starts the tiles of a long row at a multiple of unit, a power of two, unless the user has sized them.
-func (n *nest) align(l *Loop, unit int) {
-	if n.extent[0] >= longRow && l.Chunk == 0 && l.Tile == (Point{}) {
-		n.skew = n.lo[n.dim[0]] & (unit - 1)
-	}
+// worthAligning reports whether rows are long, and the user has not sized their pieces.
+func (n *nest) worthAligning(l *Loop) bool {
+	return n.extent[0] >= longRow && l.Chunk == 0 && l.Tile == (Point{})
 }
 
 // span is the length that the tiles of loop j cover.

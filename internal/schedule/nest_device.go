@@ -13,7 +13,9 @@ func (n *nest) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, poin
 	if points/(threads*steps) < 2*info.Units {
 		steps = 1 // threads hide latency as well as steps do, while there is room for more of them
 	}
-	n.align(l, warp)
+	if n.worthAligning(l) {
+		n.skew = n.lo[n.dim[0]] & (warp - 1)
+	}
 	n.chooseSteps(p, steps)
 
 	budget := threads

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"math/bits"
+
 	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/machine"
 )
@@ -8,10 +10,12 @@ import (
 // cutForHost cuts the range into tiles, and those into at most the given number of shares.
 // With a dynamic schedule and no limit, which is 0, each tile is a share.
 func (n *nest) cutForHost(l *Loop, p *launch.Profile, tiles, shares int) {
-	n.align(l, machine.MaxLanes)
+	if n.worthAligning(l) {
+		n.phase.slope[n.dim[0]] = 1
+	}
 	budget := 1 // points in a tile
 	for j := range n.depth {
-		budget *= n.span(j)
+		budget *= n.extent[j]
 	}
 	budget = ceilDiv(budget, tiles)
 
@@ -38,7 +42,7 @@ func (n *nest) cutForHost(l *Loop, p *launch.Profile, tiles, shares int) {
 		case j == 0 && size >= 16:
 			size = roundUp(size, 16)
 		}
-		n.tile[j] = min(size, n.span(j))
+		n.tile[j] = min(size, n.extent[j])
 		budget = ceilDiv(budget, n.tile[j])
 	}
 	n.number()
@@ -46,6 +50,34 @@ func (n *nest) cutForHost(l *Loop, p *launch.Profile, tiles, shares int) {
 	if shares > 0 {
 		n.shares = min(shares, n.tiles)
 	}
+}
+
+// A phase says which lane a point should fall to: an affine function of its coordinates, modulo the number of lanes.
+// If it is zero, each row starts at lane 0.
+type phase struct {
+	start int
+	slope Point
+}
+
+// alignToOutput makes each vector's store fill whole lines of the cache, which a streaming store must, whatever the rows'
+// length and wherever they start. The lanes then depend on an address, so the points must be independent.
+func (n *nest) alignToOutput(l *Loop, p *launch.Profile) {
+	out := &p.Output
+	if !n.worthAligning(l) || out.Size == 0 || out.Slope[n.dim[0]] != out.Size {
+		return
+	}
+	shift := bits.TrailingZeros(uint(out.Size))
+	n.phase.start = out.Start >> shift
+	for d := range l.Rank {
+		n.phase.slope[d] = out.Slope[d] >> shift
+	}
+}
+
+// laneOf returns the lane for offset x of the row through p.
+func (n *nest) laneOf(p Point, x, lanes int) int {
+	at := n.phase.start + n.phase.slope[machine.Const(n.dim[0])]*x
+	machine.Unrolled(machine.Const(n.rank), func(d int) { at += n.phase.slope[d] * p[d] })
+	return at & (lanes - 1)
 }
 
 // visitShare is visit on the host, where a share is a run of tiles. Only the innermost offset depends on the lane.
@@ -59,7 +91,7 @@ func (n *nest) visitShare(share, lane, lanes int, f func(p Point)) {
 
 		for at, more := origin, true; more; {
 			p := n.line(at, 0)
-			row(origin[0], end[0], lane, lanes, func(x int) {
+			row(origin[0], end[0], n.laneOf(p, origin[0], lanes), lane, lanes, func(x int) {
 				n.move(&p, 0, x)
 				machine.Tell(machine.NextPoint, 0, 0)
 				f(p)
@@ -77,17 +109,17 @@ func (n *nest) visitShare(share, lane, lanes int, f func(p Point)) {
 	}
 }
 
-// row calls f for a lane's offsets in [max(start, 0), end), in vectors that begin a whole number of them from start.
+// row calls f for a lane's offsets in [start, end), of which start falls to lane first.
 // It has two copies of f: one for full vectors, and one masked, which serves both the first vector and the last.
-func row(start, end, lane, lanes int, f func(x int)) {
+func row(start, end, first, lane, lanes int, f func(x int)) {
 	if lanes == 1 {
-		for x := max(start, 0); x < end; x++ {
+		for x := start; x < end; x++ {
 			f(x)
 		}
 		return
 	}
-	for x := start + max(-start, 0)&^(lanes-1); x < end; x += lanes {
-		if x >= 0 {
+	for x := start - first; x < end; x += lanes {
+		if x >= start {
 			for ; x+lanes <= end; x += lanes {
 				f(x + lane)
 			}
@@ -95,7 +127,7 @@ func row(start, end, lane, lanes int, f func(x int)) {
 				return
 			}
 		}
-		if i := x + lane; i >= 0 && i < end {
+		if i := x + lane; i >= start && i < end {
 			f(i)
 		}
 	}

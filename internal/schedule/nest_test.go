@@ -8,6 +8,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/launch"
 	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/opt"
 )
 
 // A trial is a random loop, with a profile that a compiler might report for it.
@@ -21,7 +22,7 @@ type trial struct {
 func newTrial(r *rand.Rand) (c trial) {
 	l, p := &c.loop, &c.profile
 	l.Rank, l.Order = 1+r.IntN(launch.MaxRank), Order(r.IntN(3))
-	*p = launch.Profile{Cost: 1 << r.IntN(11), Bytes: 8 << r.IntN(4), Loops: r.IntN(8) == 0, Neighbors: r.IntN(3) == 0, Transposes: r.IntN(4) == 0}
+	*p = launch.Profile{Cost: 1 << r.IntN(21), Bytes: 8 << r.IntN(4), Loops: r.IntN(8) == 0, Neighbors: r.IntN(3) == 0, Transposes: r.IntN(4) == 0}
 	copy(p.Order[:], r.Perm(l.Rank))
 	tiled := l.Rank > 1 && r.IntN(4) == 0
 	room := 20000
@@ -37,11 +38,12 @@ func newTrial(r *rand.Rand) (c trial) {
 	if l.Rank == 1 {
 		l.Chunk, l.Dynamic = []int{0, 0, 1, 1 + r.IntN(500), math.MaxInt}[r.IntN(5)], r.IntN(2) == 0
 	}
+	p.Output = opt.Output{Size: 8 * r.IntN(2), Start: 8 * r.IntN(1000)}
 	c.points = 1
 	inner := -1
 	for k := range l.Rank {
 		d := []int{p.Order[k], l.Rank - 1 - k, k}[l.Order]
-		c.stride[d] = c.points
+		c.stride[d], p.Output.Slope[d] = c.points, 8*c.points
 		c.points *= l.Hi[d] - l.Lo[d]
 		if inner >= 0 {
 			p.Folds[d][inner] = r.IntN(3) == 0
@@ -86,7 +88,7 @@ func TestLanesOfTheHostCoverTheRange(t *testing.T) {
 		c, info, lanes := newTrial(r), hostInfo(1+r.IntN(20)), 1<<r.IntN(7)
 		var w sweep
 		if r.IntN(2) == 0 {
-			w.cut(info, &c.loop, &c.profile, c.points)
+			w.cutForHost(info, &c.loop, &c.profile, c.points)
 		} else {
 			w.nest.cutFixed(info, &c.loop, &c.profile, c.points, fixedShares(info, c.points, &c.profile))
 		}
@@ -109,7 +111,7 @@ func TestThreadsOfADeviceCoverTheRange(t *testing.T) {
 		var w sweep
 		var grid backend.Grid
 		if r.IntN(2) == 0 {
-			grid = w.cut(info, &c.loop, &c.profile, c.points)
+			grid = w.cutForDevice(info, &c.loop, &c.profile, c.points)
 		} else {
 			grid = w.nest.cutResident(info, &c.loop, &c.profile, c.points, threadsFor[int](info), stepsFor(&c.profile, reduceSteps))
 		}
@@ -142,13 +144,30 @@ func TestVectorsOfALongRowAreAligned(t *testing.T) {
 	const lanes = 8
 	l, p := Loop{Rank: 1, Lo: Point{-1003}, Hi: Point{100000}}, launch.Profile{Cost: 8}
 	var w sweep
-	w.cut(hostInfo(3), &l, &p, 101003)
+	w.cutForHost(hostInfo(3), &l, &p, 101003)
 	for share := range w.nest.shares {
 		w.nest.visitShare(share, 5, lanes, func(p Point) {
 			if p[0]&(lanes-1) != 5 {
 				t.Fatalf("lane 5 has index %d", p[0])
 			}
 		})
+	}
+}
+
+func TestVectorsAreAlignedWithTheOutput(t *testing.T) {
+	const lanes, start, pitch = 8, 3 * 4, 131 * 4 // of float32
+	l := Loop{Rank: 2, Lo: Point{1, 1}, Hi: Point{20, 130}}
+	p := launch.Profile{Cost: 8, Order: Point{1, 0}, Output: opt.Output{Size: 4, Start: start, Slope: Point{pitch, 4}}}
+	var w sweep
+	w.cutForHost(hostInfo(1), &l, &p, 19*129)
+	visits := 0
+	w.nest.visitShare(0, 0, lanes, func(p Point) {
+		if visits++; (start+pitch*p[0]+4*p[1])%(4*lanes) != 0 {
+			t.Fatalf("lane 0 has %v", p[:2])
+		}
+	})
+	if visits < 19*16 {
+		t.Errorf("lane 0 has %d points", visits)
 	}
 }
 
@@ -165,7 +184,7 @@ func TestSizesGiveTwoVariantsOnADevice(t *testing.T) {
 	for points := 1; points <= 1e8; points += points/8 + 1 {
 		l := Loop{Rank: 1, Hi: Point{points}}
 		var w sweep
-		w.cut(info, &l, &p, points)
+		w.cutForDevice(info, &l, &p, points)
 		variants["For"][constants(&w.nest)] = true
 		var n nest
 		n.cutResident(info, &l, &p, points, groupThreads, stepsFor(&p, reduceSteps))

@@ -104,7 +104,9 @@ func (r *reduction[A]) plan(s *launch.Stream, l *Loop, p *launch.Profile, points
 		grid.Groups = MostShares[A](info, grid.Groups, threads)
 		shares = grid.Groups
 	}
-	grid.Shared, err = r.combiner.Plan(s, op, shares, threads, l.Dynamic)
+	how := dealingFor(l, points, p, grid.Groups)
+	grid.Unsure = how == notStealing
+	grid.Shared, err = r.combiner.Plan(s, op, shares, threads, how)
 	return grid, err
 }
 

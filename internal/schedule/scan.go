@@ -55,9 +55,11 @@ func (k scanProbe[T]) Run(t machine.Thread) {
 
 // A hostScan is a chain. Workers take tiles in order, and scan each in their cache. Only the prefix passes
 // from one tile to the next, at the price of one join, so the rest of the work overlaps.
+//
+// A worker emits each tile while it reads the next, a few points of each in turn, so that memory is never idle.
 type hostScan[T any] struct {
 	scan[T]
-	shares         Shares
+	tickets        machine.Address // so the tile that a worker waits for is in the hands of one that has started
 	buffer         int             // bytes from one group's values or before to the next's
 	values, before machine.Address // of the tile in hand
 	turn, carry    machine.Address // the tile whose prefix is known, and that prefix
@@ -86,8 +88,7 @@ func scanOnHost[T any](s *launch.Stream, l *Loop, p *launch.Profile, common scan
 	if k.turn, err = counter(s, doneCounter); err != nil {
 		return err
 	}
-	// With tickets, the tile that a worker waits for is in the hands of one that has started.
-	if err := k.shares.Plan(s, k.tiles, true); err != nil {
+	if k.tickets, err = counter(s, ticketCounter); err != nil {
 		return err
 	}
 	return launch.Run(s, l.Label, &k, backend.Grid{Groups: groups, Threads: 1})
@@ -95,28 +96,65 @@ func scanOnHost[T any](s *launch.Stream, l *Loop, p *launch.Profile, common scan
 
 func (k hostScan[T]) Run(t machine.Thread) {
 	values, before := offset(k.values, t.Group*k.buffer), offset(k.before, t.Group*k.buffer)
-	op := k.out.Op
-	k.shares.Each(t, func(tile int) {
-		start, n := k.piece(tile)
-		machine.Lanes(machine.Independent, func(lane, lanes int) {
-			row(0, n, lane, lanes, func(x int) {
-				machine.Tell(machine.NextValue, x, 0)
-				*machine.At[T](values, x) = k.value(k.index(start + x))
-			})
-		})
-		total := k.out.Identity
-		for x := range n {
-			*machine.At[T](before, x) = total
-			total = k.out.join(total, *machine.At[T](values, x), inOrder)
+	stride := k.stride()
+	var earlier struct { // the tile that is waiting to be emitted
+		start, n int
+		prefix   T
+	}
+	for {
+		tile := takeTicket(t, k.tickets, k.tiles)
+		start, n, total := 0, 0, k.out.Identity
+		if tile < k.tiles {
+			start, n = k.piece(tile)
 		}
-		prefix := k.pass(t, tile, total)
-		machine.Lanes(machine.Independent, func(lane, lanes int) {
-			row(0, n, lane, lanes, func(x int) {
-				machine.Tell(machine.NextEmit, x, 0)
-				k.emit(k.index(start+x), op.Join(prefix, *machine.At[T](before, x)), *machine.At[T](values, x))
+		for lo := 0; lo < max(n, earlier.n); lo += stride {
+			machine.Lanes(machine.Independent, func(lane, lanes int) {
+				row(lo, min(lo+stride, earlier.n), 0, lane, lanes, func(x int) {
+					machine.Tell(machine.NextEmit, x, 0)
+					k.emit(k.index(earlier.start+x), k.out.Op.Join(earlier.prefix, *machine.At[T](before, x)), *machine.At[T](values, x))
+				})
 			})
+			hi := min(lo+stride, n)
+			machine.Lanes(machine.Intermittent, func(lane, lanes int) {
+				row(lo, hi, 0, lane, lanes, func(x int) {
+					machine.Tell(machine.NextValue, x, 0)
+					*machine.At[T](values, x) = k.value(k.index(start + x))
+				})
+			})
+			total = k.accumulate(total, values, before, lo, hi)
+		}
+		if n == 0 {
+			return
+		}
+		earlier.start, earlier.n, earlier.prefix = start, n, k.pass(t, tile, total)
+	}
+}
+
+// accumulate fills in before from lo to hi, given the join of the tile's values below lo. It returns that of those below hi.
+func (k *hostScan[T]) accumulate(total T, values, before machine.Address, lo, hi int) T {
+	if machine.Const(k.out.Native) && !machine.Strict() { // a vector takes seven joins, which pays only if each is an instruction
+		machine.Lanes(machine.Independent, func(lane, lanes int) {
+			sum, x := total, lo
+			for ; x+lanes <= hi; x += lanes {
+				below, all := laneScan(&k.out.Reducer, *machine.At[T](values, x+lane), lane, lanes)
+				*machine.At[T](before, x+lane), sum = k.out.Op.Join(sum, below), k.out.Op.Join(sum, all)
+			}
+			total, lo = sum, x
 		})
-	})
+	}
+	for x := lo; x < hi; x++ {
+		*machine.At[T](before, x) = total
+		total = k.out.join(total, *machine.At[T](values, x), inOrder)
+	}
+	return total
+}
+
+// stride returns the number of points between turns from writing to reading. A strict target is told of one tile at a time.
+func (k *hostScan[T]) stride() int {
+	if machine.Strict() {
+		return k.tile
+	}
+	return scanStride
 }
 
 // pass waits for the join of the tiles before this one and returns it, having passed it on with this tile's total.

@@ -85,6 +85,7 @@ func (t Team) apart(f func()) {
 
 // Barrier waits for the threads of the team, and orders their memory accesses.
 func (t Team) Barrier() {
+	machine.OutsideEach()
 	switch {
 	case machine.OnDevice():
 		machine.Barrier()

@@ -144,12 +144,12 @@ func (n *Nested) walk(unroll bool, f func(p Point)) {
 func (n *Nested) walkInStep(lane, lanes int, f func(p Point)) {
 	first, step := n.share()
 	if step > 1 {
-		row(0, (n.count(n.Rank)-first+step-1)/step, lane, lanes, func(turn int) { f(n.point(n.Rank, first+turn*step)) })
+		row(0, (n.count(n.Rank)-first+step-1)/step, 0, lane, lanes, func(turn int) { f(n.point(n.Rank, first+turn*step)) })
 		return
 	}
 	last := n.Rank - 1
 	along := func(start Point) {
-		row(0, n.extent(last), lane, lanes, func(x int) {
+		row(0, n.extent(last), 0, lane, lanes, func(x int) {
 			p := start
 			p[last] = n.coordinate(last, x)
 			f(p)

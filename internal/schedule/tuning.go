@@ -11,6 +11,8 @@ const (
 	workerWork = 1 << 14
 	// tilesPerWorker keeps the last, uneven tile a small part of a worker's time.
 	tilesPerWorker = 32
+	// stealWork is the least in a share that may be stolen: about 5 µs, if its loops run a tenth of the turns that were guessed.
+	stealWork = 1 << 20
 	// longRow is the length from which a masked first vector is worth it, to align the rest.
 	longRow = 128
 	// stencilPlane is the number of points in a cross-section of a stencil's tile: a few planes of them stay in L2.
@@ -21,6 +23,8 @@ const (
 	transposeEdge = 32
 	// scanTileBytes makes a scan's two buffers fit in L2, and a tile long beside the wait for its predecessor.
 	scanTileBytes = 64 << 10
+	// scanStride is the points that a scan reads, and then writes, at a turn. On Zen 4, 256 take a fifth longer.
+	scanStride = 64
 )
 
 // A device.
@@ -74,6 +78,23 @@ func workers(info *backend.Info, l *Loop, points int, p *launch.Profile) int {
 		return min(info.Units, points)
 	}
 	return clamp(work(points, p)/workerWork, 1, min(info.Units, points))
+}
+
+// stealable returns the number of shares for each worker, if they steal.
+func stealable(points int, p *launch.Profile, groups int) int {
+	return min(work(points, p)/groups/stealWork, tilesPerWorker)
+}
+
+// dealingFor lets workers steal where a loop in the body may make some points far dearer than others.
+// In the end each looks at every other's run, so the more there are, the longer the launch must be.
+func dealingFor(l *Loop, points int, p *launch.Profile, groups int) Dealing {
+	switch {
+	case l.Dynamic || l.Chunk > 0 || !p.Loops:
+		return dealing(l.Dynamic)
+	case groups > 1 && stealable(points, p, groups) >= clamp(groups/4, 2, tilesPerWorker):
+		return byStealing
+	}
+	return notStealing
 }
 
 // fixedShares returns the number of partial results of a reduction on the host. It does not look at the workers,

@@ -117,6 +117,7 @@ func init() {
 		"LaneXor":      laneXor,
 		"EachValue":    eachLane,
 		"Each":         eachLane,
+		"OutsideEach":  outsideEach,
 		"Accumulators": accumulators,
 
 		"Shared":   func(e *evaluator, _ operands) value { return address(e.builtin(kir.Shared)) },

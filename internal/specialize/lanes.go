@@ -25,6 +25,9 @@ func lanes(e *evaluator, c operands) value {
 		region := e.Emit(kir.Lanes, kir.Void)
 		var exits []exit
 		e.lanes, region.Aux = r, int64(count)
+		if mode == machine.Intermittent {
+			region.Text = kir.Prefetching
+		}
 		region.Body = e.Nest(func() {
 			lane := e.Emit(kir.Lane, kir.I64)
 			if e.untilFailure(func() { c.call(1, lane, e.Int(count)) }); !e.unreachable {
@@ -66,6 +69,15 @@ func eachLane(e *evaluator, c operands) value {
 	e.each = &eachRegion{e.mark(), c.constant(0) != 0, e.each}
 	defer func() { e.each = e.each.outer }()
 	return e.callValue(c.choice(1), nil, nil)
+}
+
+func outsideEach(e *evaluator, _ operands) value {
+	for r := e.each; r != nil; r = r.outer {
+		if r.private {
+			e.refuse("a team's barrier inside a vector range", "end the range first")
+		}
+	}
+	return nil
 }
 
 // wrote is told of each assignment inside r, which may be nil, by the variable's birth.

@@ -23,6 +23,7 @@ type step struct {
 	args    *byte
 	groups  int
 	barrier int // not 0 if it waits for the steps before it
+	credit  *int32
 }
 
 // Graph puts a barrier before each step that depends on one since the last barrier.
@@ -42,7 +43,7 @@ func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, erro
 		if !ok || code.device != q.device {
 			return nil, errors.New("a step has no kernel of this device")
 		}
-		g.steps[i] = step{run: code.entry, args: unsafe.SliceData(s.Args), groups: s.Grid.Groups}
+		g.steps[i] = step{run: code.entry, args: unsafe.SliceData(s.Args), groups: s.Grid.Groups, credit: code.creditFor(s.Grid)}
 		if slices.ContainsFunc(s.After, func(earlier int) bool { return earlier >= phase }) {
 			g.steps[i].barrier, phase = 1, i
 		}

@@ -108,6 +108,15 @@ func (d *device) leave() { d.life.RUnlock() }
 type kernel struct {
 	device *device
 	entry  ffi.Func
+	credit int32 // the pool's memory of how long it takes
+}
+
+// creditFor returns what the pool needs to time a launch, or nil if it need not.
+func (k *kernel) creditFor(g backend.Grid) *int32 {
+	if g.Unsure {
+		return &k.credit
+	}
+	return nil
 }
 
 func (*kernel) MaxThreads() int                           { return 1 }
@@ -122,7 +131,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &kernel{d, f[0]}, nil
+	return &kernel{device: d, entry: f[0]}, nil
 }
 
 // load returns the named functions of source, which stays loaded until the device is closed.

@@ -59,8 +59,13 @@ func compile(t testing.TB, d *device, body string) backend.Kernel {
 const tally = "__atomic_fetch_add(&args[g], 1000 * groups + g, __ATOMIC_RELAXED);"
 
 func checkTally(q backend.Queue, k backend.Kernel, groups int) error {
+	return checkGrid(q, k, backend.Grid{Groups: groups})
+}
+
+func checkGrid(q backend.Queue, k backend.Kernel, grid backend.Grid) error {
+	groups := grid.Groups
 	words := make([]int, groups+1)
-	if err := q.Launch(k, backend.Grid{Groups: groups}, unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))); err != nil {
+	if err := q.Launch(k, grid, unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))); err != nil {
 		return err
 	}
 	for g, got := range words {
@@ -91,6 +96,23 @@ func TestEveryGroupRunsOnce(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A kernel that has been brief starts on the caller, which finds it long and hands the other groups over.
+func TestUnsureLaunches(t *testing.T) {
+	eachPool(t, 3, func(t *testing.T, d *device, q backend.Queue) {
+		k := compile(t, d, "if (groups == 5 && g == 0) usleep(1000);"+tally)
+		credit := &k.(*kernel).credit
+		for _, before := range []int32{-1, 0, 1, 4} {
+			for groups := 2; groups < 9; groups++ {
+				*credit = before
+				must(t, checkGrid(q, k, backend.Grid{Groups: groups, Unsure: true}))
+				if groups == 5 && d.deepStacks && *credit > min(before, 0) {
+					t.Errorf("a long launch took the credit from %d to %d", before, *credit)
+				}
+			}
+		}
+	})
 }
 
 func TestSleepersWake(t *testing.T) {

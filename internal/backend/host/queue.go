@@ -56,8 +56,9 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 		if err != nil {
 			return err
 		}
-		q.frame.Call(p.run, p.handle, uintptr(code.entry), at, uintptr(g.Groups))
+		q.frame.Call(p.run, p.handle, uintptr(code.entry), at, uintptr(g.Groups), uintptr(unsafe.Pointer(code.creditFor(g))))
 	}
+	ffi.Escape(unsafe.Pointer(code))
 	ffi.Escape(unsafe.Pointer(unsafe.SliceData(args)))
 	return nil
 }

@@ -211,3 +211,14 @@ func TestTeamMDRanges(t *testing.T) {
 	t.Run("rank4", boxes([4]int{0, 0, 1, 3}, [4]int{2, 2, 4, 5}, shape{32, 1}))
 	t.Run("rank6", boxes([6]int{1, 0, -1, 0, 2, 0}, [6]int{3, 3, 1, 1, 5, 4}, shape{3, 2}))
 }
+
+func TestTeamBarrierInVectorRangeIsRefused(t *testing.T) {
+	each(t, func(t *testing.T, s *grain.Space) {
+		needCompiled(t, s)
+		refused(t, s, grain.For(s, grain.Teams(1, 2).Lanes(4), func(m grain.Team) {
+			for range m.VectorRange(0, 5).All() {
+				m.Barrier()
+			}
+		}), "barrier inside a vector range", "83_nested_test.go")
+	})
+}

@@ -27,6 +27,13 @@ enum {
     YIELD_NANOS = 2000000,  // before it sleeps
 };
 
+// For launches of unknown cost.
+enum {
+    BRIEF_NANOS = 4000,  // one thread finishes a launch this short before several would
+    CREDIT = 4,          // launches in a row that may take longer: the first ones fetch their data from other cores
+    DEBT = 1024,         // short launches on all threads before one thread tries again
+};
+
 // Whoever moves a mailbox out of POSTED runs the share: the worker to RUNNING, or the caller to IDLE.
 enum state { IDLE, POSTED, RUNNING, AWAITED /* running, and the caller sleeps */, STOP };
 
@@ -145,10 +152,9 @@ static inline bool any_in(enum state s, struct worker *from, struct worker *to) 
     return found;
 }
 
-// Runs every group, and returns when all are done. Any thread may call it at any time.
-void grain_pool_run(struct pool *p, kernel *run, const void *args, long long groups) {
+// Runs the groups from done on, of which there is at least one.
+static void spread(struct pool *p, kernel *run, const void *args, long long done, long long groups) {
     const bool helps = p->first == 1;
-    long long done = 0;
     if (helps) {
         // While another launch has the workers, this one gets on by itself.
         while (pthread_mutex_trylock(&p->busy) != 0) {
@@ -179,12 +185,39 @@ void grain_pool_run(struct pool *p, kernel *run, const void *args, long long gro
     pthread_mutex_unlock(&p->busy);
 }
 
+// Runs every group, and returns when all are done. Any thread may call it at any time.
+//
+// A launch of unknown cost comes with its kernel's credit, which starts at 0. While that is positive the caller runs the groups
+// itself, and calls the workers only when it finds the launch long after all. A wrong guess so costs the time of one group.
+void grain_pool_run(struct pool *p, kernel *run, const void *args, long long groups, atomic_int *credit) {
+    if (!credit || p->first == 0) {
+        spread(p, run, args, 0, groups);
+        return;
+    }
+    const int before = atomic_load_explicit(credit, memory_order_relaxed);
+    const long long start = nanos();
+    long long done = 0;
+    if (before > 0) {
+        do run(args, done++, groups);
+        while (done < groups && ((done & (done - 1)) || nanos() - start < BRIEF_NANOS));
+    }
+    if (done < groups) spread(p, run, args, done, groups);
+
+    const long long took = nanos() - start;
+    int after;
+    if (before <= 0) after = took > 2 * BRIEF_NANOS ? before : before < 0 ? before + 1 : CREDIT;
+    else if (took <= BRIEF_NANOS) after = CREDIT;
+    else after = before > 1 && took <= 64 * BRIEF_NANOS ? before - 1 : -DEBT;
+    if (after != before) atomic_store_explicit(credit, after, memory_order_relaxed);
+}
+
 // A step is one launch of a list.
 struct step {
     kernel *run;
     const void *args;
     long long groups;
     long long barrier;  // it waits for the steps before it
+    atomic_int *credit;
 };
 
 // A phase is the steps between two barriers. It is a launch in its own right, whose groups are shares.
@@ -208,8 +241,8 @@ void grain_pool_replay(struct pool *p, const struct step *steps, long long count
         if (shares > p->size) shares = p->size;
 
         if (shares == 1 && p->first == 1) run_phase(&phase, 0, 1);
-        else if (phase.end - phase.first == 1) grain_pool_run(p, phase.first->run, phase.first->args, phase.first->groups);
-        else grain_pool_run(p, run_phase, &phase, shares);
+        else if (phase.end - phase.first == 1) grain_pool_run(p, phase.first->run, phase.first->args, phase.first->groups, phase.first->credit);
+        else spread(p, run_phase, &phase, 0, shares);
     }
 }
 
