@@ -6,28 +6,19 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/graintest"
 )
 
 func TestGroups(t *testing.T) {
-	for _, name := range []string{"serial", "threads", "cuda", "omp"} {
-		t.Run(name, func(t *testing.T) {
-			space, err := grain.Open(name)
-			if err != nil && (name == "cuda" || name == "omp") {
-				t.Skip(err)
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
+		for _, g := range groups {
+			var out strings.Builder
+			b := &bench{space: space, out: &out, sizes: smallSizes}
+			if g.run(b); b.wrong > 0 || !strings.Contains(out.String(), " ok") {
+				t.Errorf("group %s:\n%s", g.name, out.String())
 			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer space.Close()
-			for _, g := range groups {
-				var out strings.Builder
-				b := &bench{space: space, out: &out, small: true}
-				if g.run(b); b.wrong > 0 || !strings.Contains(out.String(), " ok") {
-					t.Errorf("group %s:\n%s", g.name, out.String())
-				}
-			}
-		})
-	}
+		}
+	})
 }
 
 // The expected values were printed by peers/common.hpp.

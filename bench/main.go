@@ -2,7 +2,7 @@
 //
 // Usage:
 //
-//	go tool grain run ./bench [-small] [-once] [-describe] [group...]
+//	go tool grain run ./bench [-sizes host|gpu|small] [-once] [-describe] [group...]
 //
 // Its groups, rows, sizes, data, timer and output are those of the Kokkos and CUB programs in peers/, and
 // the command in compare/ runs them side by side. $GRAIN_SPACE chooses where it runs.
@@ -38,14 +38,22 @@ func addGroup(name string, run func(*bench)) { groups = append(groups, group{nam
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
-	small := flag.Bool("small", false, "use tiny sizes, to check results rather than to measure")
+	sizes := flag.String("sizes", "", "host, gpu, or small to check results rather than to measure (default: by the space)")
 	once := flag.Bool("once", false, "time each row once, which is enough for a trial run of bake")
 	describe := flag.Bool("describe", false, "print only the first line, which names the space")
 	flag.Parse()
 	chosen, err := choose(flag.Args())
 	check(err)
 
-	b := &bench{space: must(grain.Open("")), out: os.Stdout, small: *small, once: *once}
+	b := &bench{space: must(grain.Open("")), out: os.Stdout, sizes: *sizes, once: *once}
+	switch {
+	case b.sizes == "" && b.space.IsHost():
+		b.sizes = hostSizes
+	case b.sizes == "":
+		b.sizes = gpuSizes
+	case !slices.Contains([]string{hostSizes, gpuSizes, smallSizes}, b.sizes):
+		log.Fatalf("-sizes is %q, but must be host, gpu or small", b.sizes)
+	}
 	b.describe()
 	if *describe {
 		chosen = nil

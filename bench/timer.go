@@ -13,20 +13,23 @@ import (
 type bench struct {
 	space *grain.Space
 	out   io.Writer
-	small bool
+	sizes string
 	once  bool
 	wrong int // rows so far
 }
 
-// size returns the size for this run: the peers' for a host or for a GPU, or a small and awkward one.
+// The sets of sizes: the peers' for a host and for a GPU, and small and awkward ones.
+const hostSizes, gpuSizes, smallSizes = "host", "gpu", "small"
+
+// size returns the size for this run.
 func size[T any](b *bench, host, gpu, small T) T {
-	switch {
-	case b.small:
-		return small
-	case b.space.IsHost():
+	switch b.sizes {
+	case hostSizes:
 		return host
+	case gpuSizes:
+		return gpu
 	}
-	return gpu
+	return small
 }
 
 func (b *bench) reps() int {
@@ -76,7 +79,7 @@ func (b *bench) timeEach(calls int, run func() error) float64 {
 
 // describe prints the first line. Its last word tells the comparison which peers to run.
 func (b *bench) describe() {
-	fmt.Fprintf(b.out, "# grain %s, concurrency %d, sizes %s\n", b.space.Name(), b.space.Concurrency(), size(b, "host", "gpu", "small"))
+	fmt.Fprintf(b.out, "# grain %s, concurrency %d, sizes %s\n", b.space.Name(), b.space.Concurrency(), b.sizes)
 }
 
 // report prints a row. work is bytes or items for each run, and is printed in 10⁹ a second.

@@ -89,7 +89,7 @@ func TestDeviceAlgorithmsOnCheck(t *testing.T) {
 // checkKeyType sorts random keys mixed with the special ones.
 func checkKeyType[K cmp.Ordered](fromBits func(uint64) K, special ...K) func(*testing.T) {
 	return func(t *testing.T) {
-		withEachSorter(t, func(t *testing.T, s Sorter) {
+		withEachVariety(t, func(t *testing.T, s Sorter) {
 			s.bucket = 2000
 			for _, n := range []int{300, s.fewKeys + 500} {
 				checkByKey(t, s, "keys", tabulate(n, func(i int) K {
@@ -222,7 +222,7 @@ func TestCrossedCuts(t *testing.T) {
 func TestElementSizes(t *testing.T) {
 	type wide [9]uint64
 	toWide := func(i int) wide { return wide{0: hash(i) % 100, 8: uint64(i)} }
-	withEachSorter(t, func(t *testing.T, s Sorter) {
+	withEachVariety(t, func(t *testing.T, s Sorter) {
 		const n = 9000
 		s.bucket = 2000
 		keys := noise32(n)
@@ -278,7 +278,7 @@ func checkArg[K any](t *testing.T, s Sorter, keys []K, stride int, compare func(
 }
 
 func TestArg(t *testing.T) {
-	withEachSorter(t, func(t *testing.T, s Sorter) {
+	withEachVariety(t, func(t *testing.T, s Sorter) {
 		for _, n := range []int{0, 1, 2, 9000} {
 			for stride := 1; stride <= 2; stride++ {
 				checkArg(t, s, tabulate(n, func(i int) uint32 { return uint32(hash(i) % 999) }), stride, cmp.Compare[uint32],

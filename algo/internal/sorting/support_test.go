@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -28,6 +29,15 @@ func withEachSorter(t *testing.T, f func(t *testing.T, s Sorter)) {
 			t.Run("as a device", func(t *testing.T) { f(t, s) })
 		}
 	})
+}
+
+// withEachVariety is for a test of many types, each of which is a large kernel for the host's compiler if its teams take turns.
+func withEachVariety(t *testing.T, f func(t *testing.T, s Sorter)) {
+	if os.Getenv("GRAIN_TEST_LARGE") != "" {
+		withEachSorter(t, f)
+	} else {
+		onEachSpace(t, f)
+	}
 }
 
 // slow reports whether the threads of the sorter's teams take turns on the host, which only short inputs can afford.
