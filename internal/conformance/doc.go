@@ -5,7 +5,7 @@
 // The test binary needs no Go, sources or data where it runs.
 //
 //	GRAIN_TEST_SPACES  the spaces to test, separated by commas; each must open.
-//	                   The default is serial, threads:3, and cuda if it opens.
+//	                   The default is serial, threads:3, and any GPU.
 //	GRAIN_TEST_LARGE   if set, adds the tests that need over 4 GiB on each space.
 //
 // Property tests are seeded; the flags -rapid.seed and -rapid.checks vary them.

@@ -4,13 +4,12 @@ import (
 	"flag"
 	"log"
 	"maps"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/testspace"
 	"pgregory.net/rapid"
 )
 
@@ -23,51 +22,16 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A subject is a space under test, or the reason why it did not open.
-type subject struct {
-	name     string
-	optional bool
-	space    *grain.Space
-	err      error
-}
-
-var subjects = sync.OnceValue(func() []subject {
-	all := []subject{{name: "serial"}, {name: "threads:3"}, {name: "cuda", optional: true}}
-	if names := os.Getenv("GRAIN_TEST_SPACES"); names != "" {
-		all = nil
-		for name := range strings.SplitSeq(names, ",") {
-			all = append(all, subject{name: strings.TrimSpace(name)})
-		}
-	}
-	for i := range all {
-		all[i].space, all[i].err = grain.Open(all[i].name)
-	}
-	return all
-})
-
-// stream gives a test its own queue, so that it sees no other test's failures.
-func (u subject) stream(t *testing.T) *grain.Space {
-	switch {
-	case u.err != nil && u.optional:
-		t.Skip(u.err)
-	case u.err != nil:
-		t.Fatal(u.err)
-	}
-	return stream(t, u.space)
-}
-
 // A test checks one space.
 type test = func(t *testing.T, s *grain.Space)
 
 // each runs f on every space, in parallel with other tests.
 func each(t *testing.T, f test) {
 	t.Parallel()
-	for _, u := range subjects() {
-		t.Run(u.name, func(t *testing.T) {
-			t.Parallel()
-			f(t, u.stream(t))
-		})
-	}
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
+		t.Parallel()
+		f(t, s)
+	})
 }
 
 // eachOf is [each] for several named tests, such as the instantiations of a generic one.
@@ -79,11 +43,7 @@ func eachOf(t *testing.T, tests map[string]test) {
 }
 
 // alone runs f on every space while nothing else runs.
-func alone(t *testing.T, f test) {
-	for _, u := range subjects() {
-		t.Run(u.name, func(t *testing.T) { f(t, u.stream(t)) })
-	}
-}
+func alone(t *testing.T, f test) { testspace.Run(t, f) }
 
 // property checks f on every space, for many of its random draws.
 func property(t *testing.T, f func(t *rapid.T, s *grain.Space)) {

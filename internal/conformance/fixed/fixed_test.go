@@ -3,32 +3,12 @@ package fixed
 import (
 	"errors"
 	"math"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/testspace"
 )
-
-// each runs f on every space.
-func each(t *testing.T, f func(t *testing.T, s *grain.Space)) {
-	names, chosen := os.LookupEnv("GRAIN_TEST_SPACES")
-	if !chosen {
-		names = "threads:2,cuda"
-	}
-	for name := range strings.SplitSeq(names, ",") {
-		t.Run(name, func(t *testing.T) {
-			s, err := grain.Open(name)
-			if err != nil && name == "cuda" && !chosen {
-				t.Skip(err)
-			}
-			must(t, err)
-			f(t, s)
-			must(t, s.Close())
-		})
-	}
-}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -39,7 +19,7 @@ func must(t *testing.T, err error) {
 
 // asPlainGo checks that f gives the same in a kernel as when it is called, from 0 up to 100.
 func asPlainGo(t *testing.T, f func(i int) int) {
-	each(t, func(t *testing.T, s *grain.Space) {
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
 		got := make([]int, 100)
 		must(t, grain.For(s, grain.Range(0, len(got)), func(i int) { got[i] = f(i) }))
 		for i := range got {
@@ -95,7 +75,7 @@ func TestFailureInContiguousRangeNamesItsPoint(t *testing.T) {
 	const rows, columns = 20, 30
 	data := make([]int, rows*columns*2)
 	data[(13*columns+17)*2] = 5
-	each(t, func(t *testing.T, s *grain.Space) {
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
 		v, err := grain.NewView3[int](s, "v", rows, columns, 2)
 		must(t, err)
 		must(t, grain.Copy(s, v, grain.Wrap3(data, rows, columns, 2)))

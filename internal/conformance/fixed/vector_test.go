@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/testspace"
 )
 
 // Only operands whose upper halves are 0 may get the multiply that ignores them.
@@ -30,7 +31,7 @@ func TestRecordStores(t *testing.T) {
 		I int32
 	}
 	const n = 100
-	each(t, func(t *testing.T, s *grain.Space) {
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
 		z, bytes, pairs, halves := make([]complex128, n), make([][4]uint8, n), make([]mixed, n), make([][2][2]int16, n)
 		records := make([]record, n)
 		hash := func(i int) int { // enough work that vectors pay

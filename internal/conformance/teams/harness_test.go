@@ -3,51 +3,19 @@ package teams
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/testspace"
 )
-
-// A subject is a space under test, or the reason why it did not open.
-type subject struct {
-	name     string
-	optional bool
-	space    *grain.Space
-	err      error
-}
-
-var subjects = sync.OnceValue(func() (all []subject) {
-	names, optional := os.Getenv("GRAIN_TEST_SPACES"), ""
-	if names == "" {
-		names, optional = "serial,threads:3,cuda", "cuda"
-	}
-	for name := range strings.SplitSeq(names, ",") {
-		name = strings.TrimSpace(name)
-		space, err := grain.Open(name)
-		all = append(all, subject{name, name == optional, space, err})
-	}
-	return all
-})
 
 // each runs f on a stream of every space, in parallel with other tests.
 func each(t *testing.T, f func(t *testing.T, s *grain.Space)) {
 	t.Parallel()
-	for _, u := range subjects() {
-		t.Run(u.name, func(t *testing.T) {
-			if u.err != nil && u.optional {
-				t.Skip(u.err)
-			}
-			must(t, u.err)
-			s := try(u.space.Stream()).must(t)
-			defer func() { must(t, s.Close()) }()
-			f(t, s)
-		})
-	}
+	testspace.Run(t, f)
 }
 
 // A shape is a team's size and lanes. Both are compiled in, so each costs a kernel.

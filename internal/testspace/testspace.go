@@ -1,0 +1,76 @@
+// Package testspace runs a test on several spaces, for package graintest and the conformance suite.
+package testspace
+
+import (
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/backend/omp"
+)
+
+// Run runs f as a subtest on a stream of each space in $GRAIN_TEST_SPACES. If that lists none,
+// they are serial and threads:3, and then whichever open of the GPUs' spaces and of more.
+func Run(t *testing.T, f func(t *testing.T, s *grain.Space), more ...string) {
+	t.Helper()
+	for _, u := range subjects(more) {
+		t.Run(u.name, func(t *testing.T) {
+			t.Helper()
+			f(t, u.stream(t))
+		})
+	}
+}
+
+// A subject is a space to test on.
+type subject struct {
+	name     string
+	optional bool
+}
+
+func subjects(more []string) (all []subject) {
+	for name := range strings.SplitSeq(os.Getenv("GRAIN_TEST_SPACES"), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			all = append(all, subject{name: name})
+		}
+	}
+	if all != nil {
+		return all
+	}
+	// Three workers divide few ranges evenly.
+	all = []subject{{name: "serial"}, {name: "threads:3"}, {name: "cuda", optional: true}}
+	if omp.MayAccelerate() {
+		all = append(all, subject{name: "omp", optional: true})
+	}
+	for _, name := range more {
+		all = append(all, subject{name: name, optional: true})
+	}
+	return all
+}
+
+// openers holds, for each name, a func() (*grain.Space, error) that opens the space once.
+var openers sync.Map
+
+// stream returns a new stream of the space, which lasts as long as the test.
+func (u subject) stream(t testing.TB) *grain.Space {
+	t.Helper()
+	open, _ := openers.LoadOrStore(u.name, sync.OnceValues(func() (*grain.Space, error) { return grain.Open(u.name) }))
+	space, err := open.(func() (*grain.Space, error))()
+	switch {
+	case err != nil && u.optional:
+		t.Skip(err)
+	case err != nil:
+		t.Fatal(err)
+	}
+	s, err := space.Stream()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := s.Close(); err != nil {
+			t.Errorf("a failure was still queued on %s when the test ended: %v", s.Name(), err)
+		}
+	})
+	return s
+}
