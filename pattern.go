@@ -134,16 +134,22 @@ func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], valu
 	return awaitResult[T](s)
 }
 
-// beginLaunch reads a policy, and takes the stream of s unless it returns an error.
-func beginLaunch[I any, P Policy[I]](s *Space, p P, hasBody bool) (spread[I], error) {
-	sp, err := p.spread()
-	switch {
-	case err != nil:
-		return sp, err
-	case !hasBody:
-		return sp, schedule.Errorf(sp.loop.Label, "the body is nil")
+// beginLaunch takes the stream of s unless it returns an error, and reads a policy. The result lasts while the stream is held.
+func beginLaunch[I any, P Policy[I]](s *Space, p P, hasBody bool) (*spread, error) {
+	if err := s.begin(); err != nil {
+		return nil, err
 	}
-	return sp, s.begin()
+	sp := &s.spread
+	sp.loop = schedule.Loop{}
+	err := p.spread((*spreadOf[I])(sp))
+	if err == nil && !hasBody {
+		err = schedule.Errorf(sp.loop.Label, "the body is nil")
+	}
+	if err != nil {
+		s.stream.End()
+		return nil, err
+	}
+	return sp, nil
 }
 
 // destination returns the element that a kernel stores its result in: that of a view, or else one that the host can read.

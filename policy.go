@@ -8,17 +8,20 @@ const Auto = schedule.Auto
 // A Policy says which points a pattern visits, and how they are spread over a space. The body gets each as an I.
 // Policies are small values, whose setters return a changed copy. A bad setting is an error of the launch.
 type Policy[I any] interface {
-	spread() (spread[I], error)
+	spread(into *spreadOf[I]) error
 }
 
-// A spread is what a policy tells the patterns. Its parameter ties the policy to the type of the body.
-type spread[I any] struct {
-	loop   schedule.Loop // of a league, only the label
-	league schedule.League
+// A spread is what a policy tells the patterns. It is too large to pass around at every launch, so each space has one.
+type spread struct {
+	loop   schedule.Loop   // of a league, only the label
+	league schedule.League // undefined for a range
 }
+
+// spreadOf ties a policy to the type of the body.
+type spreadOf[I any] spread
 
 // hasTeams reports whether the policy is a league, rather than a range.
-func (s *spread[I]) hasTeams() bool { return s.loop.Rank == 0 }
+func (s *spread) hasTeams() bool { return s.loop.Rank == 0 }
 
 // A RangePolicy is the policy of an interval of integers.
 type RangePolicy struct {
@@ -62,10 +65,10 @@ func (p RangePolicy) ChunkSize() int { return p.chunk }
 // IsDynamic reports whether [RangePolicy.Dynamic] was set.
 func (p RangePolicy) IsDynamic() bool { return p.dynamic }
 
-func (p RangePolicy) spread() (spread[int], error) { return spread[int]{loop: p.loop()}, nil }
-
-func (p RangePolicy) loop() schedule.Loop {
-	return schedule.Loop{Label: p.label, Rank: 1, Lo: schedule.Point{p.lo}, Hi: schedule.Point{p.hi}, Chunk: p.chunk, Dynamic: p.dynamic}
+func (p RangePolicy) spread(s *spreadOf[int]) error {
+	l := &s.loop
+	l.Label, l.Rank, l.Lo[0], l.Hi[0], l.Chunk, l.Dynamic = p.label, 1, p.lo, p.hi, p.chunk, p.dynamic
+	return nil
 }
 
 // An Index is a point of a multidimensional range.
@@ -117,7 +120,7 @@ func (p MDRangePolicy[I]) TileSize() I { return p.tile }
 // Order returns what [MDRangePolicy.Iterate] set, and whether it was called.
 func (p MDRangePolicy[I]) Order() (order Layout, ok bool) { return p.order, p.ordered }
 
-func (p MDRangePolicy[I]) spread() (s spread[I], err error) {
+func (p MDRangePolicy[I]) spread(s *spreadOf[I]) error {
 	l := &s.loop
 	l.Label, l.Rank = p.label, len(p.lo)
 	for d := range l.Rank {
@@ -130,7 +133,7 @@ func (p MDRangePolicy[I]) spread() (s spread[I], err error) {
 	case p.order == LayoutLeft:
 		l.Order = schedule.FirstFastest
 	default:
-		err = schedule.Errorf(p.label, "Iterate takes LayoutLeft or LayoutRight, not %d", int(p.order))
+		return schedule.Errorf(p.label, "Iterate takes LayoutLeft or LayoutRight, not %d", int(p.order))
 	}
-	return s, err
+	return nil
 }

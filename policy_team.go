@@ -74,13 +74,13 @@ func (p TeamPolicy) IsDynamic() bool { return p.dynamic }
 // LaunchBounds returns what [TeamPolicy.Bounds] set, or zeros.
 func (p TeamPolicy) LaunchBounds() (maxThreads, minTeams int) { return p.maxThreads, p.minTeams }
 
-func (p TeamPolicy) spread() (s spread[Team], err error) {
+func (p TeamPolicy) spread(s *spreadOf[Team]) error {
 	s.loop.Label = p.label
 	s.league = schedule.League{
 		Label: p.label, Teams: p.league, Size: p.size, Lanes: p.lanes, Cluster: 1,
 		Chunk: p.chunk, Dynamic: p.dynamic, MaxThreads: p.maxThreads, MinTeams: p.minTeams,
 	}
-	return s, nil
+	return nil
 }
 
 // Limits say how one body can be launched on one space.

@@ -20,7 +20,8 @@ type Space struct {
 	stream *launch.Stream
 	device *device
 
-	records bool // it is the one that Record passes to its function
+	spread  spread // of the launch that holds the stream
+	records bool   // it is the one that Record passes to its function
 	copying copying
 }
 

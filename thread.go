@@ -31,11 +31,11 @@ func (p ThreadPolicy) Hierarchy() hier.Hierarchy { return p.hierarchy }
 // Name returns what [ThreadPolicy.Label] set.
 func (p ThreadPolicy) Name() string { return p.label }
 
-func (p ThreadPolicy) spread() (s spread[Thread], err error) {
+func (p ThreadPolicy) spread(s *spreadOf[Thread]) error {
 	s.loop.Label = p.label
 	stack := levels.Stack(p.hierarchy)
 	if err := stack.Launchable(); err != nil {
-		return s, schedule.Errorf(p.label, "%w", err)
+		return schedule.Errorf(p.label, "%w", err)
 	}
 	blocks, cluster, threads := stack.LaunchDims()
 	s.league = schedule.League{
@@ -46,7 +46,7 @@ func (p ThreadPolicy) spread() (s spread[Thread], err error) {
 		s.league.Teams = 0
 	}
 	s.league.Flat = blocks.X == blocks.Count() && threads.X == threads.Count()
-	return s, nil
+	return nil
 }
 
 // A Thread is a place in a hierarchy, for the length of one call of the body.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/grainhpc/grain/internal/capture"
 	"github.com/grainhpc/grain/internal/fault"
-	"github.com/grainhpc/grain/internal/kir"
 	"github.com/grainhpc/grain/internal/opt"
 )
 
@@ -18,6 +17,7 @@ type binding struct {
 	links   []link
 	visited map[visit]bool
 
+	profile     Profile
 	key         []int64
 	proved, fit []bool
 	args        []uint64
@@ -50,7 +50,9 @@ func (s *Stream) unbind() {
 	clear(s.slots)
 	clear(s.regions)
 	clear(s.links)
-	clear(s.visited)
+	if len(s.visited) > 0 {
+		clear(s.visited)
+	}
 	s.slots, s.regions, s.links = s.slots[:0], s.regions[:0], s.links[:0]
 	s.staging.reset()
 }
@@ -59,7 +61,7 @@ func (s *Stream) unbind() {
 func (s *Stream) findRegions(p *plan) error {
 	for _, i := range p.regions {
 		in := &p.inputs[i]
-		s.addRegion(p, i, in.Shape, s.slots.Address(in.At), in.Kind == capture.SliceData && p.reslices[i])
+		s.addRegion(p, i, in.Shape, s.slots.Address(in.At), p.roles[i].reslices)
 	}
 	if p.indirectViews || p.indirect && !s.info.Host {
 		s.followRefs(p)
@@ -75,8 +77,10 @@ func (s *Stream) findRegions(p *plan) error {
 }
 
 func (s *Stream) addRegion(p *plan, input int, shape *capture.Shape, at unsafe.Pointer, reslices bool) {
-	span := shape.Span(at, reslices)
-	s.regions = append(s.regions, region{span, input, shape.Kind, shape, p.Inputs[input], uintptr(span.Data)})
+	s.regions = append(s.regions, region{})
+	r := &s.regions[len(s.regions)-1]
+	r.Span, r.input, r.kind, r.shape, r.access = shape.Span(at, reslices), input, shape.Kind, shape, p.roles[input].access
+	r.device = uintptr(r.Data)
 }
 
 // followRefs adds the regions that the kernel reaches through others, such as the rows of a [][]float64.
@@ -115,37 +119,6 @@ func (s *Stream) disjoint() bool {
 		}
 	}
 	return true
-}
-
-// pack returns the arguments of a variant, all but their header.
-func (s *Stream) pack(p *plan, v *variant) ([]byte, error) {
-	s.args = resized(s.args, v.Size/8+1)
-	args := bytesOf(s.args)[:v.Size]
-	for _, a := range v.Args {
-		word := (*uintptr)(unsafe.Pointer(&args[a.Offset&^7]))
-		switch {
-		case a.Value.Op == kir.Builtin:
-			find := s.locks
-			if kir.Place(a.Value.Aux) == kir.Log {
-				find = s.emptyLog
-			}
-			at, err := find()
-			if err != nil {
-				return nil, err
-			}
-			*word = uintptr(at)
-		case a.Value.Op == kir.Param && a.Value.Type == kir.Ptr:
-			i := 0
-			for p.regions[i] != int(a.Value.Aux) {
-				i++
-			}
-			*word = s.regions[i].device
-		default:
-			in := &p.inputs[a.Value.Aux]
-			copy(args[a.Offset:], unsafe.Slice((*byte)(s.slots.Address(in.At)), in.Size))
-		}
-	}
-	return args, nil
 }
 
 // named adds a kernel's label to an error of its launch.

@@ -17,7 +17,7 @@ type compiler struct {
 	specialize.Options
 
 	mu    sync.RWMutex
-	trees map[reflect.Type]*question
+	trees map[unsafe.Pointer]*question // by the descriptor of the kernel's type, which is quicker to hash than the type
 }
 
 // A question is a node of the tree of what the specialiser asked about the launches of one kernel type.
@@ -50,7 +50,7 @@ func compilerFor(opts specialize.Options, baked backend.Baked) *compiler {
 	if baked != nil {
 		key.bundle = baked.String()
 	}
-	c, _ := compilers.LoadOrStore(key, &compiler{Options: opts, trees: map[reflect.Type]*question{}})
+	c, _ := compilers.LoadOrStore(key, &compiler{Options: opts, trees: map[unsafe.Pointer]*question{}})
 	return c.(*compiler)
 }
 
@@ -58,7 +58,7 @@ func compilerFor(opts specialize.Options, baked backend.Baked) *compiler {
 func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slots, observer *observe.Stream) (*plan, error) {
 	*slots = append((*slots)[:0], root)
 	c.mu.RLock()
-	q := c.trees[t]
+	q := c.trees[descriptor(t)]
 	for q != nil && q.plan == nil {
 		q = q.next(slots.Answer(&q.step))
 	}
@@ -93,9 +93,9 @@ func (c *compiler) insert(t reflect.Type, r *capture.Reader, p *plan) (*plan, er
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	q := c.trees[t]
+	q := c.trees[descriptor(t)]
 	if q == nil {
-		c.trees[t] = chain(0)
+		c.trees[descriptor(t)] = chain(0)
 		return p, nil
 	}
 	for i, answer := range r.Answers {
@@ -118,3 +118,5 @@ func (c *compiler) insert(t reflect.Type, r *capture.Reader, p *plan) (*plan, er
 	}
 	return nil, errors.New("grain: the kernel's captures changed during its launch")
 }
+
+func descriptor(t reflect.Type) unsafe.Pointer { return reflect.ValueOf(t).UnsafePointer() }

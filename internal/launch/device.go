@@ -35,6 +35,9 @@ func newDevice(d backend.Device) *device {
 
 // load returns the machine code of v. A failure to compile is not remembered, since its cause may pass.
 func (s *Stream) load(v *variant) (k backend.Kernel, err error) {
+	if k = s.kernels[v]; k != nil {
+		return k, nil
+	}
 	entry, ok := s.loaded.Load(v)
 	if !ok {
 		entry, _ = s.loaded.LoadOrStore(v, new(code))
@@ -48,6 +51,7 @@ func (s *Stream) load(v *variant) (k backend.Kernel, err error) {
 		}
 		c.Kernel = k
 	}
+	s.kernels[v] = c.Kernel
 	return c.Kernel, nil
 }
 

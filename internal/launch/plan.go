@@ -29,21 +29,28 @@ type plan struct {
 	prints       []specialize.Print
 	*opt.Accesses
 
-	regions        []int        // the inputs that are regions of their own, in order
-	reslices       map[int]bool // of the slices among them, those whose capacity is used
-	inline         map[int]bool // those that travel among the arguments
-	indirect       bool         // some regions are reached through others
+	regions        []int  // the inputs that are regions of their own, in order
+	roles          []role // of each input
+	indirect       bool   // some regions are reached through others
 	indirectViews  bool
 	writesCaptures bool // it writes Go memory, which a device must copy back
 
-	mu       sync.Mutex
-	results  opt.Results // storage for either program
-	profiler *opt.Profiler
-	profiles recent[Profile]
-	prover   *opt.Prover
-	variants []*variant
-	general  *variant // by which a bundle knows the plan
-	chosen   recent[*variant]
+	mu                       sync.Mutex
+	results                  opt.Results // storage for either program
+	profiler                 *opt.Profiler
+	profilerFeed, proverFeed feed
+	profiles                 recent[Profile]
+	prover                   *opt.Prover
+	variants                 []*variant
+	general                  *variant // by which a bundle knows the plan
+	chosen                   recent[*variant]
+}
+
+// A role is what a kernel does with an input.
+type role struct {
+	access   opt.Access
+	reslices bool // it is a slice whose capacity is used
+	inline   bool // it is a region that travels among the arguments
 }
 
 func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
@@ -51,7 +58,7 @@ func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{kernel: k, inputs: r.Inputs, reservations: r.Reservations, prints: r.Prints, Accesses: opt.FindAccesses(k), reslices: map[int]bool{}, inline: map[int]bool{}}
+	p := &plan{kernel: k, inputs: r.Inputs, reservations: r.Reservations, prints: r.Prints, Accesses: opt.FindAccesses(k), roles: make([]role, len(r.Inputs))}
 	scalars, operations := map[capture.Loc]bool{}, 0
 	var site *kir.Site
 	k.Body.Values(func(v *kir.Value) {
@@ -61,7 +68,7 @@ func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
 				p.owners = append(p.owners, in.At)
 			}
 		} else if v.Op == kir.Inline {
-			p.inline[int(v.Aux)] = true
+			p.roles[v.Aux].inline = true
 		}
 		if site == nil && v.Site != nil && len(specialize.Refuse(v.Site.Frame, "", "").Chain) > 0 {
 			site = v.Site
@@ -69,10 +76,11 @@ func newPlan(r *specialize.Result, target backend.Target) (*plan, error) {
 	})
 	for _, i := range slices.Sorted(maps.Keys(p.Inputs)) {
 		in := p.inputs[i]
+		p.roles[i].access = p.Inputs[i]
 		if in.Indirect {
 			p.indirect, p.indirectViews = true, p.indirectViews || in.Kind == capture.ViewData
 		} else {
-			p.regions, p.reslices[i] = append(p.regions, i), scalars[in.At.Plus(16)]
+			p.regions, p.roles[i].reslices = append(p.regions, i), in.Kind == capture.SliceData && scalars[in.At.Plus(16)]
 		}
 		p.writesCaptures = p.writesCaptures || in.Kind == capture.SliceData && p.Inputs[i]&opt.Written != 0
 	}
@@ -116,57 +124,20 @@ func (p *plan) admit(operations int, site *kir.Site, target backend.Target) (err
 	return err
 }
 
-// profile returns the profile of the stream's bound kernel, whose plan is p.
-func (p *plan) profile(s *Stream, rank int) Profile {
+// profile sets s.profile to that of the stream's bound kernel, whose plan is p.
+func (p *plan) profile(s *Stream, rank int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.profiler == nil {
 		p.profiler = opt.NewProfiler(p.kernel)
+		p.profilerFeed = p.newFeed(&p.profiler.Program)
 	}
-	key := append(s.values(p, &p.profiler.Program, backend.Grid{Groups: 1 << 62, Threads: 1}), int64(rank))
-	s.key = key
-	profile, ok := p.profiles.get(key)
-	if !ok {
-		p.results = p.profiler.Run(key, p.results)
-		profile = p.profiler.Profile(p.results, rank)
-		p.profiles.put(key, profile)
+	s.key = append(p.profilerFeed.read(s, backend.Grid{Groups: 1 << 62, Threads: 1}), int64(rank))
+	if known := p.profiles.get(s.key); known != nil {
+		s.profile = *known
+		return
 	}
-	return profile
-}
-
-// values returns the inputs of a program, for the stream's bound kernel. They last until the next call.
-func (s *Stream) values(p *plan, program *opt.Program, g backend.Grid) []int64 {
-	s.key = s.key[:0]
-	for _, v := range program.Inputs {
-		x := int64(g.Groups)
-		if v.Op == kir.Param {
-			x = v.Type.Wrap(int64(capture.Word(s.slots.Address(p.inputs[v.Aux].At), v.Type.Size())))
-		} else if kir.Place(v.Aux) == kir.Size {
-			x = int64(g.Threads)
-		}
-		s.key = append(s.key, x)
-	}
-	return s.key
-}
-
-// A recent remembers the results for the last few keys, so that a repeated launch proves nothing again.
-type recent[T any] struct {
-	keys   [8][]int64
-	values [8]T
-	used   int
-}
-
-func (r *recent[T]) get(key []int64) (value T, ok bool) {
-	for i := range min(r.used, len(r.keys)) {
-		if slices.Equal(r.keys[i], key) {
-			return r.values[i], true
-		}
-	}
-	return value, false
-}
-
-func (r *recent[T]) put(key []int64, value T) {
-	i := r.used % len(r.keys)
-	r.keys[i], r.values[i] = append(r.keys[i][:0], key...), value
-	r.used++
+	p.results = p.profiler.Run(s.key, p.results)
+	s.profile = p.profiler.Profile(p.results, rank)
+	p.profiles.put(s.key, s.profile)
 }

@@ -21,28 +21,28 @@ type Profile = opt.Profile
 func (s *Stream) Compiled() bool { return s.info.Target.Dialect != backend.None }
 
 // Inspect returns the profile of k, which calls the user's body once, at a point made by [machine.Coordinate].
-// It neither compiles nor runs k. For plain Go the order is row-major and nothing folds.
+// It neither compiles nor runs k. For plain Go the order is row-major and nothing folds. The result lasts until the next call.
 //
 // The Start of the output is here an address, and so differs from run to run: no result's bits may depend on it.
-func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (Profile, error) {
+func Inspect[K machine.Kernel](s *Stream, rank int, k *K) (*Profile, error) {
 	if !s.Compiled() {
-		p := Profile{Cost: 100}
+		s.profile = Profile{Cost: 100}
 		for d := range rank {
-			p.Order[d] = rank - 1 - d
+			s.profile.Order[d] = rank - 1 - d
 		}
-		return p, nil
+		return &s.profile, nil
 	}
 	defer s.unbind()
 	p, err := bind(s, k)
 	if err != nil {
-		return Profile{}, err
+		return nil, err
 	}
-	profile := p.profile(s, rank)
-	if out := &profile.Output; out.Size > 0 {
+	p.profile(s, rank)
+	if out := &s.profile.Output; out.Size > 0 {
 		out.Start += int(uintptr(s.slots.Pointer(p.inputs[out.Input].At)))
 	}
 	runtime.KeepAlive(k)
-	return profile, nil
+	return &s.profile, nil
 }
 
 // Run queues k on a grid. On the host it returns when k has finished, with its failure.
@@ -163,7 +163,7 @@ func (s *Stream) run(p *plan, label string, g backend.Grid) error {
 			code = s.described(code, v, label)
 		}
 	}
-	args, err := s.pack(p, v)
+	args, err := s.pack(v)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (s *staging) reset() {
 func (s *Stream) stage(p *plan) error {
 	s.order = s.order[:0]
 	for i := range s.regions {
-		if r := &s.regions[i]; r.kind != capture.ViewData && r.kind != capture.Working && r.Bytes > 0 && !p.inline[r.input] {
+		if r := &s.regions[i]; r.kind != capture.ViewData && r.kind != capture.Working && r.Bytes > 0 && !p.roles[r.input].inline {
 			s.order = append(s.order, i)
 		}
 	}

@@ -32,7 +32,8 @@ type Stream struct {
 	claim  memory.Claim // of the holder
 
 	work, counters, result, log buffer
-	mirror                      []uint64 // of a pinned buffer that the host cannot address
+	mirror                      []uint64                    // of a pinned buffer that the host cannot address
+	kernels                     map[*variant]backend.Kernel // those of the device that it has used, to be found with no lock
 	*device
 	failures
 	binding
@@ -66,7 +67,7 @@ func newStream(a *memory.Arena, d *device, open func() (backend.Queue, error)) (
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{arena: a, info: a.Device.Info(), queue: q, device: d}
+	s := &Stream{arena: a, info: a.Device.Info(), queue: q, device: d, kernels: map[*variant]backend.Kernel{}}
 	s.result.pinned, s.record.pinned = true, true
 	return s, nil
 }

@@ -87,7 +87,7 @@ func (t *tape) launch(s *Stream, p *plan, v *variant, code backend.Kernel, label
 	if s.info.Target.Strict() {
 		code = s.described(code, v, label)
 	}
-	args, err := s.pack(p, v)
+	args, err := s.pack(v)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,8 @@ import (
 type variant struct {
 	facts
 	*emit.Source
-	sites []fault.Place // of its checks, on a strict target
+	arguments arguments
+	sites     []fault.Place // of its checks, on a strict target
 }
 
 type facts struct {
@@ -58,12 +59,15 @@ func (p *plan) variant(s *Stream, label string, g backend.Grid) (*variant, error
 	defer p.mu.Unlock()
 	if p.prover == nil {
 		p.prover = opt.NewProver(p.kernel, narrowing(s.info))
+		p.proverFeed = p.newFeed(&p.prover.Program)
 	}
 	now := facts{disjoint: !p.indirect && s.disjoint()}
-	now.streaming = now.disjoint && s.info.Host && slices.ContainsFunc(s.regions, func(r region) bool { return r.streams(large(s.info)) })
-	s.key = append(s.values(p, &p.prover.Program, g), bit(now.disjoint), bit(now.streaming))
-	if v, ok := p.chosen.get(s.key); ok {
-		return v, nil
+	for i := 0; i < len(s.regions) && now.disjoint && s.info.Host; i++ {
+		now.streaming = now.streaming || s.regions[i].streams(large(s.info))
+	}
+	s.key = append(p.proverFeed.read(s, g), bit(now.disjoint), bit(now.streaming))
+	if v := p.chosen.get(s.key); v != nil {
+		return *v, nil
 	}
 	p.results = p.prover.Run(s.key, p.results)
 	s.proved, s.fit = resized(s.proved, len(p.prover.Checks)), resized(s.fit, len(p.prover.Wide))
@@ -180,6 +184,7 @@ func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*var
 		opts.Stream[r.input] = f.streaming && r.streams(streamFrom)
 	}
 	v := &variant{facts: f, Source: emit.Kernel(k, opts)}
+	v.arguments = p.newArguments(v.Args)
 	if s.info.Target.Strict() {
 		v.sites = sitesOf(v.Checks)
 	}
@@ -196,6 +201,6 @@ func large(info *backend.Info) int {
 }
 
 // streams reports whether the kernel only writes r, and r has at least the given bytes.
-func (r region) streams(least int) bool {
+func (r *region) streams(least int) bool {
 	return r.kind != capture.Working && r.access&(opt.Read|opt.Written) == opt.Written && r.Bytes >= least
 }

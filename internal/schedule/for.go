@@ -17,7 +17,7 @@ func For(s *launch.Stream, l *Loop, body Action) error {
 		return err
 	}
 	k := forKernel{body: body}
-	grid, err := k.plan(s, l, &profile, points)
+	grid, err := k.plan(s, l, profile, points)
 	if err != nil {
 		return err
 	}

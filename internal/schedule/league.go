@@ -231,6 +231,9 @@ func inspect[K machine.Kernel](s *launch.Stream, label string, probe *K) (n need
 			return n, Errorf(label, "%w", err)
 		}
 	}
-	n.profile, err = launch.Inspect(s, 1, probe)
+	profile, err := launch.Inspect(s, 1, probe)
+	if err == nil {
+		n.profile = *profile
+	}
 	return n, err
 }

@@ -39,10 +39,10 @@ func Reduce[T any](s *launch.Stream, l *Loop, out *Outcome[T], body Value[T]) er
 		return err
 	}
 	if out.Exact != nil {
-		return reduceExactly(s, l, &profile, points, out, body)
+		return reduceExactly(s, l, profile, points, out, body)
 	}
 	k := reduceKernel[T]{out: *out, body: body}
-	grid, err := k.plan(s, l, &profile, points, out.Op)
+	grid, err := k.plan(s, l, profile, points, out.Op)
 	if err != nil {
 		return err
 	}

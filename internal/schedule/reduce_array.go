@@ -52,7 +52,7 @@ func (k *arrayKernel[T]) launch(s *launch.Stream, l *Loop, points int) error {
 	if err != nil {
 		return err
 	}
-	grid, shares := k.cut(s.Info(), l, &profile, points)
+	grid, shares := k.cut(s.Info(), l, profile, points)
 	if err := k.bins.Start(s, l.Label, shares, grid.Threads, l.Dynamic); err != nil {
 		return err
 	}

@@ -21,9 +21,9 @@ func Scan[T any](s *launch.Stream, l *Loop, out *Outcome[T], value func(i int) T
 		return err
 	}
 	if s.Info().Target.OnHost() {
-		return scanOnHost(s, l, &profile, probe.scan)
+		return scanOnHost(s, l, profile, probe.scan)
 	}
-	return scanOnDevice(s, l.Label, &profile, probe.scan)
+	return scanOnDevice(s, l.Label, profile, probe.scan)
 }
 
 // A scan is what the kernels of the host and of a device have in common.
