@@ -89,7 +89,8 @@ func cFlags(given []string, vectorBytes int) []string {
 	flags := append(slices.Clone(given),
 		"-std=gnu11", "-O2", "-pipe", "-fPIC", "-shared",
 		"-ffp-contract=off", // the source spells out every fusion that Go allows
-		"-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing",
+		"-fno-math-errno", "-fno-strict-aliasing",
+		// Not -fno-trapping-math, with which gcc 12 makes float64(int(x)) a truncation, and so gives -0 for -0.5.
 		"-Werror=implicit-function-declaration", // C would guess that it returns an int
 	)
 	switch {

@@ -70,6 +70,13 @@ func TestZeroMinusZeroIsPositive(t *testing.T) {
 	})
 }
 
+func TestIntegerZeroIsPositiveAsAFloat(t *testing.T) {
+	asPlainGo(t, func(i int) int {
+		x := -float64(50/(i+1)) / 64 // a division keeps the loop scalar
+		return int(math.Float64bits(float64(int(x)))>>63) + 2*int(math.Float32bits(float32(int32(float32(x))))>>31)
+	})
+}
+
 // The two loops could run as one, were it not for a check that needs neither index but reports both.
 func TestFailureInContiguousRangeNamesItsPoint(t *testing.T) {
 	const rows, columns = 20, 30
