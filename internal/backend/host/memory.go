@@ -21,7 +21,10 @@ const (
 	staggerFrom = 4 * aliasPeriod
 	staggerStep = 5 * alignment // visits every offset, and keeps neighbours far apart
 
-	hugeFrom   = 4 << 20  // such a block holds at least one whole huge page
+	// A large block starts in the first lines of a huge page. Small pages at its ends would make MPI's copies a third slower.
+	hugePage = 2 << 20
+	hugeFrom = 2 * hugePage
+
 	checkEvery = 16 << 20 // bytes allocated between looks at what is left, which read several files
 )
 
@@ -56,8 +59,12 @@ func (d *device) Alloc(n int) (unsafe.Pointer, error) {
 	if n >= staggerFrom {
 		period, offset = aliasPeriod, staggered.Add(staggerStep)
 	}
-	b := make([]byte, n+int(period))
-	if n >= hugeFrom {
+	var b []byte
+	if n < hugeFrom {
+		b = make([]byte, n+int(period))
+	} else {
+		b = make([]byte, n+int(period)+hugePage)
+		b = b[-uintptr(unsafe.Pointer(&b[0]))%hugePage:][:n+int(period)]
 		adviseHuge(b)
 	}
 	return unsafe.Pointer(&b[(offset-uintptr(unsafe.Pointer(&b[0])))%period]), nil

@@ -1,18 +1,9 @@
 package host
 
-import (
-	"os"
-	"unsafe"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-// adviseHuge asks for huge pages behind b. A system without them refuses, which changes nothing.
-func adviseHuge(b []byte) {
-	page := uintptr(os.Getpagesize())
-	b = b[-uintptr(unsafe.Pointer(&b[0]))%page:]
-	unix.Madvise(b[:uintptr(len(b))/page*page], unix.MADV_HUGEPAGE)
-}
+// adviseHuge asks for huge pages behind b, which starts one. A system without them refuses, which changes nothing.
+func adviseHuge(b []byte) { unix.Madvise(b[:len(b)/hugePage*hugePage], unix.MADV_HUGEPAGE) }
 
 // canMap tries the mapping that Go would need for n bytes, which ulimit and strict overcommit can refuse.
 func canMap(n int) error {
