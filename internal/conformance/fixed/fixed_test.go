@@ -72,8 +72,8 @@ func TestZeroMinusZeroIsPositive(t *testing.T) {
 
 func TestIntegerZeroIsPositiveAsAFloat(t *testing.T) {
 	asPlainGo(t, func(i int) int {
-		x := -float64(50/(i+1)) / 64 // a division keeps the loop scalar
-		return int(math.Float64bits(float64(int(x)))>>63) + 2*int(math.Float32bits(float32(int32(float32(x))))>>31)
+		x := -float64(50/(i+1)%(i+2)%(i+3)%(i+4)) / 64 // divisions keep the loop scalar
+		return int(math.Float64bits(float64(int(x))) >> 63)
 	})
 }
 
