@@ -12,6 +12,9 @@ const turns = 8
 // Each round waits for the last, and together they are too long for a processor to start on the next vector meanwhile.
 const longHash = 16
 
+// longPath is the cycles from which a path of dependent operations is as long, as through several functions of math.
+const longPath = 200
+
 // FirstCount returns the number of lanes that a region most likely gets, where a vector has width lanes.
 func FirstCount(width int, mode machine.LaneMode) int {
 	if mode == machine.Accumulating {
@@ -23,7 +26,7 @@ func FirstCount(width int, mode machine.LaneMode) int {
 // Count returns the number of lanes for a region: 1 if vectors would be wrong or slower, else a multiple of width.
 // Checks are not weighed, so the answer, and with it the order of a reduction, does not depend on which get proved.
 func Count(region *kir.Value, width int, mode machine.LaneMode) int {
-	w := weigher{Shapes: FindShapes(region), width: width, mode: mode, seen: map[*kir.Value]bool{}}
+	w := weigher{Shapes: FindShapes(region), width: width, mode: mode, seen: map[*kir.Value]bool{}, ready: map[*kir.Value]int{}}
 	w.live = liveness(&kir.Block{Stmts: []*kir.Value{region}}, region.Phis)
 	w.block(region.Body, 1, false)
 	if w.illegal || 4*w.vector >= 3*w.scalar*float64(width) {
@@ -33,7 +36,8 @@ func Count(region *kir.Value, width int, mode machine.LaneMode) int {
 	switch {
 	case mode == machine.Accumulating && w.longest <= 32:
 		return 4 * width
-	case 0 < w.chain && w.chain <= 32 && w.longest <= 128, w.widenings >= longHash:
+	case 0 < w.chain && w.chain <= 32 && w.longest <= 128, w.widenings >= longHash,
+		w.latency >= longPath && 2*float64(w.latency) >= w.longest:
 		return 2 * width
 	}
 	return width
@@ -50,6 +54,9 @@ type weigher struct {
 	longest        float64 // the most that one turn of a loop costs, without the loops inside it
 	chain          float64 // the same, of the loops that carry a floating-point value in each lane
 	widenings      int     // that all the lanes compute
+
+	ready   map[*kir.Value]int // the cycle in which a value that varies can be known
+	latency int                // the latest of those
 }
 
 // block adds the costs of b, and returns the part that is not in inner loops, for one run.
@@ -70,6 +77,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 			if !masked && Widening(v) && w.Of(v).Varying {
 				w.widenings++
 			}
+			w.time(v)
 			cost := w.cost(v, masked)
 			w.scalar, w.vector, own = w.scalar+runs*float64(v.Cost()), w.vector+runs*cost, own+cost
 		}
@@ -96,6 +104,28 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		}
 	}
 	return own
+}
+
+// time notes when v is ready, given when its operands are.
+func (w *weigher) time(v *kir.Value) {
+	const floatCycles = 4
+	if v.Op == kir.Jump && v.Target.Op == kir.Scope {
+		for i, phi := range v.Target.Phis {
+			w.ready[phi] = max(w.ready[phi], w.ready[v.Args[i]])
+		}
+	}
+	if !v.Op.Pure() || !w.Of(v).Varying {
+		return
+	}
+	start, cycles := 0, v.Cost()
+	for _, a := range v.Args {
+		start = max(start, w.ready[a])
+	}
+	if v.Type.IsFloat() && v.Op != kir.Select && cycles == 1 {
+		cycles = floatCycles
+	}
+	w.ready[v] = start + cycles
+	w.latency = max(w.latency, start+cycles)
 }
 
 func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
