@@ -86,6 +86,11 @@ static __attribute__((noinline)) bool touch_cells(struct state *s, u32 site, str
   return how & ATOMIC && synchronise(s, site, at, size, how);
 }
 
+// only_read reports whether a cell was written before this job, and has had only plain reads since.
+static inline bool only_read(const struct state *s, const struct cell *c) {
+  return c->written & WRITES && time_of(c->written) < s->horizon && kind_of(c->others[0] | c->others[1]) == 0;
+}
+
 // Most accesses are plain, and to one cell that has been written.
 static bool on_touch(struct checker *checker, u32 site, ptr address, u64 size, u64 how) {
   struct state *s = STATE(checker);
@@ -95,6 +100,7 @@ static bool on_touch(struct checker *checker, u32 site, ptr address, u64 size, u
   if (size == 1u << p->shift && !(how & ATOMIC) && !s->verbatim && !s->grace && (at & (size - 1)) == 0) {
     struct cell *c = &p->cells[at % PAGE >> p->shift];
     reuse(s, at, c);
+    if (how == READS && only_read(s, c)) return keep(s, c->others, mark_of(s, site, how)), false;
     if ((how | c->written) & WRITES) return visit(s, site, at, c, mark_of(s, site, how));
   }
   return touch_cells(s, site, p, at, size, how);
