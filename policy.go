@@ -47,7 +47,8 @@ func (p RangePolicy) Chunk(n int) RangePolicy {
 }
 
 // Dynamic makes each of the host's workers take another chunk when it is free, rather than a fixed part of the range.
-// It suits points of very uneven cost. A reduction's bits still repeat.
+// It suits a few points of very uneven cost: over many, workers take from each other anyway if the body has a loop.
+// A reduction's bits still repeat.
 func (p RangePolicy) Dynamic() RangePolicy {
 	p.dynamic = true
 	return p

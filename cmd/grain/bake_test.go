@@ -214,6 +214,7 @@ func TestDoctor(t *testing.T) {
 	for _, want := range []string{
 		`(?m)^serial: .*\n +compiler +\S.*\n +limits +concurrency 1, .*\n +test +a reduction gave the right sum$`,
 		`(?m)^cuda: missing\n +reason +\S.*\n +needs +an NVIDIA GPU`,
+		`(?m)^check: .*\n.*\n.*\n +test +a reduction gave the right sum$`,
 		`The default space is threads:2`,
 	} {
 		if !regexp.MustCompile(want).MatchString(out) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/check"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
 	"github.com/grainhpc/grain/internal/backend/omp"
@@ -32,6 +33,7 @@ var kinds = []kind{
 	{"threads", false, func(int) (backend.Device, error) { return host.Open("threads", 0, true) }, needsCC},
 	{"cuda", true, cuda.Open, "an NVIDIA GPU, its driver for CUDA 12 or later, and NVRTC from the CUDA toolkit or conda-forge's cuda-nvrtc"},
 	{"omp", true, omp.Open, "clang 19 or later with its offload run time, and a device's driver; $GRAIN_OMP names the compiler and the target"},
+	{"check", false, check.Open, needsCC},
 }
 
 func main() {
@@ -95,6 +97,9 @@ func (k kind) report(w io.Writer) {
 }
 
 func limits(info *backend.Info) string {
+	if info.Target.Strict() {
+		return "one thread, and 24 bytes of the host's memory for each element that it watches"
+	}
 	if info.Host {
 		return fmt.Sprintf("concurrency %d, %d-bit vectors, %d KiB of cache", info.Concurrency, 8*info.Target.VectorBytes, info.CacheBytes>>10)
 	}
