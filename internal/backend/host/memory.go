@@ -21,10 +21,7 @@ const (
 	staggerFrom = 4 * aliasPeriod
 	staggerStep = 5 * alignment // visits every offset, and keeps neighbours far apart
 
-	// A large block starts in the first lines of a huge page. Small pages at its ends would make MPI's copies a third slower.
-	hugePage = 2 << 20
-	hugeFrom = 2 * hugePage
-
+	hugeFrom   = 4 << 20  // such a block holds at least one whole huge page
 	checkEvery = 16 << 20 // bytes allocated between looks at what is left, which read several files
 )
 
@@ -59,12 +56,8 @@ func (d *device) Alloc(n int) (unsafe.Pointer, error) {
 	if n >= staggerFrom {
 		period, offset = aliasPeriod, staggered.Add(staggerStep)
 	}
-	var b []byte
-	if n < hugeFrom {
-		b = make([]byte, n+int(period))
-	} else {
-		b = make([]byte, n+int(period)+hugePage)
-		b = b[-uintptr(unsafe.Pointer(&b[0]))%hugePage:][:n+int(period)]
+	b := make([]byte, n+int(period))
+	if n >= hugeFrom {
 		adviseHuge(b)
 	}
 	return unsafe.Pointer(&b[(offset-uintptr(unsafe.Pointer(&b[0])))%period]), nil

@@ -1,9 +1,23 @@
 package host
 
-import "golang.org/x/sys/unix"
+import (
+	"unsafe"
 
-// adviseHuge asks for huge pages behind b, which starts one. A system without them refuses, which changes nothing.
-func adviseHuge(b []byte) { unix.Madvise(b[:len(b)/hugePage*hugePage], unix.MADV_HUGEPAGE) }
+	"golang.org/x/sys/unix"
+)
+
+// adviseHuge asks for huge pages behind all of b: small ones at its ends would make MPI's copy of 8 MiB a third slower.
+// It shares those ends with other parts of Go's heap, so they may already be in use, and are then merged.
+// A system that cannot do either refuses, which changes nothing.
+func adviseHuge(b []byte) {
+	const page = 2 << 20
+	start := uintptr(unsafe.Pointer(&b[0]))
+	first, last := start&^(page-1), (start+uintptr(len(b))-1)&^(page-1)
+	unix.Syscall(unix.SYS_MADVISE, first, last+page-first, unix.MADV_HUGEPAGE)
+	for _, end := range [...]uintptr{first, last} {
+		unix.Syscall(unix.SYS_MADVISE, end, page, unix.MADV_COLLAPSE)
+	}
+}
 
 // canMap tries the mapping that Go would need for n bytes, which ulimit and strict overcommit can refuse.
 func canMap(n int) error {
