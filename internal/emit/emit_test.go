@@ -59,6 +59,19 @@ func TestSourceHoldsNoPositions(t *testing.T) {
 	}
 }
 
+// NVRTC has widened the terms of such a sum instead, and so lost its overflow and a bounds check.
+func TestWideningHidesASumThatMayWrap(t *testing.T) {
+	for aux, want := range map[int64]bool{0: true, kir.NoWrap: false} {
+		b := kir.NewBuilder()
+		sum := b.Pure(kir.Add, kir.I32, aux, "", b.Pure(kir.Param, kir.I32, 0, ""), b.Const(kir.I32, 1000))
+		b.Emit(kir.Store, kir.Void, b.Pure(kir.Param, kir.Ptr, 1, ""), b.Convert(kir.I64, sum))
+		s := Kernel(&kir.Kernel{Body: b.Block}, Options{Target: backend.Target{Dialect: backend.CUDA}})
+		if text := s.Text[s.Prelude:]; strings.Contains(text, "(i32)wrapped(") != want {
+			t.Errorf("hidden should be %t in\n%s", want, text)
+		}
+	}
+}
+
 func TestHeaderMatchesItsParameters(t *testing.T) {
 	if size := unsafe.Sizeof(Header{}); size != headerSize {
 		t.Errorf("a Header has %d bytes, and the printer takes it to have %d", size, headerSize)

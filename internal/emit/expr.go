@@ -117,6 +117,17 @@ func signMatters(v *kir.Value) bool {
 	return false
 }
 
+// mayWrap reports whether v is the result, or the low bits of the result, of integer arithmetic that can overflow.
+func mayWrap(v *kir.Value) bool {
+	switch v.Op {
+	case kir.Convert:
+		return v.Type.IsInteger() && v.Args[0].Type.Size() >= v.Type.Size() && mayWrap(v.Args[0])
+	case kir.Add, kir.Sub, kir.Mul, kir.Neg, kir.Shl:
+		return v.Type.IsInteger() && v.Aux != kir.NoWrap
+	}
+	return false
+}
+
 // expr returns the expression that computes the pure scalar v.
 func (p *printer) expr(v *kir.Value) string {
 	t, x := v.Type, v.Args[0]
@@ -128,7 +139,7 @@ func (p *printer) expr(v *kir.Value) string {
 		return "!" + p.operand(x)
 	case kir.Neg:
 		if t.Size() < 4 {
-			return cast("promote(-(u32)" + p.operand(x) + ")")
+			return cast("wrapped(-(u32)" + p.operand(x) + ")")
 		}
 		return "-" + p.operand(x)
 	case kir.Select:
@@ -136,6 +147,9 @@ func (p *printer) expr(v *kir.Value) string {
 	case kir.Convert:
 		if x.Type.IsFloat() && t.IsInteger() && t != kir.U64 {
 			return cast(fmt.Sprintf("(%s)%s", truncation(t), p.operand(x)))
+		}
+		if t.IsInteger() && t.Size() == 8 && x.Type.Size() == 4 && mayWrap(x) {
+			return fmt.Sprintf("(u64)(%s)wrapped(%s)", x.Type, p.text(x))
 		}
 		return fmt.Sprintf("(%s)%s", storage(t), p.typed(x))
 	case kir.Bitcast:
@@ -157,7 +171,7 @@ func (p *printer) expr(v *kir.Value) string {
 	}
 	a, b := operand(x), operand(y)
 	if t.Size() < 4 && (kir.Add <= v.Op && v.Op <= kir.Mul || v.Op == kir.Shl) { // C would promote them to int, which can overflow
-		return cast(fmt.Sprintf("promote((u32)%s %s %s)", a, operators[v.Op], b))
+		return cast(fmt.Sprintf("wrapped((u32)%s %s %s)", a, operators[v.Op], b))
 	}
 	e := fmt.Sprintf("%s %s %s", a, operators[v.Op], b)
 	switch {

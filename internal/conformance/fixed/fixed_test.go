@@ -78,6 +78,14 @@ func TestIntegerZeroIsPositiveAsAFloat(t *testing.T) {
 }
 
 // The two loops could run as one, were it not for a check that needs neither index but reports both.
+func TestSumWrapsBeforeItIsWidened(t *testing.T) {
+	const top = math.MaxInt32 - 11
+	asPlainGo(t, func(i int) int {
+		signed, unsigned := int(int32(i)+top)-top, int(uint32(i)+2*top)-2*top
+		return signed + 3*unsigned + 5*(int(int32(i+top))-top) + 7*i
+	})
+}
+
 func TestFailureInContiguousRangeNamesItsPoint(t *testing.T) {
 	const rows, columns = 20, 30
 	data := make([]int, rows*columns*2)

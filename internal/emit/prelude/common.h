@@ -22,7 +22,7 @@ typedef char *ptr;
 
 // Dividing the least integer by -1 wraps in Go, and traps in C.
 #define DEFINE_DIVISION(I, U)                                                    \
-  INLINE U quo_##I(U a, U b) { return (I)b == -1 ? (U)(sizeof a < 4 ? promote(-(u32)a) : -a) : (U)((I)a / (I)b); }   \
+  INLINE U quo_##I(U a, U b) { return (I)b == -1 ? (U)(sizeof a < 4 ? wrapped(-(u32)a) : -a) : (U)((I)a / (I)b); }   \
   INLINE U mod_##I(U a, U b) { return (I)b == -1 ? (U)0 : (U)((I)a % (I)b); }    \
   INLINE U quo_##U(U a, U b) { return a / b; }                                   \
   INLINE U mod_##U(U a, U b) { return a % b; }

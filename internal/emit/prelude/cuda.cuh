@@ -2,8 +2,9 @@
 #define restrict __restrict__
 #define unlikely(x) __builtin_expect(x, 0)
 
-// The assembler takes the negation of a 16-bit register not to overflow. Hiding a result keeps arithmetic in 32 bits.
-INLINE u32 promote(u32 x) { asm("" : "+r"(x)); return x; }
+// Hides where 32 bits came from, at no cost in instructions. NVIDIA's tools can otherwise forget that arithmetic wraps:
+// the assembler in negating a 16-bit register, and NVRTC 13.0 in widening a 32-bit sum term by term.
+INLINE u32 wrapped(u32 x) { asm("" : "+r"(x)); return x; }
 
 DEFINE_BITS(f32, u32)
 DEFINE_BITS(f64, u64)

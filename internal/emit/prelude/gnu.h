@@ -4,9 +4,9 @@ typedef _Bool bool;
 #define memcpy __builtin_memcpy
 
 #ifdef __NVPTX__ // see cuda.cuh
-INLINE u32 promote(u32 x) { __asm__("" : "+r"(x)); return x; }
+INLINE u32 wrapped(u32 x) { __asm__("" : "+r"(x)); return x; }
 #else
-#define promote(x) (u32)(x)
+#define wrapped(x) (u32)(x)
 #endif
 // gcc's plain hint means one time in ten. A loop with a few checks would then seem too short to keep its values in registers.
 #if __GNUC__ >= 9
