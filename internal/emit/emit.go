@@ -19,8 +19,12 @@ type Options struct {
 	Target   backend.Target
 	Inputs   []capture.Input
 	Restrict map[int]bool // regions that are reached through their own Param alone, unless nothing writes them
+	Aligned  map[int]bool // regions that start at a multiple of [WidestAccess]
 	Stream   map[int]bool // regions whose new contents should bypass the cache
 }
+
+// WidestAccess is the most bytes that a GPU's thread loads or stores at once. Their address must be a multiple of it.
+const WidestAccess = 16
 
 // A Source is a printed kernel.
 type Source struct {
@@ -125,6 +129,9 @@ func (p *printer) declare(v *kir.Value) {
 			qualifier = " restrict"
 		}
 		p.argument(v, v.Type.Size(), v.Type.Size(), typ, typ+qualifier)
+		if v.Type == kir.Ptr && p.Aligned[int(v.Aux)] {
+			p.locals = append(p.locals, fmt.Sprintf("%s = (ptr)__builtin_assume_aligned(%[1]s, %d);", p.names[v], WidestAccess))
+		}
 	case v.Op == kir.Builtin && kir.Place(v.Aux).Passed():
 		p.argument(v, 8, 8, "ptr", "ptr")
 	case v.Op == kir.Inline:

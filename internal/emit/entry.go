@@ -56,7 +56,7 @@ func hostEntry(p *printer, b *strings.Builder, _ *kir.Kernel) {
 	if p.Target.Strict() {
 		grid = append(grid, param{"struct checker *", "checker"})
 	}
-	p.code(b, fmt.Sprintf("INLINE void run(%s, struct heap *heap, ", join(grid, "%s %s", ", ")))
+	p.code(b, fmt.Sprintf("BODY void run(%s, struct heap *heap, ", join(grid, "%s %s", ", ")))
 	fmt.Fprintf(b, "\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
 	fmt.Fprintf(b, "%s void %s(const struct args *a, %s) {\n", exported, backend.Entry, join(grid, "%s %s", ", "))
 	fmt.Fprintf(b, "  struct heap heap = {0};\n  run(%s, &heap, %s);\n", join(grid, "%[2]s", ", "), join(p.params, "a->%[2]s", ", "))
@@ -72,7 +72,7 @@ func hostEntry(p *printer, b *strings.Builder, _ *kir.Kernel) {
 // openMPEntry passes arguments as scalars, which cost no copy, and nests the parallel region directly in the teams,
 // which lets clang start all the threads at once as CUDA does.
 func openMPEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
-	p.code(b, "INLINE void run(u64 group, u64 groups, u64 rank, u64 size, ptr shared, struct team *team, struct heap *heap, ")
+	p.code(b, "BODY void run(u64 group, u64 groups, u64 rank, u64 size, ptr shared, struct team *team, struct heap *heap, ")
 	fmt.Fprintf(b, "#pragma omp end declare target\n\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
 	fmt.Fprintf(b, "%s void %s(const struct args *a, const struct grid *g) {\n", exported, backend.Entry)
 	line := func(format string, args ...any) { fmt.Fprintf(b, format+"\n", args...) }

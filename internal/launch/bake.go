@@ -91,9 +91,11 @@ func (p *plan) family(s *Stream, seen facts) ([]*variant, error) {
 	wanted := []facts{general, {proved: general.proved, fit: general.fit, disjoint: !p.indirect}}
 	canStream := seen.disjoint && s.info.Host && slices.ContainsFunc(s.regions, func(r region) bool { return r.streams(0) })
 	for _, fit := range [][]bool{seen.fit, general.fit} { // larger sizes keep the proofs, but outgrow 32 bits
-		wanted = append(wanted, facts{seen.proved, fit, seen.disjoint, false})
-		if canStream {
-			wanted = append(wanted, facts{seen.proved, fit, true, true})
+		f := seen
+		f.fit, f.streaming = fit, false
+		wanted = append(wanted, f)
+		if f.streaming = true; canStream {
+			wanted = append(wanted, f)
 		}
 	}
 	var family []*variant

@@ -12,10 +12,10 @@ func (p *plan) nothingKnown() facts {
 	return facts{proved: make([]bool, len(p.prover.Checks)), fit: make([]bool, len(p.prover.Wide))}
 }
 
-// String returns f as a bundle stores it: digits for the checks, for the wide values, and for disjoint and streaming.
+// String returns f as a bundle stores it: digits for the checks, for the wide values, and for the rest.
 func (f facts) String() string {
 	var groups []string
-	for _, group := range [][]bool{f.proved, f.fit, {f.disjoint, f.streaming}} {
+	for _, group := range [][]bool{f.proved, f.fit, {f.disjoint, f.aligned, f.streaming}} {
 		digits := make([]byte, len(group))
 		for i, held := range group {
 			digits[i] = '0' + byte(bit(held))
@@ -32,10 +32,11 @@ func parseFacts(text string, like facts) (f facts, ok bool) {
 	for _, digit := range strings.ReplaceAll(text, "/", "") {
 		held = append(held, digit == '1')
 	}
-	if len(held) != checks+wide+2 {
+	if len(held) != checks+wide+3 {
 		return f, false
 	}
-	f = facts{held[:checks], held[checks : checks+wide], held[checks+wide], held[checks+wide+1]}
+	rest := held[checks+wide:]
+	f = facts{held[:checks], held[checks : checks+wide], rest[0], rest[1], rest[2]}
 	return f, f.String() == text
 }
 
@@ -47,7 +48,7 @@ func (f facts) merit() []int64 {
 		}
 		return n
 	}
-	return []int64{count(f.proved), bit(f.disjoint), bit(f.streaming), count(f.fit)}
+	return []int64{count(f.proved), bit(f.disjoint), bit(f.aligned), bit(f.streaming), count(f.fit)}
 }
 
 // baked returns the best variant in the bundle for a launch of which now holds, on a device that has no compiler.
@@ -63,7 +64,7 @@ func (p *plan) baked(s *Stream, label string, now facts) (*variant, error) {
 	var allowed []facts
 	for _, text := range s.info.Baked.Variants(p.general.Text) {
 		f, ok := parseFacts(text, now)
-		if ok && implies(now.proved, f.proved) && implies(now.fit, f.fit) && (now.disjoint || !f.disjoint) && (now.streaming || !f.streaming) {
+		if ok && now.imply(&f) && (now.streaming || !f.streaming) {
 			allowed = append(allowed, f)
 		}
 	}

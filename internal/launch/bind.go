@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/capture"
+	"github.com/grainhpc/grain/internal/emit"
 	"github.com/grainhpc/grain/internal/fault"
 	"github.com/grainhpc/grain/internal/opt"
 )
@@ -119,6 +120,21 @@ func (s *Stream) disjoint() bool {
 		}
 	}
 	return true
+}
+
+// aligned reports whether every wide region starts where the widest access can. Only memory from elsewhere may not.
+func (s *Stream) aligned() bool {
+	for i := range s.regions {
+		if r := &s.regions[i]; r.wide() && r.device%emit.WidestAccess != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// wide reports whether r is a view whose elements, such as complex numbers, can be moved in accesses of the widest kind.
+func (r *region) wide() bool {
+	return r.kind == capture.ViewData && r.shape.Size > 0 && r.shape.Size%emit.WidestAccess == 0
 }
 
 // named adds a kernel's label to an error of its launch.

@@ -23,6 +23,7 @@ type variant struct {
 type facts struct {
 	proved, fit []bool // for each of the prover's checks and wide values
 	disjoint    bool   // no region that is written overlaps another
+	aligned     bool   // on a device, views of wide elements start where the widest access can
 	streaming   bool   // the outputs are too large to stay in the cache
 }
 
@@ -50,7 +51,12 @@ func intersect(held, other []bool) {
 }
 
 func (f *facts) allow(v *variant) bool {
-	return implies(f.proved, v.proved) && implies(f.fit, v.fit) && (f.disjoint || !v.disjoint) && f.streaming == v.streaming
+	return f.imply(&v.facts) && f.streaming == v.streaming
+}
+
+// imply reports whether code that assumes other is right for a launch of which f holds.
+func (f *facts) imply(other *facts) bool {
+	return implies(f.proved, other.proved) && implies(f.fit, other.fit) && (f.disjoint || !other.disjoint) && (f.aligned || !other.aligned)
 }
 
 // variant returns the source for the stream's bound kernel, whose plan is p and whose regions have been found.
@@ -61,11 +67,11 @@ func (p *plan) variant(s *Stream, label string, g backend.Grid) (*variant, error
 		p.prover = opt.NewProver(p.kernel, narrowing(s.info))
 		p.proverFeed = p.newFeed(&p.prover.Program)
 	}
-	now := facts{disjoint: !p.indirect && s.disjoint()}
+	now := facts{disjoint: !p.indirect && s.disjoint(), aligned: !s.info.Host && s.aligned()}
 	for i := 0; i < len(s.regions) && now.disjoint && s.info.Host; i++ {
 		now.streaming = now.streaming || s.regions[i].streams(large(s.info))
 	}
-	s.key = append(p.proverFeed.read(s, g), bit(now.disjoint), bit(now.streaming))
+	s.key = append(p.proverFeed.read(s, g), bit(now.disjoint), bit(now.aligned), bit(now.streaming))
 	if v := p.chosen.get(s.key); v != nil {
 		return *v, nil
 	}
@@ -119,7 +125,7 @@ func (p *plan) existing(now *facts) (lesser *variant) {
 	for _, v := range p.variants {
 		switch {
 		case !now.allow(v):
-		case implies(v.proved, now.proved) && v.disjoint == now.disjoint:
+		case implies(v.proved, now.proved) && v.disjoint == now.disjoint && v.aligned == now.aligned:
 			return v
 		case len(p.variants) >= maxExactVariants && (lesser == nil || implies(v.proved, lesser.proved)):
 			lesser = v
@@ -176,11 +182,12 @@ func (p *plan) generate(s *Stream, f facts, streamFrom int, label *string) (*var
 	if err != nil {
 		return nil, err
 	}
-	opts := emit.Options{Target: s.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Stream: map[int]bool{}}
+	opts := emit.Options{Target: s.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}, Stream: map[int]bool{}}
 	for _, r := range s.regions {
 		// A compiler may move the accesses of a restrict pointer across barriers and fences.
 		exchanged := (p.Orders || r.access&opt.Atomically != 0) && r.access&opt.Read != 0 && r.access&opt.Written != 0
 		opts.Restrict[r.input] = f.disjoint && !exchanged
+		opts.Aligned[r.input] = f.aligned && r.wide()
 		opts.Stream[r.input] = f.streaming && r.streams(streamFrom)
 	}
 	v := &variant{facts: f, Source: emit.Kernel(k, opts)}

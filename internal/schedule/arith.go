@@ -43,7 +43,7 @@ func newDivisor(by int) divisor {
 // split returns the quotient and remainder of 0 <= n < maxDividend.
 func (d divisor) split(n int) (quotient, remainder int) {
 	q := uint32(uint64(uint32(n)<<1)*uint64(d.magic)>>32) >> (d.shift & 31)
-	return int(q), int(uint32(n) - q*uint32(d.by))
+	return int(q), machine.Within(int(uint32(n)-q*uint32(d.by)), 0, d.by)
 }
 
 func sizeOf[T any]() int {

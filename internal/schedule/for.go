@@ -84,6 +84,7 @@ func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, poi
 		threads, steps = threads/2, 1
 	}
 	threads = n.cutForDevice(info, l, p, points, threads, steps)
+	n.single = n.tiles <= info.MaxGroups
 	return backend.Grid{Groups: min(n.tiles, info.MaxGroups), Threads: threads}
 }
 

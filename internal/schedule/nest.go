@@ -30,6 +30,7 @@ type nest struct {
 	threads      [launch.MaxRank]divisor
 	steps, along int
 	march        bool // a thread's steps are adjacent, rather than a box apart
+	single       bool // there is a group for each tile
 }
 
 // arrange orders the loops of a range that is not empty, and folds those that are contiguous.

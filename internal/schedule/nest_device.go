@@ -68,7 +68,7 @@ func (n *nest) chooseSteps(p *launch.Profile, steps int) {
 	}
 }
 
-// visitThread is visit on a device, where the groups stride through the tiles.
+// visitThread is visit on a device.
 func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 	depth, steps, along := machine.Const(n.depth), machine.Const(n.steps), machine.Const(n.along)
 
@@ -87,7 +87,7 @@ func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 		gap = machine.Const(gap) // the steps become offsets in the instructions that load and store
 	}
 
-	for tile := t.Group; tile < n.tiles; tile += t.Groups {
+	n.eachTile(t, func(tile int) {
 		at, inside := n.origin(tile), true
 		machine.Unrolled(depth, func(j int) {
 			at[j] += place[j]
@@ -96,7 +96,7 @@ func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 			}
 		})
 		if !inside {
-			continue
+			return
 		}
 		p, x := n.line(at, along), at[along]
 		if steps == 1 || x >= 0 && x+(steps-1)*gap < n.extent[along] {
@@ -110,7 +110,7 @@ func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 			} else {
 				machine.Abreast(steps, step)
 			}
-			continue
+			return
 		}
 		end := min(x+steps*gap, n.extent[along])
 		for x < 0 {
@@ -120,5 +120,17 @@ func (n *nest) visitThread(t machine.Thread, f func(p Point)) {
 			n.move(&p, along, x)
 			f(p)
 		}
+	})
+}
+
+// eachTile calls f for the tiles of the thread's group. Where that is one, there is no loop: a compiler would unroll it,
+// and spend registers on all that it could move out of it.
+func (n *nest) eachTile(t machine.Thread, f func(tile int)) {
+	if machine.Const(n.single) {
+		f(t.Group)
+		return
+	}
+	for tile := t.Group; tile < n.tiles; tile += t.Groups {
+		f(tile)
 	}
 }

@@ -8,6 +8,12 @@ INLINE u32 wrapped(u32 x) { __asm__("" : "+r"(x)); return x; }
 #else
 #define wrapped(x) (u32)(x)
 #endif
+// clang forgets restrict in a function that must be inlined, since it does so before it can see where pointers come from.
+#ifdef __clang__
+#define BODY static inline
+#else
+#define BODY INLINE
+#endif
 // gcc's plain hint means one time in ten. A loop with a few checks would then seem too short to keep its values in registers.
 #if __GNUC__ >= 9
 #define unlikely(x) __builtin_expect_with_probability(x, 0, 0.9999)
