@@ -24,12 +24,13 @@ template <class F> double timed(F f) { return timed(reps, f, [] {}); }
 template <class F> double per_call(int calls, F f) { return timed([&] { for (int c = 0; c < calls; ++c) f(); }) / calls; }
 template <class V> auto host(const V& v) { return K::create_mirror_view_and_copy(K::HostSpace(), v); }
 template <class V> void poison(const V& v) { K::deep_copy(v, -7); }
-template <class V> V randomized(V v, u64 s) {  // fills in memory order
+// Static, since nvcc keeps the host side of a KOKKOS_LAMBDA in each file: a copy merged by the linker calls a null pointer.
+template <class V> static V randomized(V v, u64 s) {  // fills in memory order
   double* p = v.data();
   K::parallel_for(Range(0, v.span()), KOKKOS_LAMBDA(int i) { p[i] = real(s, i); });
   return v;
 }
-inline Vec<double> random_vec(int n, u64 s) { return randomized(Vec<double>("v", n), s); }
+static inline Vec<double> random_vec(int n, u64 s) { return randomized(Vec<double>("v", n), s); }
 
 // A file adds its group to the program by defining one of these: static Group group("name", run);
 struct Group {
