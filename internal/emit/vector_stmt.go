@@ -251,11 +251,13 @@ func (p *printer) vectorStore(s *kir.Value) {
 
 // storeWhole stores x as the n-th vector of t from lane 0's address.
 func (p *printer) storeWhole(address *kir.Value, t kir.Type, n int, x string) {
-	how := "store"
-	if region := address.Base(); t.Size() >= 4 && region.Op == kir.Param && p.Stream[int(region.Aux)] {
-		how, p.streams = "stream", true
+	wholeLines := int(p.Of(address).Step)*p.parts*p.width()%opt.CacheLine == 0
+	if region := address.Base(); t.Size() >= 4 && wholeLines && region.Op == kir.Param && p.Stream[int(region.Aux)] {
+		p.streams = true
+		p.line("stream_%s(%s, %d, %s);", t.Unsigned(), p.text(address), n, x)
+		return
 	}
-	p.line("%s_%s(%s, %s);", how, t.Unsigned(), p.start(address, t, n), x)
+	p.line("store_%s(%s, %s);", t.Unsigned(), p.start(address, t, n), x)
 }
 
 // storeRecords prints a run of stores that [opt.Shapes.Record] found. Each pass zips the first half of the vectors with

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"cmp"
+
 	"github.com/grainhpc/grain/internal/kir"
 	"github.com/grainhpc/grain/internal/machine"
 )
@@ -15,6 +17,9 @@ const longHash = 16
 // longPath is the cycles from which a path of dependent operations is as long, as through several functions of math.
 const longPath = 200
 
+// longLine is the cost of a line's points from which memory keeps up with them, however it is written.
+const longLine = 400
+
 // FirstCount returns the number of lanes that a region most likely gets, where a vector has width lanes.
 func FirstCount(width int, mode machine.LaneMode) int {
 	if mode == machine.Accumulating {
@@ -27,20 +32,46 @@ func FirstCount(width int, mode machine.LaneMode) int {
 // Checks are not weighed, so the answer, and with it the order of a reduction, does not depend on which get proved.
 func Count(region *kir.Value, width int, mode machine.LaneMode) int {
 	w := weigher{Shapes: FindShapes(region), width: width, mode: mode, seen: map[*kir.Value]bool{}, ready: map[*kir.Value]int{}}
-	w.live = liveness(&kir.Block{Stmts: []*kir.Value{region}}, region.Phis)
+	w.live, w.loaded = liveness(&kir.Block{Stmts: []*kir.Value{region}}, region.Phis), map[*kir.Value]bool{}
 	w.block(region.Body, 1, false)
 	if w.illegal || 4*w.vector >= 3*w.scalar*float64(width) {
 		return 1
 	}
-	// Several vectors in flight hide the latency of a chain of dependent operations, for as long as they fit in registers.
+	return max(w.vectorsInFlight()*width, w.lanesInLine())
+}
+
+// vectorsInFlight hide the latency of a chain of dependent operations, for as long as they fit in registers.
+func (w *weigher) vectorsInFlight() int {
 	switch {
-	case mode == machine.Accumulating && w.longest <= 32:
-		return 4 * width
+	case w.mode == machine.Accumulating && w.longest <= 32:
+		return 4
 	case 0 < w.chain && w.chain <= 32 && w.longest <= 128, w.widenings >= longHash,
 		w.latency >= longPath && 2*float64(w.latency) >= w.longest:
-		return 2 * width
+		return 2
 	}
-	return width
+	return 1
+}
+
+// lanesInLine returns the lanes with which the outputs get whole lines of the cache, so that they can be streamed.
+// It leaves out those that take too much computing for that to matter.
+func (w *weigher) lanesInLine() (most int) {
+	if w.mode != machine.Independent || w.exchanges || w.width < 4 {
+		return 0
+	}
+	for _, out := range w.outputs {
+		lanes := CacheLine / out.step
+		if !w.loaded[out.region] && out.runs == w.mostRuns && out.turn*float64(lanes/w.width) <= longLine {
+			most = max(most, lanes)
+		}
+	}
+	return most
+}
+
+// An output is a store by all lanes, side by side, of at least 32 bits each.
+type output struct {
+	region     *kir.Value
+	step       int
+	runs, turn float64 // of its loop: how many, and the cost of one
 }
 
 type weigher struct {
@@ -55,6 +86,11 @@ type weigher struct {
 	chain          float64 // the same, of the loops that carry a floating-point value in each lane
 	widenings      int     // that all the lanes compute
 
+	outputs   []output
+	mostRuns  float64 // of any block
+	loaded    map[*kir.Value]bool
+	exchanges bool // the lanes pass each other values, which takes longer with more of them
+
 	ready   map[*kir.Value]int // the cycle in which a value that varies can be known
 	latency int                // the latest of those
 }
@@ -64,6 +100,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 	if b == nil {
 		return 0
 	}
+	w.mostRuns = max(w.mostRuns, runs)
 	var weigh func(v *kir.Value)
 	weigh = func(v *kir.Value) {
 		if w.seen[v] || !w.live[v] || v.Pin < w.region.ID {
@@ -90,6 +127,15 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave ||
 			w.mode != machine.Independent && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0
 		switch s.Op {
+		case kir.LaneXor:
+			w.exchanges = true
+		case kir.Load:
+			w.loaded[s.Args[0].Base()] = true
+		case kir.Store:
+			whole := !masked && s.Args[1].Type.Size() >= 4 && (w.Contiguous(s) || w.Record(s) != nil)
+			if region := s.Args[0].Base(); whole && region.Op == kir.Param {
+				w.outputs = append(w.outputs, output{region: region, step: int(w.Of(s.Args[0]).Step), runs: runs})
+			}
 		case kir.Loop:
 			w.loop(s, runs, masked)
 		case kir.If: // a lane alone takes one side, and a vector that splits takes both
@@ -129,7 +175,11 @@ func (w *weigher) time(v *kir.Value) {
 }
 
 func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
+	first := len(w.outputs)
 	turn := w.block(s.Body, runs*turns, masked)
+	for i := first; i < len(w.outputs); i++ {
+		w.outputs[i].turn = cmp.Or(w.outputs[i].turn, turn)
+	}
 	w.longest = max(w.longest, turn)
 	for _, phi := range s.Phis {
 		if w.live[phi] && phi.Type.IsFloat() && w.Of(phi).Varying {

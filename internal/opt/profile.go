@@ -72,10 +72,11 @@ type slopeKey struct {
 // curved is the slope of what is not affine.
 const curved register = -1
 
-const (
-	loopTurns = 100 // taken for a loop whose count is unknown
-	cacheLine = 64
-)
+// loopTurns is taken for a loop whose count is unknown.
+const loopTurns = 100
+
+// CacheLine is the bytes in a line of the host's cache.
+const CacheLine = 64
 
 // NewProfiler prepares the profiles of a cleaned kernel.
 func NewProfiler(k *kir.Kernel) *Profiler {
@@ -279,7 +280,7 @@ func (p *Profiler) Profile(r Results, rank int) Profile {
 		for i := range p.accesses {
 			a := &p.accesses[i]
 			if bytes, ok := distance(a, d); ok {
-				near[d] += float64(a.weight * min(bytes, cacheLine))
+				near[d] += float64(a.weight * min(bytes, CacheLine))
 				far[d] += float64(a.weight) * float64(bytes)
 			}
 		}
@@ -299,7 +300,7 @@ func (p *Profiler) Profile(r Results, rank int) Profile {
 		a := &p.accesses[i]
 		first, _ := distance(a, order[0])
 		second, _ := distance(a, order[min(1, rank-1)])
-		out.Transposes = out.Transposes || first > cacheLine && second == a.size
+		out.Transposes = out.Transposes || first > CacheLine && second == a.size
 	}
 	for outer := range rank {
 		for inner := range rank {

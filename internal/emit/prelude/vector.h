@@ -131,16 +131,17 @@ DEFINE_SCATTERED(u8) DEFINE_SCATTERED(u16)
 DEFINE_NATIVE(u32, 32, d)
 DEFINE_NATIVE(u64, 64, q)
 
-// A streaming store does not read the line that it overwrites. It needs alignment, and a fence before the kernel ends.
+// A streaming store does not read the line that it overwrites, and needs a fence before the kernel ends. It is the n-th of a run
+// that must fill whole lines: on Zen 3, half lines make a stencil take 1.7 times as long as ordinary stores do.
 #if WIDTH >= 4
 #define DEFINE_STREAM(T)                                                       \
-  INLINE void stream_##T(ptr p, T##v x) {                                      \
-    if (unlikely((u64)p % sizeof x)) store_##T(p, x);                          \
-    else __asm__ volatile("vmovntdq %1, %0" : "=m"(*(T##v *)p) : "v"(x));      \
+  INLINE void stream_##T(ptr p, int n, T##v x) {                               \
+    if (unlikely((u64)p % 64)) store_##T(p + n * sizeof x, x);                 \
+    else __asm__ volatile("vmovntdq %1, %0" : "=m"(((T##v *)p)[n]) : "v"(x));  \
   }
 #define end_streams() __asm__ volatile("sfence" : : : "memory")
 #else
-#define DEFINE_STREAM(T) INLINE void stream_##T(ptr p, T##v x) { store_##T(p, x); }
+#define DEFINE_STREAM(T) INLINE void stream_##T(ptr p, int n, T##v x) { store_##T(p + n * sizeof x, x); }
 #define end_streams()
 #endif
 DEFINE_STREAM(u32)
