@@ -151,6 +151,9 @@ const (
 // NoWrap is the Aux of signed arithmetic that is known not to overflow.
 const NoWrap = 1
 
+// FromInt is the Text of a Param of type F64 whose input is an I64, which the launch converts.
+const FromInt = "fromint"
+
 // Streaming is the Aux of a Store whose bytes will not be read again soon.
 const Streaming = 1
 

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 
@@ -12,6 +13,7 @@ import (
 // arguments says where a launch finds those of a variant, by their kind.
 type arguments struct {
 	words, others []argument // read from Go's memory: those of 8 bytes, and the rest
+	converted     []argument // ints there, and float64s in the kernel
 	regions       []argument // the addresses of the plan's
 	builtins      []argument
 }
@@ -29,6 +31,8 @@ func (p *plan) newArguments(args []emit.Arg) (all arguments) {
 			all.builtins = append(all.builtins, argument{offset: a.Offset, n: int(v.Aux)})
 		case v.Op == kir.Param && v.Type == kir.Ptr:
 			all.regions = append(all.regions, argument{offset: a.Offset, n: slices.Index(p.regions, int(v.Aux))})
+		case v.Op == kir.Param && v.Text == kir.FromInt:
+			all.converted = append(all.converted, argument{a.Offset, p.inputs[v.Aux].At, 8})
 		case v.Op == kir.Param && p.inputs[v.Aux].Size == 8:
 			all.words = append(all.words, argument{a.Offset, p.inputs[v.Aux].At, 8})
 		default:
@@ -44,6 +48,9 @@ func (s *Stream) pack(v *variant) ([]byte, error) {
 	words, slots := s.args, s.slots
 	for _, a := range v.arguments.words {
 		words[a.offset>>3] = *(*uint64)(slots.Address(a.at))
+	}
+	for _, a := range v.arguments.converted {
+		words[a.offset>>3] = math.Float64bits(float64(*(*int64)(slots.Address(a.at))))
 	}
 	for _, a := range v.arguments.regions {
 		words[a.offset>>3] = uint64(s.regions[a.n].device)

@@ -33,6 +33,9 @@ func (s *sketch) clear(i *kir.Value) {
 	s.Emit(kir.Store, kir.Void, s.Offset(s.data, i, 8), s.Float(kir.F64, 0))
 }
 
+// single stores x to element i of the region, taken as one of float32.
+func (s *sketch) single(i, x *kir.Value) { s.Emit(kir.Store, kir.Void, s.Offset(s.data, i, 4), x) }
+
 func (s *sketch) when(c *kir.Value, then func()) { s.Emit(kir.If, kir.Void, c).Body = s.Nest(then) }
 
 // count is for j := from; j < to; j += step.
@@ -111,6 +114,19 @@ func TestDeadCode(t *testing.T) {
 	}
 }
 
+func TestPreconvertStaysWithinTheArguments(t *testing.T) {
+	const ints = mostParams - 11 // with the region, that leaves room for ten
+	s := newSketch()
+	for i := range ints {
+		s.Emit(kir.Store, kir.Void, s.data, s.Convert(kir.F64, s.Pure(kir.Param, kir.I64, int64(3+i), "")))
+	}
+	count := map[string]int{}
+	s.cleaned(t).Body.Walk(func(store *kir.Value) { count[store.Args[1].Text]++ })
+	if count[kir.FromInt] != 10 || count[""] != ints-10 {
+		t.Errorf("the launch converts %d ints and the kernel %d, want 10 and %d", count[kir.FromInt], count[""], ints-10)
+	}
+}
+
 func TestVariantDropsChecksAndNarrows(t *testing.T) {
 	s := newSketch()
 	s.clear(s.plus(s.point(), 1))
@@ -146,6 +162,10 @@ func TestLaneCount(t *testing.T) {
 		want int
 	}{
 		{"contiguous stores", machine.Independent, func(s *sketch, lane *kir.Value) { s.clear(lane) }, 8},
+		{"half a line of output", machine.Independent, func(s *sketch, lane *kir.Value) { s.single(lane, s.Float(kir.F32, 0)) }, 16},
+		{"half a line, in place", machine.Independent, func(s *sketch, lane *kir.Value) {
+			s.single(lane, s.Op(kir.Neg, s.Emit(kir.Load, kir.F32, s.Offset(s.data, lane, 4))))
+		}, 8},
 		{"scattered stores", machine.Independent, func(s *sketch, lane *kir.Value) { s.clear(s.Op(kir.Mul, lane, s.n)) }, 1},
 		{"a fence", machine.Independent, func(s *sketch, lane *kir.Value) { s.clear(lane); s.Emit(kir.Fence, kir.Void) }, 1},
 		{"one place, in order", machine.Ordered, func(s *sketch, lane *kir.Value) {

@@ -25,6 +25,7 @@ type pass struct {
 var (
 	cleaning = []pass{
 		{"deadcode", deadcode},
+		{"preconvert", preconvert}, // after that, since it counts the arguments that are left
 	}
 	finishing = []pass{
 		{"assume", assume}, // first, since the assumptions name the values of the cleaned kernel

@@ -112,3 +112,10 @@ func TestFailureInContiguousRangeNamesItsPoint(t *testing.T) {
 		}
 	})
 }
+
+// The launch converts a captured int for the kernel, which may need the int as well.
+func TestCapturedIntAsAFloat(t *testing.T) {
+	for _, k := range []int{0, -3, 1<<53 + 1, 1<<53 + 3, math.MaxInt, math.MinInt} {
+		asPlainGo(t, func(i int) int { return int(math.Float64bits(float64(k))) ^ (k + i) })
+	}
+}
