@@ -40,8 +40,9 @@ func (k forKernel) Run(t machine.Thread) { k.each(t, func(p Point) { k.body.Do(p
 
 // A sweep visits independent points.
 type sweep struct {
-	nest   nest
-	shares Shares
+	nest     nest
+	shares   Shares
+	resident int // the fewest groups that a multiprocessor should have room for, or 0
 }
 
 func (w *sweep) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int) (backend.Grid, error) {
@@ -75,8 +76,15 @@ func (w *sweep) cutForHost(info *backend.Info, l *Loop, p *launch.Profile, point
 func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
 	n := &w.nest
 	n.arrange(l, p)
+	most := forSteps
+	if p.Neighbors && n.depth > 1 {
+		most = stencilSteps
+	}
+	threads, steps := min(groupThreads, info.MaxThreads), stepsFor(p, most)
+	if spareRegisters(info, p, points, steps) {
+		w.resident = 1
+	}
 	// Small groups spread a short range over all multiprocessors, and let those with a heavy body retire sooner.
-	threads, steps := min(groupThreads, info.MaxThreads), stepsFor(p, forSteps)
 	if steps == 1 && threads > fewestThreads {
 		threads /= 2
 	}
@@ -89,7 +97,7 @@ func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, poi
 }
 
 func (w *sweep) each(t machine.Thread, f func(p Point)) {
-	machine.Bounds(groupThreads, 0)
+	machine.Bounds(groupThreads, machine.Const(w.resident))
 	w.shares.Each(t, func(share int) {
 		machine.Lanes(machine.Independent, func(lane, lanes int) { w.nest.visit(t, share, lane, lanes, f) })
 	})

@@ -131,8 +131,11 @@ func (n *nest) cutFixed(info *backend.Info, l *Loop, p *launch.Profile, points, 
 func (n *nest) cutResident(info *backend.Info, l *Loop, p *launch.Profile, points, threads, steps int) backend.Grid {
 	n.arrange(l, p)
 	groups := groupsPerUnit * info.Units
-	if steps == 1 {
+	switch {
+	case steps == 1:
 		groups *= 3 // whole waves whether 2, 3, 4, 6 or 8 groups are resident, and several of them to even out the load
+	case steps*p.Bytes >= bytesInFlight/2:
+		groups /= 2 // they keep memory busy, and leave fewer results to join: 2% of a sum of 512 MiB on an H200
 	}
 	threads = n.cutForDevice(info, l, p, points, threads, steps)
 	if steps > 1 && n.tiles <= 4 {

@@ -41,6 +41,8 @@ const (
 	bytesInFlight = 128
 	// forSteps and reduceSteps are the most points that a thread takes at once.
 	forSteps, reduceSteps = 4, 8
+	// stencilSteps spread the cost of a column's first two planes. On an H200, eight are 3% faster than four.
+	stencilSteps = 8
 	// collectiveShared is the most on-chip memory that a collective takes before it uses the device's instead.
 	collectiveShared = 32 << 10
 	// reservedShared is left for the words that a kernel keeps on chip beside its data.
@@ -121,4 +123,10 @@ func stepsFor(p *launch.Profile, most int) int {
 		steps = min(steps, bytesInFlight/max(p.Bytes, 1))
 	}
 	return floorPow2(steps)
+}
+
+// spareRegisters reports whether a device's For has no use for more than a group on each multiprocessor: either it has few
+// threads, or each asks enough of memory. On an H200, the registers then make nbody and lbm 4% faster.
+func spareRegisters(info *backend.Info, p *launch.Profile, points, steps int) bool {
+	return p.Loops && points <= groupThreads*info.Units || steps == 1 && p.Bytes > bytesInFlight
 }
