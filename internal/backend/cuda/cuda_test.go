@@ -265,11 +265,17 @@ func TestPinned(t *testing.T) {
 	}
 }
 
+var cuMemGetInfo = declare("cuMemGetInfo_v2")
+
 func TestOutOfMemory(t *testing.T) {
 	r := open(t)
-	most := r.d.capacity / 5 * 3
+	var free, total int // other programs may be using the GPU
+	must(t, r.d.do(func() error {
+		return cuMemGetInfo.call(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	}))
+	most := free / 5 * 3
 	p := r.alloc(most)
-	for _, n := range []int{most, math.MaxInt} {
+	for _, n := range []int{total - most/2, math.MaxInt} {
 		if _, err := r.d.Alloc(n); !errors.Is(err, backend.ErrOutOfMemory) {
 			t.Fatalf("%d bytes: got %v", n, err)
 		}

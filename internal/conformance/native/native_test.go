@@ -78,6 +78,21 @@ func TestAddressAndBorrow(t *testing.T) {
 	})
 }
 
+// A device moves 16 bytes at once where it can. Another library's memory need only be aligned as Go aligns the element.
+func TestWideElementsAtAnyAddress(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		other := library(t, s)
+		theirs := sure(grain.Upload(other, "theirs", []int{0, 1, 2, 3, 4, 5}))
+		must(t, other.Fence())
+		for start := range 2 {
+			pairs := sure(grain.Borrow[grain.View1[[2]int]](s, "pairs", sure(addressOf(other, theirs.Slice(0, start, 6))), grain.LayoutRight, 2))
+			must(t, grain.For(s, pairs.Range(), func(i int) { pairs.Set(i, [2]int{pairs.At(i)[1], pairs.At(i)[0]}) }))
+			must(t, s.Fence())
+		}
+		graintest.Equal(t, theirs, grain.Wrap1([]int{1, 3, 0, 4, 2, 5}))
+	})
+}
+
 func TestHostCodeWorksInOrder(t *testing.T) {
 	graintest.Run(t, func(t *testing.T, s *grain.Space) {
 		if !s.IsHost() {
