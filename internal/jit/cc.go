@@ -32,6 +32,7 @@ type CC struct {
 	path      string
 	given     []string // the arguments in $CC
 	flags     []string
+	dir       string // to run in, if not the program's own
 	machine   string // of its recipes
 	identity  string
 	timeLimit time.Duration
@@ -153,6 +154,7 @@ func (c *CC) run(source string, args []string) ([]byte, error) {
 	defer cancel()
 	var log head
 	cmd := exec.CommandContext(ctx, c.path, slices.Concat(args, []string{"-o", out})...)
+	cmd.Dir = c.dir
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir) // a compiler that is killed leaves its files behind
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(source), &log, &log
 	cmd.WaitDelay = time.Second

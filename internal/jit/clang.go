@@ -3,10 +3,12 @@ package jit
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // The versions of clang whose offloading is looked for by name, newest first.
@@ -46,6 +48,10 @@ func FindClang(name string) (path string, err error) {
 // NewOffloader returns the clang at path, with the flags that select a target.
 // What it builds finds the OpenMP libraries that were installed beside it.
 func NewOffloader(path, target string, flags []string) (*Offloader, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
 	real, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil, err
@@ -79,14 +85,42 @@ func (o *Offloader) Compile(cache *Cache, source string, extra ...string) ([]byt
 
 // run gives clang a file, since it reads the source once for the host and once for the device.
 func (o *Offloader) run(source string, args []string) ([]byte, error) {
-	f, err := os.CreateTemp("", "grain-*.c")
+	dir, err := os.MkdirTemp("", "grain-")
+	file := filepath.Join(dir, filepath.Base(dir)+".c")
 	if err == nil {
-		defer os.Remove(f.Name())
-		_, err = f.WriteString(source)
-		err = errors.Join(err, f.Close())
+		defer os.RemoveAll(dir)
+		err = os.WriteFile(file, []byte(source), 0o600)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("has no file to read: %w", err)
 	}
-	return o.cc.run("", append(slices.Clip(args), f.Name()))
+	args = append(slices.Clip(args), file)
+	if strings.HasPrefix(o.target, "sm_") {
+		return o.runForNVIDIA(dir, args)
+	}
+	return o.cc.run("", args)
+}
+
+// runForNVIDIA has the linker leave its PTX in dir, to see whether that can be assembled as usual.
+func (o *Offloader) runForNVIDIA(dir string, args []string) ([]byte, error) {
+	cc := o.cc
+	cc.dir = dir
+	code, err := cc.run("", append(slices.Clip(args), "-Wl,--save-temps"))
+	if err != nil {
+		return nil, err
+	}
+	files, err := fs.Glob(os.DirFS(dir), "*.s")
+	if err != nil || len(files) == 0 {
+		return nil, errors.New("left no PTX with --save-temps, which is needed to avoid a fault of NVIDIA's assembler")
+	}
+	for _, name := range files {
+		ptx, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			return nil, fmt.Errorf("left PTX that cannot be read: %w", err)
+		}
+		if misassembled(ptx) {
+			return cc.run("", append(args, "-Xcuda-ptxas", unoptimised))
+		}
+	}
+	return code, nil
 }

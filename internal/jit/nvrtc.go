@@ -36,7 +36,11 @@ func (n *NVRTC) Compile(cache *Cache, arch, source string) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("loading NVRTC: %w", err)
 		}
-		return lib.compile(source, flags)
+		cubin, ptx, err := lib.compile(source, flags)
+		if err == nil && misassembled(ptx) {
+			cubin, _, err = lib.compile(source, append(slices.Clip(flags), "--ptxas-options="+unoptimised))
+		}
+		return cubin, err
 	})
 }
 
@@ -44,7 +48,7 @@ func (n *NVRTC) Compile(cache *Cache, arch, source string) ([]byte, error) {
 var nvrtcs sync.Map
 
 type nvrtcLib struct {
-	version, create, destroy, build, logSize, log, cubinSize, cubin, errorString ffi.Func
+	version, create, destroy, build, logSize, log, cubinSize, cubin, ptxSize, ptx, errorString ffi.Func
 
 	speedups []string // flags that this version has, and that do not change the code
 }
@@ -68,7 +72,7 @@ func (n *NVRTC) load() (*nvrtcLib, error) {
 		"nvrtcVersion": &l.version, "nvrtcGetErrorString": &l.errorString,
 		"nvrtcCreateProgram": &l.create, "nvrtcDestroyProgram": &l.destroy, "nvrtcCompileProgram": &l.build,
 		"nvrtcGetProgramLogSize": &l.logSize, "nvrtcGetProgramLog": &l.log,
-		"nvrtcGetCUBINSize": &l.cubinSize, "nvrtcGetCUBIN": &l.cubin,
+		"nvrtcGetCUBINSize": &l.cubinSize, "nvrtcGetCUBIN": &l.cubin, "nvrtcGetPTXSize": &l.ptxSize, "nvrtcGetPTX": &l.ptx,
 	} {
 		if *f, err = so.Func(name); err != nil {
 			return nil, err
@@ -82,12 +86,12 @@ func (n *NVRTC) load() (*nvrtcLib, error) {
 	return l, nil
 }
 
-func (l *nvrtcLib) compile(source string, flags []string) ([]byte, error) {
+func (l *nvrtcLib) compile(source string, flags []string) (cubin, ptx []byte, err error) {
 	var program uintptr
 	status := l.create.Call(uintptr(unsafe.Pointer(&program)),
 		uintptr(unsafe.Pointer(ffi.CString(source))), uintptr(unsafe.Pointer(ffi.CString("kernel.cu"))), 0, 0, 0)
 	if err := l.check("nvrtcCreateProgram", status); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer func() { l.destroy.Call(uintptr(unsafe.Pointer(&program))) }()
 
@@ -97,14 +101,17 @@ func (l *nvrtcLib) compile(source string, flags []string) ([]byte, error) {
 	}
 	build := func() { status = l.build.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&options[0]))) }
 	if err := ffi.KeepSignals(build); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	runtime.KeepAlive(options)
 	if err := l.check("nvrtcCompileProgram", status); err != nil {
 		log, _ := l.output("nvrtcGetProgramLog", program, l.logSize, l.log)
-		return nil, fmt.Errorf("%w%s", err, head(log[:min(len(log), logBytes)]))
+		return nil, nil, fmt.Errorf("%w%s", err, head(log[:min(len(log), logBytes)]))
 	}
-	return l.output("nvrtcGetCUBIN", program, l.cubinSize, l.cubin)
+	if cubin, err = l.output("nvrtcGetCUBIN", program, l.cubinSize, l.cubin); err == nil {
+		ptx, err = l.output("nvrtcGetPTX", program, l.ptxSize, l.ptx)
+	}
+	return cubin, ptx, err
 }
 
 // output reads one of a program's results, through the pair of functions that give its size and its bytes.

@@ -119,3 +119,12 @@ func TestCapturedIntAsAFloat(t *testing.T) {
 		asPlainGo(t, func(i int) int { return int(math.Float64bits(float64(k))) ^ (k + i) })
 	}
 }
+
+// NVIDIA's assembler takes each of these for a rotation. They are apart, so that one's remedy does not hide another.
+func TestShiftsThatAreNoRotation(t *testing.T) {
+	spread := func(i int) int { return i*-0x61c8864680b583eb ^ i>>1 }
+	asPlainGo(t, func(i int) int { x := spread(i); return x>>1 + x<<63 })
+	asPlainGo(t, func(i int) int { x := uint(spread(i)); return int(x<<32 - x>>32) })
+	asPlainGo(t, func(i int) int { x := uint(spread(i)); return int(x/(1<<61) - 8*x) })
+	asPlainGo(t, func(i int) int { x := spread(i); return 2*x + pick(x < 0, -1, 0) })
+}
