@@ -43,8 +43,9 @@ func identify(path string) (string, error) {
 }
 
 // An entry is the magic string, a SHA-256 of the key and the code, and the code.
+// The string is part of each key too, so its number must rise whenever a recipe comes to be built in another way.
 const (
-	magic       = "grain/1\n"
+	magic       = "grain/2\n"
 	headerBytes = len(magic) + sha256.Size
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// NVIDIA's assembler, in CUDA 12.6 and 13.0, turns x<<k ± x>>(64-k) into a rotation whatever the sign, and also where
+// NVIDIA's assembler, in CUDA 12.6 and 13.0, turns x<<k ± x>>(64-k) into a rotation, even where it is a difference or
 // the right shift is arithmetic. Compilers make such shifts of products, quotients and comparisons too, so only the PTX shows
-// whether a kernel has them. The one that does is assembled again with this option, the only one that is known to help.
+// whether a kernel has them. The one that does is assembled again with this option; -O1 still has the fault.
 const unoptimised = "-O0"
 
 // wideInstruction matches the operation, the result and the operands of the 64-bit instructions that play a part.
