@@ -63,7 +63,14 @@ func findCUDA() string {
 		}
 	}
 	for _, root := range roots {
-		if _, err := os.Stat(filepath.Join(root, "nvvm", "libdevice")); root != "" && err == nil {
+		if root == "" {
+			continue
+		}
+		root, err := filepath.Abs(root) // clang runs in another folder
+		if err == nil {
+			_, err = os.Stat(filepath.Join(root, "nvvm", "libdevice"))
+		}
+		if err == nil {
 			return root
 		}
 	}
