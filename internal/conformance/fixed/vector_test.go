@@ -79,16 +79,16 @@ func TestChoicesOfEveryWidth(t *testing.T) {
 	})
 }
 
-// Outputs that are larger than the cache are streamed, in whole lines. These start at different places in a line,
-// and their rows end inside one.
+// Outputs that are larger than the cache are streamed, in whole lines. The rows of these start and end inside a line.
+// The singles and the pairs reach the start of one together, and so are both streamed; the doubles are out of step.
 func TestStreamedOutputs(t *testing.T) {
 	const rows, columns = 1 << 14, 1031 // 64 MiB of float32, which is large for any cache
 	testspace.Run(t, func(t *testing.T, s *grain.Space) {
 		if !s.IsHost() || testing.Short() {
 			t.Skip("only the host streams, and the outputs are large")
 		}
-		f32, f64, z := make([]float32, rows*columns+3), make([]float64, rows*columns+1), make([]complex128, rows*columns)
-		singles, doubles, pairs := grain.Wrap2(f32[3:], rows, columns), grain.Wrap2(f64[1:], rows, columns), grain.Wrap2(z, rows, columns)
+		f32, f64, z := make([]float32, rows*columns+3), make([]float64, rows*columns+1), make([]complex128, rows*columns+3)
+		singles, doubles, pairs := grain.Wrap2(f32[3:], rows, columns), grain.Wrap2(f64[1:], rows, columns), grain.Wrap2(z[3:], rows, columns)
 		must(t, grain.For2(s, grain.MDRange([2]int{0, 1}, [2]int{rows, columns}), func(i, j int) {
 			singles.Set(i, j, float32(int32(i-j)))
 			doubles.Set(i, j, float64(int32(i+j)))
@@ -99,8 +99,8 @@ func TestStreamedOutputs(t *testing.T) {
 			if j == 0 {
 				i = 0 // the column is left as it was
 			}
-			if f32[3+p] != float32(i-j) || f64[1+p] != float64(i+j) || z[p] != complex(float64(i), float64(j)) {
-				t.Fatalf("point (%d, %d) stores %v, %v and %v", p/columns, j, f32[3+p], f64[1+p], z[p])
+			if f32[3+p] != float32(i-j) || f64[1+p] != float64(i+j) || z[3+p] != complex(float64(i), float64(j)) {
+				t.Fatalf("point (%d, %d) stores %v, %v and %v", p/columns, j, f32[3+p], f64[1+p], z[3+p])
 			}
 		}
 	})
