@@ -4,8 +4,8 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/fault"
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 // AtomicFetchAdd adds v to *p, and returns the old value.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/strided"
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 func init() {

@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // Copy copies the elements of src to dst, in order with the other work on s. The views have equal shapes,

@@ -1,9 +1,9 @@
 package grain
 
 import (
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // The kernels of Copy and Fill. Their windows are not empty, and are in memory that the space reaches.

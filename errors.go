@@ -2,7 +2,7 @@ package grain
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 // A KernelError is a failure inside a kernel: an index out of range, a division by zero, a nil pointer, a panic,

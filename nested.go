@@ -3,8 +3,8 @@ package grain
 import (
 	"iter"
 
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // A Nested is a range of points that the threads or lanes of a team share among them. All who share it must give

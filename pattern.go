@@ -3,10 +3,10 @@ package grain
 import (
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // For calls body once for each point of p, in parallel and in no fixed order.

@@ -1,6 +1,6 @@
 package grain
 
-import "github.com/grainhpc/grain/internal/schedule"
+import "github.com/grainhpc/grain/internal/kernel/schedule"
 
 // The launch loops know one type of point, and call a body through these.
 

@@ -1,6 +1,6 @@
 package grain
 
-import "github.com/grainhpc/grain/internal/schedule"
+import "github.com/grainhpc/grain/internal/kernel/schedule"
 
 // Auto leaves a team's size or its number of lanes to grain.
 const Auto = schedule.Auto

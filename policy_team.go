@@ -1,6 +1,6 @@
 package grain
 
-import "github.com/grainhpc/grain/internal/schedule"
+import "github.com/grainhpc/grain/internal/kernel/schedule"
 
 // A TeamPolicy is the policy of a league of teams. The body runs once on each thread of each team, and gets a [Team].
 type TeamPolicy struct {

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/observe"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/observe"
 	"github.com/grainhpc/grain/profile"
 )
 

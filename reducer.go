@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // A Reducer says how the values of a reduction or scan combine. T may have any size, but holds no pointers.

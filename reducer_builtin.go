@@ -4,9 +4,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/exact"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/kernel/exact"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // A Loc is a value and where it was found.

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // A Scratch stands for working memory that each team, or each thread, has for itself. Make it outside the kernel:

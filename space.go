@@ -6,8 +6,8 @@ import (
 	"runtime"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/memory"
+	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/memory"
 )
 
 // A Space is a place where kernels run, with the memory that they can touch and a queue that orders them.

@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/registry"
-	"github.com/grainhpc/grain/internal/bundle"
-	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // addShadows makes a new stream compile its kernels for other machines too, in a trial run or in grain's own tests.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/memory"
+	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/memory"
 )
 
 // resources are what an opened space and its streams have to give back.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/abi"
 	"github.com/grainhpc/grain/internal/backend/registry"
 	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/run/abi"
 )
 
 var (

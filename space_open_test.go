@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/run/abi"
 )
 
 // No other toolchain is at hand, so the verdict on this one is replaced. Package abi tests how a wrong layout is noticed.

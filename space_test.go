@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/run/abi"
 )
 
 // openForTest opens a space for the length of the test, which it skips for want of a GPU.

@@ -1,6 +1,6 @@
 package grain
 
-import "github.com/grainhpc/grain/internal/schedule"
+import "github.com/grainhpc/grain/internal/kernel/schedule"
 
 // A Team is a thread's handle on its team, for the length of one call of the body.
 //

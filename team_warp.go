@@ -1,8 +1,8 @@
 package grain
 
 import (
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // WarpSize returns how many consecutive threads of a team make a warp: 32 on CUDA, and 1 on the host.

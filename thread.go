@@ -2,9 +2,9 @@ package grain
 
 import (
 	"github.com/grainhpc/grain/hier"
-	"github.com/grainhpc/grain/internal/levels"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/kernel/levels"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // A ThreadPolicy is the policy of the threads of a hierarchy. The body runs once on each, and gets a [Thread].

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/memory"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/memory"
 )
 
-//go:generate go run ./internal/gen
+//go:generate go run ./internal/kernel/strided/gen
 
 // A View is any of [View0] to [View8], with elements of type T.
 //

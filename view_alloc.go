@@ -12,8 +12,8 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/host"
-	"github.com/grainhpc/grain/internal/memory"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/memory"
 )
 
 // Upload returns a new view on s that holds a copy of data, which the caller may then reuse.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Histogram cuts the interval from lo up to hi into as many equal bins as counts has elements, and sets each to the number

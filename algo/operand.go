@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // An operand is a view that was passed to an algorithm, with the name of its parameter.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 const permuteOp = "algo.Permute"

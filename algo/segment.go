@@ -5,7 +5,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/schedule"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // RunLengthEncode finds the runs of equal elements in src, and returns their number. It stores the first element of each

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // A Bitset is a set of the integers from 0 up to its length, which any number of threads can use at once.

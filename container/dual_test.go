@@ -9,7 +9,7 @@ import (
 	"github.com/grainhpc/grain/algo"
 	"github.com/grainhpc/grain/container"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // onDevices runs f on the spaces present that have memory of their own.

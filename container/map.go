@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 // A Map is a hash map that any number of threads can use at once. Keys are compared as Go's == compares them:

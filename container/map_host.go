@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 // This file is what host code does with a whole map.

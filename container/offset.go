@@ -3,9 +3,9 @@ package container
 import (
 	"math"
 
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/memory"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/memory"
 )
 
 // This file is the arithmetic of lower bounds, for every rank. Each lower bound plus its extent fits in an int.

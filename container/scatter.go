@@ -5,10 +5,10 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/schedule"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // An SoA is a view of structs that is stored as a struct of arrays: each number or bool in a T, however deep in its

@@ -4,9 +4,9 @@ package container
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // A Dual1 is a view that host code, kernels on the host and kernels on its own device may all touch. Each sees what

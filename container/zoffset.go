@@ -4,7 +4,7 @@ package container
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // An Offset1 is a view whose indices run from a lower bound, which may be negative, up to an upper one: a mesh with

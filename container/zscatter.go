@@ -4,7 +4,7 @@ package container
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // A Scatter1 lets the points of kernels add to any elements of a view, its target, at once.

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 )

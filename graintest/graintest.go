@@ -20,7 +20,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/testspace"
+	"github.com/grainhpc/grain/internal/test/testspace"
 )
 
 // Run runs f as a subtest on each space present, and names the subtest after it.

@@ -15,7 +15,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/grainhpc/grain/internal/levels"
+	"github.com/grainhpc/grain/internal/kernel/levels"
 )
 
 // A Hierarchy is one to eight levels with their extents, above a unit.

@@ -1,6 +1,6 @@
 package hier
 
-import "github.com/grainhpc/grain/internal/levels"
+import "github.com/grainhpc/grain/internal/kernel/levels"
 
 // A Dim3 is an extent or an index along three axes.
 type Dim3 struct {

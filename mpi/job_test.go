@@ -16,7 +16,7 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/omp"
-	"github.com/grainhpc/grain/internal/mpitest"
+	"github.com/grainhpc/grain/internal/test/mpitest"
 	"github.com/grainhpc/grain/mpi"
 )
 

@@ -3,7 +3,7 @@ package mpi
 import (
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // A link is a box of local cells that goes to a neighbour, or comes from one.

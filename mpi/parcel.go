@@ -6,9 +6,9 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/memory"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/container"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/internal/backend/omp"
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/run/abi"
+	"github.com/grainhpc/grain/internal/test/testenv"
 	"github.com/grainhpc/grain/mpi"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/exact"
-	"github.com/grainhpc/grain/internal/schedule"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/exact"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 

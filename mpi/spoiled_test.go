@@ -6,7 +6,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/abi"
+	"github.com/grainhpc/grain/internal/run/abi"
 	"github.com/grainhpc/grain/mpi"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/sysinfo"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 // expand returns the entries of the whole matrix, in order, given those that a file stores. It overwrites those.

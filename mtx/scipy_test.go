@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 	"github.com/grainhpc/grain/mtx"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 var savers = map[string]func(string, ...Member) error{"stored": SaveArchive, "compressed": SaveCompressed}

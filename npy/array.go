@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/sysinfo"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 // An array is one whose header has been accepted, and whose data are known to be there.

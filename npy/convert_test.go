@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // loadAs returns the elements of a file, in its order, as a slice. It skips the views, which are slow to compile for each type.

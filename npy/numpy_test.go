@@ -6,7 +6,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 type particle struct {

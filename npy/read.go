@@ -8,7 +8,7 @@ import (
 	"reflect"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Load returns the array of a file as a new view on s, labelled with the file's name.

@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Save is [Write] to a file. It puts the new file in place only when that is whole, so a failure leaves the old one as it was.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // hostile is a label that would end a string, a comment or a line, or steer a terminal.

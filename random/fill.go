@@ -7,7 +7,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // FillUniform sets the elements of dst to uniform draws from [lo, hi). Integers are unbiased.

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // maxRank is the most dimensions that a range can have.

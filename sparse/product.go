@@ -7,7 +7,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Mul sets y to A·x. It is queued on s, which has the memory of a. The vectors may be strided, and may not overlap.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 	"github.com/grainhpc/grain/mtx"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/sysinfo"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 	"github.com/grainhpc/grain/mtx"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/grainhpc/grain/internal/front/lower"
 	"github.com/grainhpc/grain/internal/ir"
-	"github.com/grainhpc/grain/internal/lower"
 )
 
 // Analyzer reports what a kernel cannot contain.

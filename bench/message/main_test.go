@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/grainhpc/grain/internal/mpitest"
+	"github.com/grainhpc/grain/internal/test/mpitest"
 )
 
 func TestMain(m *testing.M) { mpitest.Main(m, main) }

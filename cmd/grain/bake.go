@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/grainhpc/grain/internal/bundle"
+	"github.com/grainhpc/grain/internal/backend/bundle"
 )
 
 var errBakeUsage = errors.New("usage: go tool grain bake -target LIST [-o BINARY] [-test] [-add] [build flags] package [-- arguments]")

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/grainhpc/grain/internal/bundle"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/sysinfo"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/backend/bundle"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 const bakedProgram = "./testdata/baked"
@@ -221,7 +221,7 @@ func TestDoctor(t *testing.T) {
 			t.Errorf("nothing matches %q in:\n%s", want, out)
 		}
 	}
-	b.run("go tool grain build -o " + b.program + " ../../internal/doctor")
+	b.run("go tool grain build -o " + b.program + " ./internal/doctor")
 	out = b.runBare("")
 	contains(t, out, "reason    no C compiler")
 	contains(t, out, "omp: missing\n    reason    clang is not on the PATH")

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/grainhpc/grain/internal/toolexec"
+	"github.com/grainhpc/grain/internal/front/toolexec"
 )
 
 func passTo(verb string) func(args []string) error {
@@ -75,7 +75,7 @@ func doctor(args []string) error {
 	if _, operands := splitArgs("run", args); len(operands) > 0 {
 		return errors.New("usage: go tool grain doctor [build flags]")
 	}
-	return goCommand("run", nil, append(args, "github.com/grainhpc/grain/internal/doctor"), os.Environ())
+	return goCommand("run", nil, append(args, "github.com/grainhpc/grain/cmd/grain/internal/doctor"), os.Environ())
 }
 
 // goList returns what a template of go list gives for pkg, under those of the flags that choose packages.

@@ -38,7 +38,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/grainhpc/grain/internal/toolexec"
+	"github.com/grainhpc/grain/internal/front/toolexec"
 )
 
 // A subcommand is a first argument of grain. Those without a summary are not for users.

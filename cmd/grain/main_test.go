@@ -83,9 +83,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CHECKOUT", root)
 			env.Setenv("GOCOVERDIR", env.Getenv("TMPDIR"))
 			for to, from := range map[string]string{
-				".":            "../../internal/lower/testdata/grain",
-				"internal/abi": "../../internal/abi",
-				"internal/ir":  "../../internal/ir",
+				".":                "../../internal/front/lower/testdata/grain",
+				"internal/run/abi": "../../internal/run/abi",
+				"internal/ir":      "../../internal/ir",
 			} {
 				if err := os.CopyFS(filepath.Join(env.WorkDir, to), os.DirFS(from)); err != nil {
 					return err

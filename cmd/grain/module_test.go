@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/mpitest"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/mpitest"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { mpitest.Main(m, main) }

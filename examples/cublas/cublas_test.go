@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 func TestProduct(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/mpitest"
+	"github.com/grainhpc/grain/internal/test/mpitest"
 )
 
 func TestMain(m *testing.M) { mpitest.Main(m, main) }

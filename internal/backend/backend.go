@@ -9,7 +9,7 @@ import (
 	"errors"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // ErrOutOfMemory is wrapped by the error of an allocation that does not fit.

@@ -3,7 +3,7 @@ package backend
 import (
 	_ "embed"
 
-	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 // StrictHeader declares, in C, what the kernels of a strict target call.

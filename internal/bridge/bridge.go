@@ -5,9 +5,9 @@ package bridge
 import (
 	"sync/atomic"
 
-	"github.com/grainhpc/grain/internal/launch"
-	"github.com/grainhpc/grain/internal/strided"
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 var (

@@ -3,8 +3,8 @@ package sorting
 import (
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 func sizeOf[T any]() int {

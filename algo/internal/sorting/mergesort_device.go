@@ -2,7 +2,7 @@ package sorting
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 // A deviceMerger gives each block and each tile to a team, which merges keys in scratch. Each thread makes a few consecutive

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 // A coding says how the bits of a key are ordered. K is a number, since a view cannot hold strings.

@@ -2,7 +2,7 @@ package sorting
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 // A sweep is one launch of a pass of [onesweep], over a portion of the pairs.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Larger keys and values would crowd a device's registers, and cost more to move in every pass than to fetch once.

@@ -7,7 +7,7 @@ import (
 	"weak"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 const spareLabel = "sort: spare"

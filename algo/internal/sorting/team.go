@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/machine"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // InTeam sorts keys with their values, as [ByKey] does, with all the threads of t.

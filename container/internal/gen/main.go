@@ -11,7 +11,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/grainhpc/grain/internal/launch"
+	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 //go:embed *.tmpl

@@ -16,10 +16,10 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/internal/backend/host"
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/capture"
-	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/run/capture"
 )
 
 // The terms that machine.Products lists.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 // places numbers the sites of all launches and copies, so that a cell can remember any in a few bits.

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/fault"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 type queue struct {

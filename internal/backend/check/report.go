@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/fault"
-	"github.com/grainhpc/grain/internal/kir"
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 type hazard int

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // An architecture is a compute capability, with 90 for 9.0.

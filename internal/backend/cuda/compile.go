@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 type compiler struct {

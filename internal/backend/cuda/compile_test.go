@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/bundle"
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/bundle"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 func TestCompatible(t *testing.T) {

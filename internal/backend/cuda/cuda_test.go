@@ -13,9 +13,9 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // The kernel's op selects one of these. All but opNothing write a word for each thread.

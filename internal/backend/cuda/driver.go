@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // A function is one of the driver's, all of which return a CUresult.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // Dry returns devices that compile for a target such as "sm_90" with NVRTC, but run nothing. The first plans launches as

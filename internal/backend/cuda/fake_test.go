@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/grainhpc/grain/internal/abi"
 	"github.com/grainhpc/grain/internal/backend/cuda"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/testenv"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/run/abi"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // These tests run programs on other people's GPUs, with the stand-ins for the driver and for NVRTC in testdata.

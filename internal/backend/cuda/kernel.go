@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // defaultShared is the shared memory that a block may have without asking.

@@ -16,9 +16,9 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/algo"
 	"github.com/grainhpc/grain/hier"
+	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/cuda"
-	"github.com/grainhpc/grain/internal/bundle"
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/mpi"
 	"github.com/grainhpc/grain/npy"
 )

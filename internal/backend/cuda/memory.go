@@ -12,8 +12,8 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/sysinfo"
+	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 // The driver's allocations are slow and its frees wait for the GPU, so freed blocks are kept for the next

@@ -3,7 +3,7 @@ package cuda
 import (
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // LendContext returns the device's context, and the C function that makes it current on the calling thread,

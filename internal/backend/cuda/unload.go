@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // Only a lost context makes the driver refuse the calls in this file, and the next call that waits reports that.

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/sysinfo"
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // A builder returns a shared library of source.

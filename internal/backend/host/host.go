@@ -14,10 +14,10 @@ import (
 	"sync/atomic"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/sysinfo"
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // MaxWorkers is the most workers that a device may have.

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/sysinfo"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 const (

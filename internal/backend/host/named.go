@@ -2,8 +2,8 @@ package host
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // loadImage loads the library that source compiled to. A kernel that is named for a profiler is loaded from a file that

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 //go:embed pool/pool.c

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // A builder returns a shared library of source.

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // call calls a C function as part of the device's work. The caller keeps what args point to on the heap, and alive.

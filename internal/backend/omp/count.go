@@ -1,6 +1,6 @@
 package omp
 
-import "github.com/grainhpc/grain/internal/ffi"
+import "github.com/grainhpc/grain/internal/backend/ffi"
 
 // Count returns the number of devices that the run time finds. It runs nothing on any.
 func Count() (int, error) {

@@ -2,7 +2,7 @@ package omp
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // Dry returns a device that compiles kernels for a target, and the support code that they need, but runs nothing.

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 //go:embed shim/shim.c

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // A launchFrame is the struct grid of the emitter's prelude.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // The files of OpenMP's run time, as patterns in a clang's folder of libraries. They are packaged apart from the compiler,

@@ -12,8 +12,8 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/cuda"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/target"
+	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // A family is a kind of device that clang can offload to.

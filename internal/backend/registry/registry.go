@@ -11,9 +11,9 @@ import (
 	"github.com/grainhpc/grain/internal/backend/check"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
+	"github.com/grainhpc/grain/internal/backend/jit"
 	"github.com/grainhpc/grain/internal/backend/omp"
-	"github.com/grainhpc/grain/internal/jit"
-	"github.com/grainhpc/grain/internal/sysinfo"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 // An entry is a kind of space.

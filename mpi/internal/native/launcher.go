@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/grainhpc/grain/internal/jit"
+	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // A launcher is known by the variables in which it tells a process its rank and the number of ranks.

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/ffi"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 )
 
 // These are also in shim.c.

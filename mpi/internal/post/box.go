@@ -13,8 +13,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/ffi"
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/mpi/internal/native"
 )
 

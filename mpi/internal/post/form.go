@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/strided"
+	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // A Form says what a message holds. It has no pointers, and travels in the envelope.

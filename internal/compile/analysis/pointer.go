@@ -1,0 +1,114 @@
+package analysis
+
+import "github.com/grainhpc/grain/internal/compile/kir"
+
+// A Tracer follows the pointers of a kernel back to where they come from.
+type Tracer struct {
+	incoming map[*kir.Value][]*kir.Value
+	stored   []*kir.Value // in the thread's own memory
+	memo     map[*kir.Value]*Origins
+}
+
+// Origins are the regions that a pointer can point into.
+type Origins struct {
+	// Bases has the start of each: a Param, Inline, Local, Table, Builtin or Scratch, or a Load from another region.
+	Bases []*kir.Value
+	// ThroughMemory says that the pointer was kept in the thread's memory, and so is taken for any that was.
+	ThroughMemory bool
+}
+
+// NewTracer returns a tracer for the code in b.
+func NewTracer(b *kir.Block) *Tracer {
+	t := &Tracer{incoming: b.Incoming(), memo: map[*kir.Value]*Origins{}}
+	b.Walk(func(s *kir.Value) {
+		if s.Op == kir.Store && s.Args[1].Type == kir.Ptr {
+			t.stored = append(t.stored, s.Args[1])
+		}
+	})
+	return t
+}
+
+// Trace returns the origins of p.
+func (t *Tracer) Trace(p *kir.Value) *Origins {
+	if p = p.Base(); t.memo[p] == nil {
+		t.memo[p] = new(Origins)
+		t.follow(p, t.memo[p], map[*kir.Value]bool{})
+	}
+	return t.memo[p]
+}
+
+// Inputs returns the launch's numbers for the regions, other than the scratch that lies in them.
+func (o *Origins) Inputs() (inputs []int) {
+	for _, base := range o.Bases {
+		if in, ok := base.Aux.(kir.Input); ok {
+			inputs = append(inputs, int(in))
+		}
+	}
+	return inputs
+}
+
+// Foreign reports whether any of the regions is not the thread's own.
+func (o *Origins) Foreign() bool {
+	for _, base := range o.Bases {
+		if base.Op != kir.Local {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Tracer) follow(p *kir.Value, o *Origins, seen map[*kir.Value]bool) {
+	if seen[p] {
+		return
+	}
+	seen[p] = true
+	var next []*kir.Value
+	switch p.Op {
+	case kir.Const:
+	case kir.Offset, kir.Opaque:
+		next = p.Args[:1]
+	case kir.Select:
+		next = p.Args[1:]
+	case kir.Phi:
+		next = t.incoming[p]
+	case kir.Load:
+		local, foreign := t.holders(p.Args[0], map[*kir.Value]bool{})
+		if foreign && !p.Is(kir.Private) {
+			o.Bases = append(o.Bases, p)
+		}
+		if local {
+			next, o.ThroughMemory = t.stored, true
+		}
+	default:
+		o.Bases = append(o.Bases, p)
+	}
+	for _, q := range next {
+		t.follow(q, o, seen)
+	}
+}
+
+// holders reports whether p may point into the thread's own memory, and whether into any other.
+func (t *Tracer) holders(p *kir.Value, seen map[*kir.Value]bool) (local, foreign bool) {
+	if seen[p] || p.Op == kir.Const {
+		return false, false
+	}
+	seen[p] = true
+	next := t.incoming[p]
+	switch p.Op {
+	case kir.Phi:
+	case kir.Offset, kir.Opaque:
+		next = p.Args[:1]
+	case kir.Select:
+		next = p.Args[1:]
+	case kir.Load: // the thread's memory can point anywhere, and no other points into it
+		local, _ = t.holders(p.Args[0], seen)
+		return local, true
+	default:
+		return p.Op == kir.Local, p.Op != kir.Local
+	}
+	for _, q := range next {
+		l, f := t.holders(q, seen)
+		local, foreign = local || l, foreign || f
+	}
+	return local, foreign
+}

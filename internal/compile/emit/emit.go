@@ -1,0 +1,198 @@
+// Package emit prints a kernel as C, CUDA or OpenMP. There is one printer: dialects are data, and preludes.
+//
+// Equal kernels give equal bytes. The source holds no file, line, label or text of the user's, other than variables' names
+// reduced to ASCII letters and digits: a failure is known by the number of its check.
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/run/capture"
+)
+
+// Options are the facts about memory that the source may rely on.
+type Options struct {
+	Target   target.Target
+	Inputs   []capture.Input
+	Restrict map[int]bool // regions that are reached through their own Param alone, unless nothing writes them
+	Aligned  map[int]bool // regions that start at a multiple of [WidestAccess]
+}
+
+// WidestAccess is the most bytes that a GPU's thread loads or stores at once. Their address must be a multiple of it.
+const WidestAccess = 16
+
+// A Source is a printed kernel.
+type Source struct {
+	Text    string
+	Prelude int // the length of the part of Text that is not particular to the kernel
+
+	// The arguments are a [Header], then each of Args, in Size bytes in all.
+	Args []Arg
+	Size int
+
+	Checks []*kir.Value // by the number that a [Record] gives
+}
+
+// An Arg is the place of a Param, an Inline or a Builtin that is passed among the arguments.
+type Arg struct {
+	Value        *kir.Value
+	Offset, Size int
+}
+
+// A Header starts the arguments of every kernel.
+type Header struct {
+	Status uintptr // the address of a uint32 that is 0 until the launch fails or is skipped; 0 if it can do neither
+	Record uintptr
+	Launch uint32 // not 0: the number that it leaves in the record
+
+	// Gates are the statuses of earlier launches. If any of those is not 0, a device skips this one. All are given, or none.
+	Gates [MaxGates]uintptr
+}
+
+// MaxGates is the most launches that one can be gated on. Each costs every thread a load from its cache.
+const MaxGates = 4
+
+var headerParams = [...]param{
+	{"ptr", "status"}, {"ptr", "record"}, {"u32", "launch"}, {"ptr", "gate0"}, {"ptr", "gate1"}, {"ptr", "gate2"}, {"ptr", "gate3"},
+}
+
+const (
+	headerSize = 56
+	spinCount  = "u32 spins = 0;"
+)
+
+// A Record is filled in by the first thread that fails.
+type Record struct {
+	Launch, Check uint32
+	Operands      [19]uint64 // of the Check, after its condition: enough for a view of rank 8, or of rank 6 with lower bounds
+}
+
+type param struct{ typ, name string }
+
+// A printer holds the state of one kernel's printing.
+type printer struct {
+	Options
+	*dialect
+	Source
+
+	out    strings.Builder
+	indent int
+	names  map[*kir.Value]string
+	inline map[*kir.Value]bool // see nested
+	count  int
+	labels map[string]bool // that have been jumped to
+
+	params, qualified               []param
+	globals, locals                 []string
+	fallible, barriers, interleaved bool
+	vectors, streams, heap          bool // it uses them
+
+	threads *threads // nil outside Interleave
+}
+
+// Kernel prints k, which has been placed.
+func Kernel(k *kir.Kernel, opts Options) *Source {
+	p := &printer{
+		Options: opts, dialect: dialects[opts.Target.Language], inline: nested(k.Body),
+		names: map[*kir.Value]string{}, labels: map[string]bool{}, indent: 1,
+		params: headerParams[:], qualified: headerParams[:],
+	}
+	p.Size = headerSize
+	k.Body.Walk(func(s *kir.Value) {
+		p.fallible, p.barriers = p.fallible || s.Op == kir.Check, p.barriers || s.Op == kir.Barrier
+		p.interleaved = p.interleaved || s.Op == kir.Interleave
+	})
+	k.Body.Values(p.declare)
+	p.block(k.Body, nil)
+
+	var b strings.Builder
+	b.WriteString(strings.Join(p.preludes, "\n") + "\n")
+	if p.vectors {
+		fmt.Fprintf(&b, "#define WIDTH %d\n%s\n", p.Target.VectorBytes/8, vectorPrelude)
+	}
+	p.Prelude = b.Len()
+	for _, g := range p.globals {
+		b.WriteString(g + "\n")
+	}
+	p.entry(p, &b, k)
+	p.Text = b.String()
+	return &p.Source
+}
+
+// declare gives a name to a value that is visible throughout the kernel.
+func (p *printer) declare(v *kir.Value) {
+	p.vectors = p.vectors || v.Type.IsVector()
+	switch {
+	case v.Op == kir.Param:
+		typ, qualifier := storage(v.Type), ""
+		if v.Type == kir.Ptr && p.Restrict[v.Input()] {
+			qualifier = " restrict"
+		}
+		p.argument(v, v.Type.Size(), v.Type.Size(), typ, typ+qualifier)
+		if v.Type == kir.Ptr && p.Aligned[v.Input()] {
+			p.locals = append(p.locals, fmt.Sprintf("%s = (ptr)__builtin_assume_aligned(%[1]s, %d);", p.names[v], WidestAccess))
+		}
+	case v.Op == kir.Builtin && v.Place().Passed():
+		p.argument(v, 8, 8, "ptr", "ptr")
+	case v.Op == kir.Inline:
+		words := (p.Inputs[v.Input()].Size + 7) / 8
+		typ := fmt.Sprintf("table%d", len(p.params))
+		p.globals = append(p.globals, fmt.Sprintf("struct %s { u64 words[%d]; };", typ, words))
+		p.argument(v, 8*words, 8, typ, "const __grid_constant__ "+typ)
+		p.names[v] = "(ptr)&" + p.names[v]
+	case v.Op == kir.Local && !ownedLocal(v):
+		p.locals = append(p.locals, localArray(p.name(v), v))
+	case v.Op == kir.Table:
+		bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(v.Aux.(kir.Data)+"\x00")), "[]"), " ", ",")
+		p.globals = append(p.globals, fmt.Sprintf("%s u8 %s[] = {%s};", p.table, p.name(v), bytes))
+		p.names[v] = "(ptr)" + p.names[v]
+	case v.Op == kir.Pause && !slices.Contains(p.locals, spinCount):
+		p.locals = append(p.locals, spinCount)
+	}
+}
+
+func localArray(name string, v *kir.Value) string {
+	return fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Bytes()&-v.Bytes(), 16), name, v.Bytes())
+}
+
+func (p *printer) argument(v *kir.Value, size, align int, typ, qualified string) {
+	name, offset := p.name(v), (p.Size+align-1)/align*align
+	p.params, p.qualified = append(p.params, param{typ, name}), append(p.qualified, param{qualified, name})
+	p.Args, p.Size = append(p.Args, Arg{v, offset, size}), offset+size
+}
+
+// name makes a new name for v. Its number keeps it apart from every name in a prelude.
+func (p *printer) name(v *kir.Value) string {
+	stem := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return -1
+	}, v.Name)
+	if stem == "" || stem[0] <= '9' {
+		stem = "v"
+	}
+	p.names[v] = p.fresh(stem[:min(len(stem), 32)])
+	return p.names[v]
+}
+
+func (p *printer) fresh(stem string) string {
+	p.count++
+	return fmt.Sprintf("%s_%d", stem, p.count)
+}
+
+// line prints a line, and follows its braces in the indentation.
+func (p *printer) line(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if strings.HasPrefix(text, "}") {
+		p.indent--
+	}
+	p.out.WriteString(strings.Repeat("  ", min(p.indent, 40)) + text + "\n")
+	if strings.HasSuffix(text, "{") {
+		p.indent++
+	}
+}

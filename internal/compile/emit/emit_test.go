@@ -1,0 +1,86 @@
+package emit
+
+import (
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/pass"
+	"github.com/grainhpc/grain/internal/compile/target"
+)
+
+// scale returns x[group] *= alpha with its check, as if written at a line of a file with an awkward name.
+func scale(line int) *kir.Kernel {
+	b := kir.NewBuilder()
+	x, alpha, n := b.Pure(kir.Param, kir.Ptr, kir.Input(0)), b.Pure(kir.Param, kir.F32, kir.Input(1)), b.Pure(kir.Param, kir.I64, kir.Input(2))
+	x.Name, alpha.Name, n.Name = "int", "α", "n*/"
+	i := b.Pure(kir.Builtin, kir.I64, kir.Group)
+	b.Check(&kir.Site{Frame: &kir.Frame{File: "*/ #error.go", Line: line}, Format: "\"\n"}, b.Op(kir.Below, i, n), i, n)
+	p := b.Offset(x, i, 4)
+	b.Emit(kir.Store, kir.Void, p, b.Op(kir.Mul, b.Emit(kir.Load, kir.F32, p), alpha))
+	return placed(b)
+}
+
+func placed(b *kir.Builder) *kir.Kernel {
+	k, err := pass.Variant(&kir.Kernel{Body: b.Block}, &pass.Context{Narrow: func(kir.Op) bool { return false }})
+	if err != nil {
+		panic(err)
+	}
+	return k
+}
+
+func TestSource(t *testing.T) {
+	const want = `extern "C" __global__ void grain_kernel(
+    ptr status, ptr record, u32 launch, ptr gate0, ptr gate1, ptr gate2, ptr gate3, u64 n_1, ptr restrict int_2, f32 v_3) {
+  if (unlikely(gate0 && skip(status, gate0, gate1, gate2, gate3))) return;
+  if (unlikely(has_failed(status, (u64)blockIdx.x))) return;
+  const bool v_4 = ((u64)blockIdx.x) < n_1;
+  if (unlikely(!v_4)) {
+    u64 *const r = claim(status, record, launch, 0);
+    if (r) { r[0] = (u64)((u64)blockIdx.x); r[1] = (u64)n_1; }
+    return;
+  }
+  const ptr v_5 = int_2 + (i64)(((u64)blockIdx.x) * 4);
+  const f32 v_6 = *(f32 *)v_5;
+  *(f32 *)v_5 = v_6 * v_3;
+}
+`
+	s := Kernel(scale(1), Options{Target: target.Target{Language: target.CUDA}, Restrict: map[int]bool{0: true}})
+	if got := s.Text[s.Prelude:]; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	if last := s.Args[len(s.Args)-1]; last.Offset != 72 || s.Size != 76 {
+		t.Errorf("the last argument is at %d of %d bytes, want 72 of 76", last.Offset, s.Size)
+	}
+}
+
+// Moving a kernel must not change its source, or every edit above it would compile it again.
+func TestSourceHoldsNoPositions(t *testing.T) {
+	for dialect := range dialects {
+		opts := Options{Target: target.Target{Language: dialect}}
+		first, moved := Kernel(scale(1), opts).Text, Kernel(scale(2), opts).Text
+		if first != moved || strings.Contains(first, "#error") {
+			t.Errorf("dialect %d:\n%s\n%s", dialect, first, moved)
+		}
+	}
+}
+
+// NVRTC has widened the terms of such a sum instead, and so lost its overflow and a bounds check.
+func TestWideningHidesASumThatMayWrap(t *testing.T) {
+	for flags, want := range map[kir.Flags]bool{0: true, kir.NoWrap: false} {
+		b := kir.NewBuilder()
+		sum := b.Flagged(flags, kir.Add, kir.I32, nil, b.Pure(kir.Param, kir.I32, kir.Input(0)), b.Const(kir.I32, 1000))
+		b.Emit(kir.Store, kir.Void, b.Pure(kir.Param, kir.Ptr, kir.Input(1)), b.Convert(kir.I64, sum))
+		s := Kernel(placed(b), Options{Target: target.Target{Language: target.CUDA}})
+		if text := s.Text[s.Prelude:]; strings.Contains(text, "(i32)wrapped(") != want {
+			t.Errorf("hidden should be %t in\n%s", want, text)
+		}
+	}
+}
+
+func TestHeaderMatchesItsParameters(t *testing.T) {
+	if size := unsafe.Sizeof(Header{}); size != headerSize {
+		t.Errorf("a Header has %d bytes, and the printer takes it to have %d", size, headerSize)
+	}
+}

@@ -1,0 +1,244 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// block prints b. Control that falls off its end reaches the ends of the targets in next.
+func (p *printer) block(b *kir.Block, next []*kir.Value) {
+	if b == nil {
+		return
+	}
+	for i, s := range b.Stmts {
+		for _, v := range s.Before {
+			if !p.inline[v] {
+				p.define(v, p.expr(v))
+			}
+		}
+		if i < len(b.Stmts)-1 {
+			p.stmt(s, nil)
+		} else {
+			p.stmt(s, next)
+		}
+	}
+}
+
+func (p *printer) define(v *kir.Value, expr string) {
+	p.line("%s%s %s = %s;", p.constant(), storage(v.Type), p.name(v), expr)
+}
+
+func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
+	if s.Op.Writes() && s.Accessed().IsVector() {
+		p.line("%s;", p.move(s))
+		return
+	}
+	switch s.Op {
+	case kir.Store:
+		p.line("%s = %s;", p.element(s.Args[0], s.Args[1].Type), p.text(s.Args[1]))
+	case kir.AtomicStore:
+		p.line("store_%s_%s(%s, %s);", s.Aux, s.Args[1].Type.Unsigned(), p.text(s.Args[0]), p.bits(s.Args[1]))
+	case kir.StorePair:
+		p.line("store_pair(%s);", list(s.Args, p.text))
+	case kir.LoadPair:
+		p.line("u64 %s_second;", p.name(s))
+		p.line("const u64 %s = load_pair(%s, &%[1]s_second);", p.names[s], p.text(s.Args[0]))
+	case kir.Second:
+		p.names[s] = p.names[s.Args[0]] + "_second"
+	case kir.Check:
+		if s.Args[0].IsConst(0) {
+			p.line("{")
+		} else {
+			p.line("if (unlikely(!%s)) {", p.operand(s.Args[0]))
+		}
+		p.fail(s)
+		p.line("}")
+	case kir.Tell:
+		p.tell(s)
+	case kir.Fence:
+		p.line("fence();")
+	case kir.SyncWarp:
+		p.line("__syncwarp(%s);", p.text(s.Args[0]))
+	case kir.Barrier:
+		if p.fallible {
+			p.line("if (barrier_finds_failure()) return;")
+		} else {
+			p.line("barrier();")
+		}
+	case kir.ClusterBarrier:
+		p.line("cluster_barrier();")
+		if p.fallible {
+			p.line("if (load_relaxed_u32(status)) return;")
+		}
+	case kir.Interleave:
+		p.interleave(s)
+	case kir.Yield:
+		p.yield(s)
+	case kir.Pause, kir.Poll:
+		if p.fallible {
+			p.line("if (unlikely(load_relaxed_u32(status))) %s", p.quit())
+		}
+		if s.Op == kir.Pause {
+			p.line("relax(&spins);")
+		}
+	case kir.If:
+		p.branch(s, next)
+	case kir.Scope:
+		p.declarePhis(s)
+		p.line("{")
+		p.block(s.Body, append(slices.Clip(next), s))
+		p.line("}")
+		p.label(p.names[s])
+	case kir.Loop:
+		p.loop(s)
+	case kir.Jump:
+		p.assign(s.Target.Phis, s.Args, s.Target.Op == kir.Loop && len(s.Args) > 1)
+		if s.Target.Op == kir.Scope && !slices.Contains(next, s.Target) {
+			p.line("%s", p.jump(p.names[s.Target]))
+		}
+	default:
+		p.define(s, p.result(s))
+	}
+}
+
+// result returns the expression of a statement that has one. The preludes' atomics take and give bits.
+func (p *printer) result(s *kir.Value) string {
+	t := s.Type
+	switch {
+	case t.IsVector() && s.Op.Reads():
+		return p.move(s)
+	case t.IsVector():
+		return p.laneWise(s)
+	}
+	switch s.Op {
+	case kir.Quo, kir.Mod:
+		return p.call(s)
+	case kir.Load:
+		return p.element(s.Args[0], t)
+	case kir.AtomicLoad:
+		return fromBits(t, fmt.Sprintf("load_%s_%s(%s)", s.Aux, t.Unsigned(), p.text(s.Args[0])))
+	case kir.CompareAndSwap:
+		return fromBits(t, fmt.Sprintf("cas_%s(%s)", t.Unsigned(), list(s.Args, p.bits)))
+	case kir.Atomic:
+		as := t.Unsigned()
+		if s.Aux == kir.UpdateMin || s.Aux == kir.UpdateMax || s.Aux == kir.UpdateAdd && t.IsFloat() {
+			as = t
+		}
+		return fromBits(t, fmt.Sprintf("atomic_%s_%s(%s)", s.Aux, as, list(s.Args, p.bits)))
+	case kir.Turn:
+		return "own->rank"
+	case kir.Shuffle:
+		return fmt.Sprintf("__shfl_sync(%s)", list(s.Args, p.text))
+	case kir.Ballot:
+		return fmt.Sprintf("__ballot_sync(%s)", list(s.Args, p.text))
+	case kir.Match:
+		return fmt.Sprintf("__match_any_sync(%s)", list(s.Args, p.text))
+	}
+	panic("emit: cannot print " + s.Op.String())
+}
+
+// fail records the failure of a check, and leaves the kernel.
+func (p *printer) fail(check *kir.Value) {
+	number, fill := len(p.Checks), ""
+	p.Checks = append(p.Checks, check)
+	for i, v := range check.Args[1:] {
+		fill += fmt.Sprintf(" r[%d] = (u64)%s;", i, group(p.bits(v)))
+	}
+	p.line("u64 *const r = claim(status, record, launch, %d);", number)
+	p.line("if (r) {%s }", fill)
+	p.line("%s", p.quit())
+}
+
+// quit returns the statement by which a thread leaves a kernel that has failed.
+func (p *printer) quit() string {
+	if p.barriers && p.abandon != "" {
+		return "return " + p.abandon + ";"
+	}
+	return "return;"
+}
+
+// tell calls the checker, which knows the statement by its number among the checks.
+func (p *printer) tell(s *kir.Value) {
+	call := fmt.Sprintf("checker->%s(checker, %d", s.Aux, len(p.Checks))
+	p.Checks = append(p.Checks, s)
+	for _, a := range s.Args {
+		call += ", " + p.text(a)
+	}
+	if s.Type == kir.Void {
+		p.line("if (unlikely(%s))) return;", call)
+	} else {
+		p.define(s, call+")")
+	}
+}
+
+func (p *printer) branch(s *kir.Value, next []*kir.Value) {
+	if s.Is(kir.Unlikely) {
+		p.line("if (unlikely(%s)) {", p.text(s.Args[0]))
+	} else {
+		p.line("if (%s) {", p.text(s.Args[0]))
+	}
+	p.block(s.Body, next)
+	if !s.Else.Empty() {
+		p.line("} else {")
+		p.block(s.Else, next)
+	}
+	p.line("}")
+}
+
+func (p *printer) jump(label string) string {
+	p.labels[label] = true
+	return "goto " + label + ";"
+}
+
+func (p *printer) label(label string) {
+	if p.labels[label] {
+		p.line("%s:;", label)
+	}
+}
+
+func (p *printer) declarePhis(s *kir.Value) {
+	p.names[s] = p.fresh("end")
+	for _, phi := range s.Phis {
+		p.line("%s %s;", storage(phi.Type), p.name(phi))
+	}
+}
+
+func (p *printer) loop(s *kir.Value) {
+	p.declarePhis(s)
+	p.assign(s.Phis, s.Args, false)
+	if walksLocalArray(s) {
+		p.line("KEEP_ROLLED")
+	}
+	p.line("for (;;) {")
+	p.block(s.Body, nil)
+	p.line("}")
+}
+
+// walksLocalArray reports whether a loop indexes a long array of the thread's own. A GPU's compiler would unroll it
+// to put the array in registers, which takes minutes for values of a kilobyte.
+func walksLocalArray(loop *kir.Value) (walks bool) {
+	loop.Body.Walk(func(s *kir.Value) {
+		if s.Op == kir.Load || s.Op == kir.Store {
+			array := s.Args[0].Base()
+			walks = walks || array.Op == kir.Local && array.Bytes() > 256 && s.Args[0].Pin > loop.ID
+		}
+	})
+	return walks
+}
+
+// assign sets Phis. Those of a loop can be computed from each other, and so are set all at once.
+func (p *printer) assign(phis, args []*kir.Value, atOnce bool) {
+	values := make([]string, len(args))
+	for i, x := range args {
+		if values[i] = p.text(x); atOnce {
+			next := p.fresh("next")
+			p.line("const %s %s = %s;", storage(x.Type), next, values[i])
+			values[i] = next
+		}
+	}
+	for i, phi := range phis {
+		p.line("%s = %s;", p.names[phi], values[i])
+	}
+}

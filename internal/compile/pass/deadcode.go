@@ -1,0 +1,31 @@
+package pass
+
+import (
+	"github.com/grainhpc/grain/internal/compile/analysis"
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// deadcode removes the statements that no effect depends on, and the variables that a loop never changes.
+func deadcode(k *kir.Kernel, _ *Context) *kir.Kernel {
+	live := analysis.Live(k.Body, nil)
+	constant := map[*kir.Value]*kir.Value{}
+	for phi, in := range k.Body.Incoming() {
+		if len(in) == 2 && in[1] == phi {
+			constant[phi] = in[0]
+		}
+	}
+	r := new(kir.Rewriter)
+	r.PhiType = func(phi *kir.Value) kir.Type {
+		if !live[phi] || constant[phi] != nil {
+			return kir.Void
+		}
+		return phi.Type
+	}
+	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
+		if first := constant[v]; first != nil {
+			return r.Value(first), true
+		}
+		return nil, !live[v]
+	}
+	return r.Rewrite(k)
+}

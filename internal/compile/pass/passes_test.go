@@ -1,0 +1,44 @@
+package pass
+
+import (
+	"testing"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/kir/kirtest"
+	"github.com/grainhpc/grain/internal/compile/target"
+)
+
+type sketch = *kirtest.Sketch
+
+// withVectors has eight lanes in each.
+var withVectors = target.Target{VectorBytes: 64}
+
+// after returns what some passes make of a sketch, having verified each step.
+func after(t *testing.T, s sketch, c *Context, passes ...func(*kir.Kernel, *Context) *kir.Kernel) *kir.Kernel {
+	t.Helper()
+	k := s.Kernel(t)
+	for _, pass := range passes {
+		k = pass(k, c)
+		if err := kir.Verify(k); err != nil {
+			t.Fatalf("%v in\n%s", err, k)
+		}
+	}
+	return k
+}
+
+func printsAs(t *testing.T, k *kir.Kernel, want string) {
+	t.Helper()
+	if got := k.String(); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+// counts checks how many values and statements of some ops k has.
+func counts(t *testing.T, k *kir.Kernel, want map[kir.Op]int) {
+	t.Helper()
+	for op, n := range want {
+		if got := len(kirtest.Find(k, op)); got != n {
+			t.Errorf("%d of %s, want %d, in\n%s", got, op, n, k)
+		}
+	}
+}

@@ -1,0 +1,38 @@
+package pass
+
+import (
+	"testing"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/kir/kirtest"
+)
+
+func TestPlaceHoistsFromLoopsAndSinksIntoBranches(t *testing.T) {
+	s := kirtest.New()
+	s.Count(s.Int(0), s.N, 1, func(j *kir.Value) {
+		square := s.Op(kir.Mul, j, j)
+		s.When(s.Op(kir.Lt, j, s.M), func() { s.Set(s.Data, s.Int(0), s.Op(kir.Xor, square, s.Op(kir.Neg, s.M))) })
+	})
+	printsAs(t, after(t, s, nil, place), `v.0: scope {
+  v.1 i64 = param [1]
+  v.2 i64 = neg v.1
+  v.3: loop 0 → v.4 i64 {
+    v.5 i64 = param [0]
+    v.6 bool = lt v.4 v.5
+    v.7 bool = not v.6
+    if v.7 {
+      jump v.0
+    }
+    v.8 bool = lt v.4 v.1
+    if v.8 {
+      v.9 i64 = mul v.4 v.4
+      v.10 i64 = xor v.9 v.2
+      v.11 ptr = param [2]
+      store v.11 v.10
+    }
+    v.12 i64 = add v.4 1
+    jump v.3 v.12
+  }
+}
+`)
+}

@@ -1,0 +1,215 @@
+package specialize
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/ir"
+	"github.com/grainhpc/grain/internal/run/fault"
+)
+
+func (e *evaluator) unary(op string, v value, t *typ) value {
+	if t.isComposite() {
+		return &aggregate{each(e.expand(v, t), func(x value) value { return e.unary(op, x, t.partType(0)) })}
+	}
+	x := e.scalar(v, t)
+	switch op {
+	case "-":
+		return e.Op(kir.Neg, x)
+	case "!":
+		return e.Op(kir.Not, x)
+	}
+	return e.Op(kir.Xor, x, e.Const(x.Type, -1))
+}
+
+var plainOps = map[string]kir.Op{"+": kir.Add, "-": kir.Sub, "*": kir.Mul, "/": kir.Div, "&": kir.And, "|": kir.Or, "^": kir.Xor}
+
+// binary applies Go's operator to x of type t and y of type u.
+func (e *evaluator) binary(op string, xv, yv value, t, u *typ) value {
+	switch op {
+	case "==":
+		return e.equal(xv, yv, t)
+	case "!=":
+		return e.Op(kir.Not, e.equal(xv, yv, t))
+	case "<":
+		return e.less(kir.Lt, xv, yv, t)
+	case "<=":
+		return e.less(kir.Le, xv, yv, t)
+	case ">":
+		return e.less(kir.Lt, yv, xv, t)
+	case ">=":
+		return e.less(kir.Le, yv, xv, t)
+	}
+	if t.kind == ir.String {
+		e.refuse("a concatenation of strings, which needs the heap", "keep the bytes in an array or a view")
+	}
+	if t.isComposite() {
+		return e.complexOp(op, xv, yv, t)
+	}
+	x, y := e.scalar(xv, t), e.scalar(yv, u)
+	switch {
+	case x.Type.IsFloat():
+		return e.floatOp(plainOps[op], x, y)
+	case op == "<<":
+		return e.shift(kir.Shl, x, y)
+	case op == ">>":
+		return e.shift(kir.Shr, x, y)
+	case op == "&^":
+		return e.Op(kir.And, x, e.Op(kir.Xor, y, e.Const(y.Type, -1)))
+	case op == "/" || op == "%":
+		e.require(e.Op(kir.Not, e.Op(kir.Eq, y, e.Const(y.Type, 0))), fault.DivideByZero)
+		return e.Divide(map[string]kir.Op{"/": kir.Quo, "%": kir.Mod}[op], x, y)
+	}
+	return e.Op(plainOps[op], x, y)
+}
+
+// floatOp fuses a product into a sum where Go may. The C compiler is told never to, since it cannot see where Go may not.
+func (e *evaluator) floatOp(op kir.Op, x, y *kir.Value) *kir.Value {
+	if !e.Target.FMA || op != kir.Add && op != kir.Sub {
+		return e.Op(op, x, y)
+	}
+	signed := func(v *kir.Value) *kir.Value {
+		if op == kir.Sub {
+			return e.Op(kir.Neg, v)
+		}
+		return v
+	}
+	switch {
+	case y.Op == kir.Mul:
+		return e.Op(kir.FMA, signed(y.Args[0]), y.Args[1], x)
+	case x.Op == kir.Mul:
+		return e.Op(kir.FMA, x.Args[0], x.Args[1], signed(y))
+	}
+	return e.Op(op, x, y)
+}
+
+// shift gives Go's result for any count.
+func (e *evaluator) shift(op kir.Op, x, count *kir.Value) *kir.Value {
+	if count.Type.IsSigned() {
+		e.require(e.Op(kir.Le, e.Const(count.Type, 0), count), fault.NegativeShift)
+	}
+	count = e.Convert(count.Type.Unsigned(), count)
+	last := e.Const(count.Type, int64(x.Type.Bits()-1))
+	if count.Op == kir.And && count.Args[1].Op == kir.Const && uint64(count.Args[1].Int()) <= uint64(last.Int()) {
+		return e.Op(op, x, e.Convert(x.Type, count))
+	}
+	shifted := e.Op(op, x, e.Convert(x.Type, e.Op(kir.Min, count, last)))
+	if op == kir.Shr && x.Type.IsSigned() {
+		return shifted
+	}
+	return e.Op(kir.Select, e.Op(kir.Le, count, last), shifted, e.Const(x.Type, 0))
+}
+
+// complexOp multiplies and divides in float64, as Go does for both sizes.
+func (e *evaluator) complexOp(op string, x, y value, t *typ) value {
+	half := t.partType(0)
+	parts := func(v value, as kir.Type) (re, im *kir.Value) {
+		return e.Convert(as, e.scalar(e.part(v, t, 0), half)), e.Convert(as, e.scalar(e.part(v, t, 1), half))
+	}
+	pair := func(re, im value) value {
+		return &aggregate{[]value{e.Convert(half.scalar(), e.scalar(re, float64Type)), e.Convert(half.scalar(), e.scalar(im, float64Type))}}
+	}
+	if op == "+" || op == "-" {
+		a, b := parts(x, half.scalar())
+		c, d := parts(y, half.scalar())
+		return pair(e.floatOp(plainOps[op], a, c), e.floatOp(plainOps[op], b, d))
+	}
+	a, b := parts(x, kir.F64)
+	c, d := parts(y, kir.F64)
+	if op == "*" {
+		return pair(e.floatOp(kir.Sub, e.Op(kir.Mul, a, c), e.Op(kir.Mul, b, d)), e.floatOp(kir.Add, e.Op(kir.Mul, a, d), e.Op(kir.Mul, b, c)))
+	}
+	q := e.invoke(e.function(machinePkg, "DivideComplex"), nil, []value{&aggregate{[]value{a, b}}, &aggregate{[]value{c, d}}}, nil)
+	return pair(e.part(q, t, 0), e.part(q, t, 1))
+}
+
+func (e *evaluator) less(op kir.Op, x, y value, t *typ) *kir.Value {
+	if t.kind != ir.String {
+		return e.Op(op, e.scalar(x, t), e.scalar(y, t))
+	}
+	return e.Op(op, e.compareStrings(e.str(x), e.str(y)), e.Int(0))
+}
+
+func (e *evaluator) byPair(x, y value, t *typ, f func(a, b *static) *kir.Value) *kir.Value {
+	return e.byCase(e.choice(x, t), func(a *static) *kir.Value {
+		return e.byCase(e.choice(y, t), func(b *static) *kir.Value { return f(a, b) })
+	})
+}
+
+// extreme is the built-in min or max. For floats it passes NaN on, and puts -0 below +0: the two choices
+// differ only for those, and then the union of their bits is the minimum.
+func (e *evaluator) extreme(least bool, xv, yv value, t *typ) value {
+	if t.kind == ir.String {
+		return e.choose(e.Op(kir.Eq, e.less(kir.Lt, xv, yv, t), e.Bool(least)), xv, yv, t)
+	}
+	x, y := e.scalar(xv, t), e.scalar(yv, t)
+	switch {
+	case x.Type.IsInteger() && least:
+		return e.Op(kir.Min, x, y)
+	case x.Type.IsInteger():
+		return e.Op(kir.Max, x, y)
+	case !least:
+		return e.Op(kir.Neg, e.extreme(true, e.Op(kir.Neg, x), e.Op(kir.Neg, y), t).(*kir.Value))
+	}
+	lesser := func(x, y *kir.Value) *kir.Value {
+		return e.Bitcast(x.Type.Unsigned(), e.Op(kir.Select, e.Op(kir.Lt, x, y), x, y))
+	}
+	return e.Bitcast(x.Type, e.Op(kir.Or, lesser(x, y), lesser(y, x)))
+}
+
+func (e *evaluator) equal(x, y value, t *typ) *kir.Value {
+	switch t.kind {
+	case ir.Opaque:
+		e.revealFields(t)
+		e.refuse("a comparison of maps, channels or values of a package without IR", "compare them before the launch")
+	case ir.String:
+		return e.equalStrings(e.str(x), e.str(y))
+	case ir.Signature:
+		return e.byPair(x, y, t, func(a, b *static) *kir.Value { return e.Bool(a == b) })
+	case ir.Interface:
+		return e.byPair(x, y, t, e.equalBoxes)
+	case ir.SliceOf: // one of them is nil
+		return e.equalPointers(e.slice(x, t).data, e.slice(y, t).data)
+	case ir.Pointer, ir.UnsafePointer:
+		return e.equalPointers(e.force(x, t), e.force(y, t))
+	}
+	if !t.isComposite() {
+		return e.Op(kir.Eq, e.scalar(x, t), e.scalar(y, t))
+	}
+	if t.kind == ir.Array && t.layout().big {
+		all := func(v value) value {
+			p := e.allocate(t, "")
+			e.storeMemory(p, t, v)
+			return slice{p, e.Int(t.length), e.Int(t.length)}.value()
+		}
+		return e.scalar(e.invoke(e.function(machinePkg, "Equal", t.elem()), nil, []value{all(x), all(y)}, nil), boolType)
+	}
+	same := e.Bool(true)
+	for i := range t.parts() {
+		if !t.isBlank(i) {
+			same = e.Op(kir.And, same, e.equal(e.part(x, t, i), e.part(y, t, i), t.partType(i)))
+		}
+	}
+	return same
+}
+
+func (e *evaluator) equalPointers(x, y value) *kir.Value {
+	isNil := func(v value) bool { p, ok := v.(*kir.Value); return ok && p.IsConst(0) }
+	isKnown := func(v value) bool { _, ok := v.(*kir.Value); return !ok }
+	p, xLocal := x.(*localPointer)
+	q, yLocal := y.(*localPointer)
+	switch {
+	case x == y:
+		return e.Bool(true)
+	case isNil(x) && isKnown(y), isNil(y) && isKnown(x):
+		return e.Bool(false)
+	case xLocal && yLocal && p.object == q.object && slices.Equal(p.path, q.path):
+		return e.Bool(true)
+	}
+	a, b := e.address(x), e.address(y)
+	if e.inlined > 0 && !isNil(x) && !isNil(y) { // a copy among the arguments is not where an alias points
+		e.inPlace = true
+		panic(restart{})
+	}
+	return e.Op(kir.Eq, a, b)
+}

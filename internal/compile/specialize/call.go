@@ -1,0 +1,255 @@
+package specialize
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/ir"
+	"github.com/grainhpc/grain/internal/run/abi"
+)
+
+// A function is an IR function with its type arguments.
+type function struct {
+	*ir.Func
+	*scope
+}
+
+func (f *function) varType(i int) *typ { return f.typ(f.Vars[i].Type) }
+
+// A context is a place in the tree of inlined calls. Unlike a frame it lasts from one evaluation to the next.
+type context struct {
+	children map[callSite]*context
+	loops    map[*ir.Node]*loopMemo
+
+	descendants int // counted in the root alone
+}
+
+type callSite struct {
+	node   *ir.Node
+	callee *ir.Func
+}
+
+func (e *evaluator) child(c *context, at callSite) *context {
+	if c.children[at] == nil {
+		if e.root.descendants++; e.root.descendants > maxCalls {
+			e.refuse(fmt.Sprintf("more than %d calls once they are inlined", maxCalls), tooLargeAdvice)
+		}
+		if c.children == nil {
+			c.children = map[callSite]*context{}
+		}
+		c.children[at] = new(context)
+	}
+	return c.children[at]
+}
+
+// A frame is a call that is being evaluated.
+type frame struct {
+	context *context
+	fn      *function
+	vars    []value // a pointer to each
+	locals  []*kir.Value
+	labels  []*label
+	counted bool // a constant has decided whether to leave the innermost loop
+
+	pos    ir.Pos
+	caller *kir.Frame
+	depth  int
+}
+
+func (f *frame) at(n *ir.Node) {
+	if n.Pos.Line != 0 {
+		f.pos = n.Pos
+	}
+}
+
+func (f *frame) position() *kir.Frame {
+	if f.fn == nil {
+		return nil
+	}
+	pkg := f.fn.unit.IR
+	return &kir.Frame{
+		Pkg: pkg.Path, Func: path.Base(pkg.Path) + "." + f.fn.Name,
+		File: pkg.Files[f.pos.File], Line: int(f.pos.Line), Caller: f.caller,
+	}
+}
+
+func (e *evaluator) typeOf(n *ir.Node) *typ { return e.frame.fn.typ(n.Type) }
+
+func (e *evaluator) unit(pkg string) *abi.Unit {
+	if e.frame.fn != nil && pkg == e.frame.fn.unit.IR.Path {
+		return e.frame.fn.unit
+	}
+	unit, err := abi.Lookup(pkg)
+	if err != nil {
+		e.reject(err)
+	}
+	if unit == nil {
+		e.refuse("code of package "+pkg+", which has no IR", "compute the value before the launch")
+	}
+	return unit
+}
+
+func (e *evaluator) function(pkg, name string, args ...*typ) *function {
+	unit := e.unit(pkg)
+	f := unit.Func(name)
+	if f == nil {
+		e.refuse("the function "+pkg+"."+name+", which has no IR", "compute the value before the launch")
+	}
+	return &function{f, e.scope(unit, args)}
+}
+
+func (e *evaluator) funcRef(n *ir.Node) *function {
+	return e.function(n.Pkg, n.Name, e.frame.fn.list(n.Types)...)
+}
+
+func (e *evaluator) call(n *ir.Node) value {
+	callee, args := n.Args[0], each(n.Args[1:], e.expr)
+	switch callee.Op {
+	case ir.FuncRef:
+		e.frame.at(n)
+		return e.invoke(e.funcRef(callee), nil, args, n)
+	case ir.Method:
+		receiver := e.expr(callee.Args[0])
+		e.frame.at(n)
+		return e.callMethod(receiver, e.typeOf(callee.Args[0]), methodCall{selector: callee.Name}, args, n)
+	}
+	f := e.choice(e.expr(callee), e.typeOf(callee))
+	e.frame.at(n)
+	return e.callValue(f, args, n)
+}
+
+// callValue calls a func value for the Call n. If that is nil, a value that is chosen at run time gives no results.
+func (e *evaluator) callValue(f *choice, args []value, n *ir.Node) value {
+	return e.dispatchCall(f, n, func(s *static) value {
+		switch {
+		case s.refusal != nil:
+			e.reject(s.refusal)
+		case s.fn == nil && s.box == nil:
+			return e.callMethod(args[0], s.boxType, s.method, args[1:], n)
+		case s.fn == nil:
+			return e.callMethod(e.load(s.box, s.boxType), s.boxType, s.method, args, n)
+		case s.box != nil:
+			return e.invoke(s.fn, nil, slices.Concat([]value{e.load(s.box, s.boxType)}, args), n)
+		}
+		return e.invoke(s.fn, s.captures, args, n)
+	})
+}
+
+// dispatchCall returns the result of call for the static that c is, which must not be nil.
+func (e *evaluator) dispatchCall(c *choice, n *ir.Node, call func(*static) value) value {
+	checked := func(s *static) value {
+		if s == e.none {
+			e.checkAddress(e.Const(kir.Ptr, 0))
+		}
+		return call(s)
+	}
+	if len(c.options) == 1 {
+		return checked(c.options[0])
+	}
+	if n == nil || n.Type == 0 {
+		e.dispatch(c, func(s *static) { checked(s) })
+		e.reached()
+		return nil
+	}
+	t := e.typeOf(n)
+	result := e.temporary(n, t, zeroValue{})
+	e.dispatch(c, func(s *static) { e.store(result, t, checked(s)) })
+	e.reached()
+	return e.load(result, t)
+}
+
+// reached ends the current statement if control cannot get here.
+func (e *evaluator) reached() {
+	if e.unreachable {
+		panic(failed{})
+	}
+}
+
+// These limits stop a kernel that grows exponentially, well before [MaxValues] would.
+const (
+	maxCalls  = 100_000 // after inlining
+	maxFields = 100_000 // scalars in a struct value that has no long array
+)
+
+const tooLargeAdvice = "call large functions from a loop, or split the kernel"
+
+// checkWork refuses a kernel that has taken too long to evaluate, without waiting to see how large it is.
+func (e *evaluator) checkWork() {
+	if e.steps+e.Mark() > MaxValues {
+		e.refuse(fmt.Sprintf("more than %d operations once its calls are inlined", MaxValues), tooLargeAdvice)
+	}
+}
+
+// checkDepth refuses a call from the current frame if that is too deep.
+func (e *evaluator) checkDepth() {
+	if e.frame.depth >= MaxDepth {
+		e.refuse(fmt.Sprintf("recursion, or calls nested more than %d deep", MaxDepth), "write a loop, with an array as its stack")
+	}
+}
+
+// invoke inlines a call.
+func (e *evaluator) invoke(fn *function, captures, args []value, n *ir.Node) value {
+	caller := e.frame
+	if fn.Refusal != nil {
+		e.reject(fn.Refusal)
+	}
+	e.checkDepth()
+	e.steps++
+	e.checkWork()
+	f := &frame{
+		context: e.child(caller.context, callSite{n, fn.Func}), fn: fn, vars: make([]value, len(fn.Vars)),
+		pos: fn.Pos, caller: caller.position(), depth: caller.depth + 1,
+	}
+	e.frame = f
+	var result value
+	e.untilFailure(func() {
+		if intrinsic := intrinsics[symbol{fn.unit.IR.Path, fn.Name}]; intrinsic != nil {
+			result = intrinsic(e, operands{e, fn, args})
+		} else {
+			result = e.evaluate(captures, args)
+		}
+	})
+	e.frame = caller
+	e.reached()
+	results := f.vars[fn.Captures+fn.Params:][:fn.Results]
+	for _, p := range f.locals {
+		if slices.Contains(results, value(p)) || result == (stored{p}) {
+			caller.locals = append(caller.locals, p)
+		} else {
+			e.release(p)
+		}
+	}
+	return result
+}
+
+// evaluate runs the body of the current frame.
+func (e *evaluator) evaluate(captures, args []value) value {
+	f, fn := e.frame, e.frame.fn
+	if fn.Intrinsic {
+		panic("the intrinsic " + fn.Name + " has no meaning")
+	}
+	for i, p := range captures {
+		if f.vars[i] = p; p == nil {
+			e.declare(i, zeroValue{})
+		}
+	}
+	for i, a := range args {
+		e.declare(fn.Captures+i, a)
+	}
+	first := fn.Captures + fn.Params
+	for i := range fn.Results {
+		e.declare(first+i, zeroValue{})
+	}
+	e.labelled(returnLabel, fn.Body)
+	e.reached()
+	results := make([]value, fn.Results)
+	for i := range results {
+		results[i] = e.load(f.vars[first+i], fn.varType(first+i))
+	}
+	if len(results) == 1 {
+		return results[0]
+	}
+	return &aggregate{results}
+}

@@ -1,0 +1,110 @@
+package specialize
+
+import (
+	"strings"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/ir"
+	"github.com/grainhpc/grain/internal/run/fault"
+)
+
+func (e *evaluator) site(kind kir.Failure, format string) *kir.Site {
+	return &kir.Site{Frame: e.frame.position(), Kind: kind, Format: format}
+}
+
+// check fails the kernel unless ok. If it always fails, it does not return.
+func (e *evaluator) check(ok *kir.Value, kind kir.Failure, format string, operands ...*kir.Value) {
+	if ok = e.decide(ok); ok.IsConst(1) {
+		return
+	}
+	e.Check(e.site(kind, format), ok, operands...)
+	if ok.IsConst(0) {
+		panic(failed{})
+	}
+	e.assume(ok, true)
+}
+
+// failed unwinds a statement that never finishes.
+type failed struct{}
+
+// untilFailure evaluates f, and notes if it never finishes. Whatever opens a block or a label evaluates its inside so.
+func (e *evaluator) untilFailure(f func()) {
+	defer func() {
+		switch p := recover(); p.(type) {
+		case nil:
+		case failed:
+			e.unreachable = true
+		default:
+			panic(p)
+		}
+	}()
+	f()
+}
+
+// require is a check, other than of a view, whose failure is described by a format.
+func (e *evaluator) require(ok *kir.Value, format string, operands ...*kir.Value) {
+	e.check(ok, kir.Violated, format, append([]*kir.Value{e.Const(kir.U64, 0)}, operands...)...)
+}
+
+// checkBounds checks each index against its extent.
+func (e *evaluator) checkBounds(block *kir.Value, index, extent []*kir.Value) {
+	if e.Unchecked {
+		return
+	}
+	operands := append(append([]*kir.Value{block}, index...), extent...)
+	for d := range index {
+		e.check(e.Op(kir.Below, index[d], extent[d]), kir.OutOfRange, "", operands...)
+	}
+}
+
+func (e *evaluator) checkIndex(i, length *kir.Value) {
+	e.checkBounds(e.Const(kir.U64, 0), []*kir.Value{i}, []*kir.Value{length})
+}
+
+// checkUpTo checks that 0 <= i <= limit.
+func (e *evaluator) checkUpTo(i, limit *kir.Value, format string) {
+	if !e.Unchecked && i != limit && !i.IsConst(0) {
+		e.require(e.Op(kir.Below, i, e.Op(kir.Add, limit, e.Int(1))), format, i, limit)
+	}
+}
+
+// nonNil returns the pointer p of type t, having checked it.
+func (e *evaluator) nonNil(p value, t *typ) value {
+	if t.isBlock() {
+		e.refuse("a use of a view's label or space", "read it before the launch")
+	}
+	p = e.force(p, t)
+	if x, ok := p.(*kir.Value); ok && (x.Op == kir.Const || !x.Op.Leaf() && x.Op != kir.Offset && !x.Op.Transparent()) {
+		e.checkAddress(x)
+	}
+	return p
+}
+
+func (e *evaluator) checkAddress(p *kir.Value) {
+	e.require(e.Op(kir.Not, e.Op(kir.Eq, p, e.Const(kir.Ptr, 0))), fault.NilPointer)
+}
+
+func (e *evaluator) panic(n *ir.Node) {
+	never := e.Bool(false)
+	fail := func(text string) { e.check(never, kir.Panicked, "panic: "+strings.ReplaceAll(text, "%", "%%")) }
+	if len(n.Args) == 0 {
+		fail(n.Name)
+	}
+	v, t := e.expr(n.Args[0]), e.typeOf(n.Args[0])
+	e.frame.at(n)
+	switch {
+	case t.kind == ir.String:
+		s := e.str(v)
+		e.dispatch(s.source, func(source *static) {
+			if source.box == nil && s.start.IsConst(0) {
+				fail(source.text)
+			}
+			e.messages = append(e.messages, source.source())
+			e.check(never, kir.PanickedText, "", e.Int(len(e.messages)-1), e.offset(s), s.len)
+		})
+	case t.scalar() != kir.Void:
+		e.check(never, kir.Panicked, "panic: %v", e.scalar(v, t))
+	default:
+		e.check(never, kir.Panicked, "panic: (%v%+vi)", e.scalar(e.part(v, t, 0), t.partType(0)), e.scalar(e.part(v, t, 1), t.partType(1)))
+	}
+}

@@ -1,0 +1,162 @@
+// Gen writes the polynomials and the table of package vmath.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"go/format"
+	"log"
+	"math"
+	"math/big"
+	"os"
+
+	p "github.com/grainhpc/grain/internal/compile/vmath/precise"
+)
+
+// A fit is a polynomial that stands for f on [lo, hi]. Beside its value, f gives the error of the final result,
+// relative to that result, for each unit of error in the polynomial.
+type fit struct {
+	name, formula string
+	lo, hi        float64
+	degree        int
+	f             func(z p.Number) (value p.Number, weight float64)
+}
+
+var one = p.Of(1)
+
+// beyondFirst is the fit of (f(x) - x) / x³ in z = x², for an odd function that starts as x does.
+func beyondFirst(f func(p.Number) p.Number) func(p.Number) (p.Number, float64) {
+	return func(z p.Number) (p.Number, float64) {
+		x := p.Sqrt(z)
+		return p.Div(p.Sub(f(x), x), p.Mul(x, z)), p.Float(z)
+	}
+}
+
+var fits = []fit{
+	{"sinPoly", "(sin x - x) / x³, for z = x²", 0, 0.617, 6, beyondFirst(func(x p.Number) p.Number {
+		sin, _ := p.Sincos(x)
+		return sin
+	})},
+	{"cosPoly", "(cos x - 1 + x²/2) / x⁴, for z = x²", 0, 0.617, 5, func(z p.Number) (p.Number, float64) {
+		_, cos := p.Sincos(p.Sqrt(z))
+		return p.Div(p.Add(p.Sub(cos, one), p.Scale(z, -1)), p.Mul(z, z)), p.Float(p.Div(p.Mul(z, z), cos))
+	}},
+	{"atanPoly", "(atan x - x) / x³, for z = x²", 0, 0.25, 12, beyondFirst(p.Atan)},
+	{"tanhPoly", "(tanh x - x) / x³, for z = x²", 0, 0.49, 11, beyondFirst(func(x p.Number) p.Number {
+		e := p.Expm1(p.Scale(x, 1))
+		return p.Div(e, p.Add(e, p.Of(2)))
+	})},
+	{"atanhPoly", "2 (atanh x - x - x³/3) / x⁵, for z = x²", 0, 0.0295, 6, func(z p.Number) (p.Number, float64) {
+		x := p.Sqrt(z)
+		twice := p.Log(p.Div(p.Add(one, x), p.Sub(one, x)))
+		return p.Div(p.Sub(p.Div(twice, x), p.Add(p.Of(2), p.Div(z, p.Of(1.5)))), p.Mul(z, z)), p.Float(p.Mul(z, z)) / 2
+	}},
+	{"erfPoly", "erf(x)/x - 1, for z = x²", 0, 1, 12, func(z p.Number) (p.Number, float64) {
+		x := p.Sqrt(z)
+		return p.Sub(p.Div(p.Erf(x), x), one), 1
+	}},
+	{"logErfcPoly", "ln erfc(1+z)", 0, 5, 17, func(z p.Number) (p.Number, float64) {
+		erfc := p.Erfc(p.Add(one, z))
+		return p.Log(erfc), max(p.Float(erfc), 1e-15)
+	}},
+	{"scaledErfcPoly", "(1+2x) exp(x²) erfc(x) - 1, for z = x/(x+4) - 1/2", -0.39, 0.375, 20, func(z p.Number) (p.Number, float64) {
+		x := p.Div(p.Add(p.Scale(z, 2), p.Of(2)), p.Sub(p.Of(0.5), z))
+		return p.Sub(p.Mul(p.Mul(p.Add(one, p.Scale(x, 1)), p.Exp(p.Mul(x, x))), p.Erfc(x)), one), 1
+	}},
+}
+
+// solve returns the coefficients, and the largest error that they leave at the nodes. It fits by least squares on
+// Chebyshev's nodes, which is nearly minimax. Each coefficient is rounded before the higher ones are fitted again.
+func (f fit) solve() (c []float64, worst float64) {
+	n := f.degree + 1
+	var rows [][]p.Number // at each node, the weighted powers and then what is left of the weighted value
+	for k := range 8 * n {
+		_, cos := p.Sincos(p.Mul(p.Pi(), p.Of((float64(k)+0.5)/float64(8*n))))
+		z := p.Add(p.Of(f.lo), p.Mul(p.Of(f.hi-f.lo), p.Scale(p.Add(one, cos), -1)))
+		value, weight := f.f(z)
+		row := []p.Number{p.Of(weight)}
+		for range f.degree {
+			row = append(row, p.Mul(row[len(row)-1], z))
+		}
+		rows = append(rows, append(row, p.Mul(value, p.Of(weight))))
+	}
+	for range n {
+		next := p.Float(firstUnknown(rows))
+		for k, row := range rows {
+			last := len(row) - 1
+			row[last], rows[k] = p.Sub(row[last], p.Mul(row[0], p.Of(next))), row[1:]
+		}
+		c = append(c, next)
+	}
+	for _, row := range rows {
+		worst = max(worst, math.Abs(p.Float(row[0])))
+	}
+	return c, worst
+}
+
+// firstUnknown eliminates all the other unknowns from the normal equations of rows.
+func firstUnknown(rows [][]p.Number) p.Number {
+	n := len(rows[0]) - 1
+	a := make([][]p.Number, n)
+	for i := range a {
+		for j := range n + 1 {
+			sum := p.Of(0)
+			for _, row := range rows {
+				sum = p.Add(sum, p.Mul(row[i], row[j]))
+			}
+			a[i] = append(a[i], sum)
+		}
+	}
+	for k := n - 1; k > 0; k-- {
+		for i := range k {
+			factor := p.Div(a[i][k], a[k][k])
+			for j := range a[i] {
+				a[i][j] = p.Sub(a[i][j], p.Mul(factor, a[k][j]))
+			}
+		}
+	}
+	return p.Div(a[0][n], a[0][0])
+}
+
+// write prints Horner's rule. Past the first term the even and the odd ones are separate chains, which halves the latency.
+func (f fit) write(b *bytes.Buffer) {
+	c, worst := f.solve()
+	fmt.Fprintf(b, "\n// %s is %s, on [%v, %v].\n// The fit leaves a relative error of %.0e in the result.\n", f.name, f.formula, f.lo, f.hi, worst)
+	fmt.Fprintf(b, "func %s(z float64) float64 {\nsquare := z*z\n", f.name)
+	declared := map[string]bool{}
+	for i := f.degree; i > 0; i-- {
+		if chain := [...]string{"even", "odd"}[i%2]; declared[chain] {
+			fmt.Fprintf(b, "%s = %[1]s*square %+x\n", chain, c[i])
+		} else {
+			fmt.Fprintf(b, "%s := %x\n", chain, c[i])
+			declared[chain] = true
+		}
+	}
+	fmt.Fprintf(b, "return (even*z + odd)*z %+x\n}\n", c[0])
+}
+
+func main() {
+	b := bytes.NewBufferString("// Code generated by go generate; DO NOT EDIT.\n\npackage vmath\n")
+	for _, f := range fits {
+		f.write(b)
+	}
+	const words = 20
+	b.WriteString("\n// twoOverPi returns the bits of 2/π, after one word of zeros. It has room to be read from any of its first 32 words.\n")
+	b.WriteString("func twoOverPi() [35]uint64 {\nreturn [35]uint64{")
+	all, _ := p.Scale(p.Div(p.Of(2), p.Pi()), 64*(words-1)).Int(nil)
+	for i := range words {
+		if i%4 == 0 {
+			b.WriteByte('\n')
+		}
+		word := new(big.Int).Rsh(all, uint(64*(words-1-i)))
+		fmt.Fprintf(b, "%#016x, ", word.And(word, new(big.Int).SetUint64(math.MaxUint64)))
+	}
+	b.WriteString("\n}\n}\n")
+	source, err := format.Source(b.Bytes())
+	if err == nil {
+		err = os.WriteFile("zcoefficients.go", source, 0o666)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,104 @@
+package schedule
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/launch"
+)
+
+// For queues a call of body for each point of l.
+func For(s *launch.Stream, l *Loop, body Action) error {
+	points, err := l.count()
+	if points == 0 {
+		return err
+	}
+	profile, err := launch.Inspect(s, l.Rank, &forProbe{l.bounds(), body})
+	if err != nil {
+		return err
+	}
+	k := forKernel{body: body}
+	grid, err := k.plan(s, l, profile, points)
+	if err != nil {
+		return err
+	}
+	return launch.Run(s, l.Label, &k, grid)
+}
+
+type forProbe struct {
+	bounds bounds
+	body   Action
+}
+
+func (k forProbe) Run(t machine.Thread) { k.body.Do(k.bounds.sample(t)) }
+
+type forKernel struct {
+	sweep
+	body Action
+}
+
+func (k forKernel) Run(t machine.Thread) { k.each(t, func(p Point) { k.body.Do(p) }) }
+
+// A sweep visits independent points.
+type sweep struct {
+	nest     nest
+	shares   Shares
+	resident int // the fewest groups that a multiprocessor should have room for, or 0
+}
+
+func (w *sweep) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int) (backend.Grid, error) {
+	if !s.Info().Target.HasWorkers() {
+		return w.cutForDevice(s.Info(), l, p, points), nil
+	}
+	grid, how := w.cutForHost(s.Info(), l, p, points)
+	return grid, w.shares.Plan(s, w.nest.shares, how)
+}
+
+func (w *sweep) cutForHost(info *backend.Info, l *Loop, p *launch.Profile, points int) (backend.Grid, Dealing) {
+	n := &w.nest
+	n.arrange(l, p)
+	groups := workers(info, l, points, p)
+	tiles, shares, how := groups, groups, dealingFor(l, points, p, groups)
+	if groups > 1 && (n.depth > 1 || l.Dynamic) {
+		tiles *= tilesPerWorker
+	}
+	switch how {
+	case inTurn:
+		shares = 0
+	case byStealing:
+		shares *= stealable(points, p, groups)
+		tiles = max(tiles, shares)
+	}
+	n.cutForHost(l, p, tiles, shares)
+	n.alignToOutput(l, p)
+	return backend.Grid{Groups: min(groups, n.shares), Threads: 1, MayRunSerially: how == notStealing}, how
+}
+
+func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
+	n := &w.nest
+	n.arrange(l, p)
+	most := forSteps
+	if p.Neighbors && n.depth > 1 {
+		most = stencilSteps
+	}
+	threads, steps := min(groupThreads, info.MaxThreads), stepsFor(p, most)
+	if spareRegisters(info, p, points, steps) {
+		w.resident = 1
+	}
+	// Small groups spread a short range over all multiprocessors, and let those with a heavy body retire sooner.
+	if steps == 1 && threads > fewestThreads {
+		threads /= 2
+	}
+	for threads > fewestThreads && points/threads < 2*info.Units {
+		threads, steps = threads/2, 1
+	}
+	threads = n.cutForDevice(info, l, p, points, threads, steps)
+	n.single = n.tiles <= info.MaxGroups
+	return backend.Grid{Groups: min(n.tiles, info.MaxGroups), Threads: threads}
+}
+
+func (w *sweep) each(t machine.Thread, f func(p Point)) {
+	machine.Bounds(groupThreads, machine.Const(w.resident))
+	w.shares.Each(t, func(share int) {
+		machine.Lanes(machine.Independent, func(lane, lanes int) { w.nest.visit(t, share, lane, lanes, f) })
+	})
+}

@@ -1,0 +1,244 @@
+package schedule
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kernel/levels"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/launch"
+)
+
+// Auto leaves a team's size or its lanes to the plan.
+const Auto = -1
+
+// The limits of a team on every space, so that a kernel that is right on one can be launched on all.
+const (
+	maxTeamThreads = 1024 // of size × lanes
+	maxLanes       = warpSize
+	maxScratch     = 64 << 20 // bytes of each level, for one team
+	// maxCluster is the limit where there are no clusters in hardware. It is the most that a GPU has.
+	maxCluster = 16
+)
+
+// A League is a set of teams, and what the user asked of its schedule.
+type League struct {
+	Label                string
+	Teams, Size, Lanes   int
+	Chunk                int
+	Dynamic              bool
+	MaxThreads, MinTeams int // launch bounds, or 0
+
+	Cluster   int // teams in a cluster, which are consecutive; at least 1
+	Hierarchy levels.Stack
+	Flat      bool // the hierarchy extends only along X
+}
+
+// RoundLanes returns the lanes that a thread has when n > 0 are asked for.
+func RoundLanes(n int) int { return floorPow2(min(n, maxLanes)) }
+
+// lanes returns those of each thread. Auto is 1: a kernel that is not written for more would repeat its work on each.
+func (l *League) lanes() int { return RoundLanes(max(l.Lanes, 1)) }
+
+// mostThreads returns the limit on size × lanes.
+func (l *League) mostThreads(info *backend.Info) int {
+	most := maxTeamThreads
+	if !info.Target.HasWorkers() {
+		most = min(most, info.MaxThreads)
+	}
+	if l.MaxThreads > 0 {
+		most = min(most, l.MaxThreads)
+	}
+	return most
+}
+
+// check returns what is wrong with l, whatever its body and its size.
+func (l *League) check(info *backend.Info) error {
+	clusters := maxCluster
+	if info.Target.Clusters {
+		clusters = info.MaxCluster
+	}
+	switch {
+	case l.Teams < 0:
+		return Errorf(l.Label, "the league size %d is negative", l.Teams)
+	case l.Teams > maxPoints:
+		return Errorf(l.Label, "a league of %d teams: the limit is 2^62", l.Teams)
+	case l.Lanes < 1 && l.Lanes != Auto:
+		return Errorf(l.Label, "the lane count %d is neither positive nor Auto", l.Lanes)
+	case l.Chunk < 0:
+		return Errorf(l.Label, "the chunk size %d is negative", l.Chunk)
+	case l.MaxThreads < 0 || l.MinTeams < 0:
+		return Errorf(l.Label, "Bounds(%d, %d) has a negative bound", l.MaxThreads, l.MinTeams)
+	case l.lanes() > l.mostThreads(info):
+		return Errorf(l.Label, "%d lanes: the limit on a team's size × lanes is %d", l.lanes(), l.mostThreads(info))
+	case l.Cluster > clusters:
+		return Errorf(l.Label, "a cluster of %d blocks: the limit is %d", l.Cluster, clusters)
+	}
+	return nil
+}
+
+// checkSize is check for a league that is to be launched.
+func (l *League) checkSize(info *backend.Info) error {
+	if err := l.check(info); err != nil || l.Size == Auto {
+		return err
+	}
+	switch lanes, most := l.lanes(), l.mostThreads(info); {
+	case l.Size < 1:
+		return Errorf(l.Label, "the team size %d is neither positive nor Auto", l.Size)
+	case l.Size > most && lanes == 1:
+		return Errorf(l.Label, "a team of %d threads: the limit is %d", l.Size, most)
+	case l.Size > most/lanes:
+		return Errorf(l.Label, "a team of %d threads with %d lanes each: the limit is %d threads, or %d for size × lanes", l.Size, lanes, most/lanes, most)
+	}
+	return nil
+}
+
+// A league is a [League] as a kernel holds it.
+type league struct {
+	teams     int
+	hierarchy levels.Stack
+	layout
+
+	// These are compiled in.
+	size, lanes, cluster int
+	minTeams             int
+	flat                 bool
+	light                bool // the body is cheap enough for a device to unroll its nested reductions
+	scalar               bool // the host must not run the points of a nested range in step
+	clustered            bool // a device runs the clusters in hardware
+	ownGroups            bool // a device gives each team a group, which has then no need to poll: 5% of a sparse product on an H100
+
+	// The host's shares are runs of chunks, of that many clusters.
+	chunk, chunks, shares int
+}
+
+// newLeague returns what a probe needs.
+func newLeague(info *backend.Info, l *League) league {
+	return league{
+		teams: l.Teams, hierarchy: l.Hierarchy, flat: l.Flat,
+		size: 1, lanes: l.lanes(), cluster: l.Cluster, clustered: info.Target.Clusters && l.Cluster > 1,
+	}
+}
+
+// width returns how many of a device's threads make one of a team's.
+func (g *league) width() int {
+	if machine.WarpSize() == warpSize {
+		return machine.Const(g.lanes)
+	}
+	return 1
+}
+
+// visit calls f for each thread of a share's teams that t stands for. The host runs all the threads of a team on one worker.
+func (g *league) visit(t machine.Thread, share int, f func(Team)) {
+	if machine.OnDevice() {
+		g.visitDevice(t, f)
+		return
+	}
+	size, cluster := machine.Const(g.size), machine.Const(g.cluster)
+	if machine.Strict() { // its workers run one at a time, and so share one place in the pool
+		t.Group = 0
+	}
+	first, last := part(g.chunks, g.shares, share)
+	for c, end := first*g.chunk, min(last*g.chunk, g.teams/cluster); c < end; c++ {
+		machine.Poll(t)
+		machine.Tell(machine.NextCluster, cluster, size)
+		switch {
+		case cluster > 1:
+			g.interleaveCluster(t, c, f)
+		case size > 1:
+			machine.Interleave(size, func(rank int, turn machine.Turn) {
+				member := g.member(c, rank, t.Group)
+				member.turn = turn
+				member.run(f)
+			})
+		default:
+			g.member(c, 0, t.Group).run(f)
+		}
+	}
+}
+
+// A gate is the barrier of a cluster on the host.
+type gate struct{ running, waiting, openings int }
+
+// interleaveCluster runs cluster c. A team's barrier is one turn of all the threads, but teams may reach the cluster's
+// in different turns. So an extra thread opens the gate, between turns, which keeps the threads of each team in step.
+func (g *league) interleaveCluster(t machine.Thread, c int, f func(Team)) {
+	size, cluster := machine.Const(g.size), machine.Const(g.cluster)
+	barrier := gate{running: cluster * size}
+	machine.Interleave(cluster*size+1, func(i int, turn machine.Turn) {
+		if i == cluster*size {
+			for ; barrier.running > 0; turn.Yield() {
+				if barrier.waiting == barrier.running {
+					barrier.waiting = 0
+					barrier.openings++
+				}
+			}
+			return
+		}
+		member := g.member(c*cluster+i/size, i%size, t.Group*cluster+i/size)
+		member.turn, member.gate = turn, &barrier
+		member.run(f)
+		barrier.running--
+	})
+}
+
+func (g *league) visitDevice(t machine.Thread, f func(Team)) {
+	width := g.width()
+	threads := machine.Const(g.size) * width
+	machine.Bounds(threads, machine.Const(g.minTeams))
+	for rank, turn := t.Group, uint32(1); rank < g.teams; rank, turn = rank+t.Groups, turn+1 {
+		member := g.member(rank, machine.Within(t.Rank, 0, threads), t.Group)
+		if width > 1 {
+			w := member.laneGroup()
+			machine.Together(w.Members, w.First, w.Rank == 0, func() { f(member) })
+		} else {
+			f(member)
+		}
+		if rank+t.Groups >= g.teams {
+			break
+		}
+		if !machine.Const(g.ownGroups) {
+			pollOnDevice(t, turn)
+		}
+		if machine.Const(g.hasScratch) { // the next team takes it over
+			machine.Barrier()
+		}
+	}
+}
+
+// member returns the handle of a group's thread in the team that has the given place in the pool.
+func (g *league) member(leagueRank, thread, place int) Team {
+	t := Team{league: g, size: machine.Const(g.size), leagueRank: machine.Within(leagueRank, 0, g.teams), thread: thread}
+	if machine.Compiled() {
+		t.memory = offset(g.pool, place*g.poolBytes)
+	} else {
+		t.store = &g.stores[place]
+	}
+	return t
+}
+
+// sample returns a handle that stands for any thread of a team of any size, for a kernel that is only inspected.
+// So the probe meets every Scratch and collective that the kernel will.
+func (g *league) sample(t machine.Thread) Team {
+	return Team{
+		league: g, size: g.size, probing: true, memory: g.pool,
+		leagueRank: machine.Coordinate(0, t.Group, 0, g.teams), thread: machine.Within(machine.Rolled(t.Rank), 0, g.size*g.width()),
+	}
+}
+
+// inspect returns what the body of a probe needs.
+func inspect[K machine.Kernel](s *launch.Stream, label string, probe *K) (n needs, err error) {
+	var room [2 * machine.MaxReservations]machine.Reservation
+	list, err := launch.Reservations(s, probe, room[:0])
+	if err != nil {
+		return n, err
+	}
+	for _, r := range list {
+		if err := n.add(r); err != nil {
+			return n, Errorf(label, "%w", err)
+		}
+	}
+	profile, err := launch.Inspect(s, 1, probe)
+	if err == nil {
+		n.profile = *profile
+	}
+	return n, err
+}

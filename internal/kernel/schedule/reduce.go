@@ -1,0 +1,145 @@
+package schedule
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/launch"
+)
+
+// An Outcome is the last step of a reduction or scan: the reducer's Finally, and the store of the result.
+type Outcome[T any] struct {
+	Reducer[T]
+	Result strided.Array[T, [0]int]
+}
+
+// Deliver makes the result from the join of all values.
+func (o *Outcome[T]) Deliver(total T) { *o.Result.Ptr([0]int{}) = o.finish(total) }
+
+// DeliverEmpty queues the result of a policy that has no points.
+func (o *Outcome[T]) DeliverEmpty(s *launch.Stream, label string) error {
+	return launch.Run(s, label, &emptyKernel[T]{*o}, backend.Grid{Groups: 1, Threads: 1})
+}
+
+type emptyKernel[T any] struct{ out Outcome[T] }
+
+func (k emptyKernel[T]) Run(machine.Thread) { k.out.Deliver(k.out.Identity) }
+
+// Reduce queues the join of body's values at the points of l.
+func Reduce[T any](s *launch.Stream, l *Loop, out *Outcome[T], body Value[T]) error {
+	points, err := l.count()
+	if err != nil {
+		return err
+	}
+	if points == 0 {
+		return out.DeliverEmpty(s, l.Label)
+	}
+	profile, err := launch.Inspect(s, l.Rank, &reduceProbe[T]{l.bounds(), out.Identity, out.Op, body})
+	if err != nil {
+		return err
+	}
+	if out.Exact != nil {
+		return reduceExactly(s, l, profile, points, out, body)
+	}
+	k := reduceKernel[T]{out: *out, body: body}
+	grid, err := k.plan(s, l, profile, points, out.Op, out.longestChain(s.Info(), profile))
+	if err != nil {
+		return err
+	}
+	return launch.Run(s, l.Label, &k, grid)
+}
+
+type reduceProbe[T any] struct {
+	bounds   bounds
+	identity T
+	op       Op[T]
+	body     Value[T]
+}
+
+func (k reduceProbe[T]) Run(t machine.Thread) {
+	v := k.body.At(k.bounds.sample(t))
+	if k.op != nil {
+		v = k.op.Join(k.identity, v)
+	}
+	machine.Keep(v)
+}
+
+type reduceKernel[T any] struct {
+	reduction[T]
+	out  Outcome[T]
+	body Value[T]
+}
+
+func (k reduceKernel[T]) Run(t machine.Thread) {
+	k.declareBounds()
+	k.combiner.Run(t, func(piece int) (partial T) {
+		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
+			acc := k.out.Identity
+			k.nest.visit(t, piece, lane, lanes, func(p Point) { acc = k.out.join(acc, k.body.At(p), commutative) })
+			partial = laneReduce(k.out.Op, acc, lanes)
+		})
+		return partial
+	}, func(total T) { k.out.Deliver(total) })
+}
+
+// A reduction is the schedule of a range whose points accumulate into an A.
+type reduction[A any] struct {
+	nest     nest
+	combiner Combiner[A]
+}
+
+func (r *reduction[A]) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int, op Op[A], chain int) (grid backend.Grid, err error) {
+	info := s.Info()
+	var shares, threads int
+	if info.Target.HasWorkers() {
+		grid, shares = r.nest.cutPieces(info, l, p, points, MostShares[A](info, fixedShares(info, points, p), 1), chain)
+	} else {
+		threads = threadsFor[A](info)
+		steps := stepsFor(p, reduceSteps)
+		if sizeOf[A]() > machine.MaxShuffle {
+			steps = 1
+		}
+		grid = r.nest.cutResident(info, l, p, points, threads, steps)
+		grid.Groups = MostShares[A](info, min(piecesFor(r.nest.tiles, grid.Groups, chain/r.nest.steps), r.nest.tiles), threads)
+		shares = grid.Groups
+	}
+	r.combiner.rounds, r.combiner.pieces = chain != unlimited, r.nest.shares
+	how := dealingFor(l, points, p, grid.Groups)
+	grid.MayRunSerially = how == notStealing
+	grid.Shared, err = r.combiner.Plan(s, op, shares, threads, how)
+	return grid, err
+}
+
+// declareBounds keeps room for half the threads of a multiprocessor where a light body has been unrolled.
+func (r *reduction[A]) declareBounds() {
+	if machine.Const(r.nest.steps) > 1 && sizeOf[A]() <= 16 {
+		machine.Bounds(groupThreads, groupsPerUnit/2)
+	} else {
+		machine.Bounds(groupThreads, 0)
+	}
+}
+
+// cutFixed cuts a range for the host into at most the given shares, whatever the number of workers.
+func (n *nest) cutFixed(info *backend.Info, l *Loop, p *launch.Profile, points, shares int) backend.Grid {
+	n.arrange(l, p)
+	n.cutForHost(l, p, shares, shares)
+	return backend.Grid{Groups: min(workers(info, l, points, p), n.shares), Threads: 1}
+}
+
+// cutResident cuts a range for a device whose groups each accumulate over many tiles.
+// The grid does not follow the kernel's occupancy, which would let a compiler's choice of registers change the bits.
+func (n *nest) cutResident(info *backend.Info, l *Loop, p *launch.Profile, points, threads, steps int) backend.Grid {
+	n.arrange(l, p)
+	groups := groupsPerUnit * info.Units
+	switch {
+	case steps == 1:
+		groups *= 3 // whole waves whether 2, 3, 4, 6 or 8 groups are resident, and several of them to even out the load
+	case steps*p.Bytes >= bytesInFlight/2:
+		groups /= 2 // they keep memory busy, and leave fewer results to join: 2% of a sum of 512 MiB on an H200
+	}
+	threads = n.cutForDevice(info, l, p, points, threads, steps)
+	if steps > 1 && n.tiles <= 4 {
+		groups = 1 // a few loads in turn take less time than meeting other groups
+	}
+	return backend.Grid{Groups: min(groups, n.tiles, info.MaxGroups), Threads: threads}
+}

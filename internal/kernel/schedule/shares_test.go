@@ -1,0 +1,36 @@
+package schedule
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/kernel/machine"
+)
+
+// Group 0 does not start until the others have finished, so they must take its run too.
+func TestStealingDealsEachShareOnce(t *testing.T) {
+	for _, c := range []struct{ shares, groups int }{{2, 2}, {7, 3}, {1000, 16}} {
+		counters := make([]int, c.groups*cacheLine/8)
+		sh := Shares{count: c.shares, uneven: true, stealing: true, tickets: machine.Address{P: unsafe.Pointer(&counters[0])}}
+		taken := make([]atomic.Int32, c.shares)
+		var others sync.WaitGroup
+		for group := 1; group < c.groups; group++ {
+			others.Go(func() {
+				sh.Each(machine.Thread{Group: group, Groups: c.groups}, func(share int) { taken[share].Add(1) })
+			})
+		}
+		others.Wait()
+		sh.Each(machine.Thread{Groups: c.groups}, func(share int) { t.Errorf("%+v: share %d was left for the late group", c, share) })
+		for share := range taken {
+			if n := taken[share].Load(); n != 1 {
+				t.Errorf("%+v: share %d was taken %d times", c, share, n)
+			}
+		}
+		if slices.Max(counters) != 0 {
+			t.Errorf("%+v: a counter was not left at zero", c)
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package schedule
+
+import "github.com/grainhpc/grain/internal/kernel/machine"
+
+// inPieces returns loop(turns), for the constant number of values that a lane should join one after another.
+//
+// An innermost range gets a second loop for when it is only one piece, which does not count its turns.
+// Other ranges do not, lest the copies of a nest multiply. Nor does a probe count turns, which would add to its profile.
+func inPieces[T any](n *Nested, r *Reducer[T], loop func(turns int) T) T {
+	_, step := n.share()
+	turns := r.chainInKernel()
+	if n.Team.probing || turns == unlimited || n.innermost() && n.count(n.Rank) <= turns*step {
+		return loop(unlimited)
+	}
+	return loop(turns)
+}
+
+// innermost reports whether n is unlikely to have a vector range inside it. The host goes by whether the team has lanes.
+func (n *Nested) innermost() bool {
+	return n.Spread != OverThreads || n.unrolls() || !machine.OnDevice() && n.Team.Lanes() == 1
+}
+
+// unrolls reports whether the body is light, and n is spread the finest. To unroll others would multiply the copies of a nest.
+func (n *Nested) unrolls() bool {
+	league := n.Team.league
+	finest := n.Spread == OverBoth || (n.Spread == OverThreads) == (league.width() == 1)
+	return finest && machine.Const(league.light)
+}
+
+// NestedReduce returns, to all who share n, the finished join of body's values.
+func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
+	r.requireJoin()
+	t := n.Team
+	own := inPieces(n, r, func(turns int) T { return joinOwn(n, r, turns, body) })
+	if n.Spread == OverLanes {
+		return r.finish(reduceLanes(t, r.Op, own))
+	}
+	return r.finish(reduceTeam(t, r, n.Spread == OverThreads && t.fromFirstLane(), own))
+}
+
+// joinOwn returns the join of body's values at the caller's points, in pieces of that many turns.
+func joinOwn[T any](n *Nested, r *Reducer[T], turns int, body func(p Point) T) T {
+	piece, pieces := r.Identity, newCutter(r, turns)
+	add := func(p Point) {
+		piece = r.join(piece, evaluate(n, body, p), commutative)
+		pieces.turn(r, &piece)
+	}
+	if !n.inStep() {
+		n.enter(func() { n.walk(turns == unlimited && sizeOf[T]() <= 16 && n.unrolls(), add) })
+		return pieces.prepend(r, piece)
+	}
+	// Vectors take a piece at a time, since each lane would otherwise count its turns. A single lane does count them:
+	// a C compiler takes a loop over pieces for the hottest, and gives it the registers that short ranges need.
+	for from, more := (place{}), false; ; pieces.cut(r, &piece) {
+		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
+			if lanes == 1 {
+				n.walkInStep(place{}, unlimited, 0, 1, add)
+				more = false
+				return
+			}
+			acc := r.Identity
+			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { acc = r.Op.Join(acc, evaluate(n, body, p)) })
+			piece = laneReduce(r.Op, acc, lanes)
+		})
+		if turns == unlimited || !more {
+			return pieces.prepend(r, piece)
+		}
+	}
+}
+
+// evaluate is [Nested.call] for code with a result.
+func evaluate[T any](n *Nested, f func(p Point) T, p Point) T {
+	if n.Spread == OverThreads {
+		return machine.EachValue(false, func() T { return f(p) })
+	}
+	return machine.EachValue(true, func() T { return f(p) })
+}
+
+// NestedScan calls emit with the join of the values before each point of n, which has one dimension.
+// It returns the finished join of them all to all who share n.
+func NestedScan[T any](n *Nested, r *Reducer[T], value func(i int) T, emit func(i int, before, value T)) T {
+	r.requireJoin()
+	return r.finish(inPieces(n, r, func(turns int) T { return scanNested(n, r, turns, value, emit) }))
+}
+
+func scanNested[T any](n *Nested, r *Reducer[T], turns int, value func(i int) T, emit func(i int, before, value T)) T {
+	t, piece, pieces := n.Team, r.Identity, newCutter(r, turns)
+	first, step := n.share()
+	n.enter(func() {
+		for base, count := 0, n.extent(0); base < count; base += step {
+			x, v := base+first, r.Identity
+			mine := step == 1 || x < count
+			if mine {
+				n.next()
+				v = evaluate(n, func(p Point) T { return value(p[0]) }, n.point(1, x))
+			}
+			var before, total T
+			if n.Spread == OverLanes {
+				before, total = scanLanes(t, r, v)
+				machine.Tell(machine.NextEmit, 0, 1)
+			} else {
+				before, total = scanTeam(t, r, n.Spread == OverThreads && t.fromFirstLane(), v, inOrder)
+			}
+			if mine {
+				n.call(func() { emit(n.coordinate(0, x), pieces.prepend(r, r.Op.Join(piece, before)), v) })
+			}
+			piece = r.join(piece, total, inOrder)
+			pieces.turn(r, &piece)
+		}
+	})
+	return pieces.prepend(r, piece)
+}

@@ -1,0 +1,160 @@
+// Package capture reads a launch's values out of Go's memory.
+//
+// The specialiser meets the kernel's struct, the closures in it and what those capture, and asks a question wherever the
+// code that it makes depends on the answer: which function is this, is that pointer nil, is that stride 1. Each
+// question follows from the answers before it, so a later launch that gives the same answers can use the same code.
+// Everything else that the code reads is an [Input], fetched anew for each launch.
+package capture
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/run/abi"
+)
+
+// A Loc is an address in Go's memory that means the same thing in every launch with the same answers.
+type Loc struct {
+	Slot   int // 0 is the kernel's struct, and n is the pointer that step n opened
+	Offset int
+}
+
+// Plus returns the location n bytes further on.
+func (l Loc) Plus(n int) Loc { return Loc{l.Slot, l.Offset + n} }
+
+// A Step is a question about the value at a location.
+type Step struct {
+	Ask    Question
+	At, In Loc
+	Arg    int
+	Text   string
+	Root   unsafe.Pointer
+	Test   Test
+}
+
+// A Test is a question that the compiler has made up. It is a pointer.
+type Test interface{ Answer(Slots) uint64 }
+
+// Same reports whether two steps ask the same, given that the steps before them did and had the same answers.
+func (s Step) Same(t Step) bool {
+	s.Test, t.Test = nil, nil
+	return s == t
+}
+
+// A Question is the kind of a [Step].
+type Question uint8
+
+const (
+	Pointer   Question = iota // 1 unless it is nil; opens it
+	Func                      // the address of its code, or 0 for nil; opens the closure
+	Interface                 // the first word; opens the second
+	Integer                   // its Arg bytes
+	Length                    // of a slice, up to Arg; opens its elements
+	Capacity                  // of a slice, plus 1 unless it is nil
+	Computed                  // what the Test answers
+	String                    // 1 if it is Text
+	View                      // the [Class] of a view of rank Arg
+	Position                  // of the int among the Arg ints at In, or Arg
+	Global                    // 0; opens Root
+)
+
+// Slots are the pointers that a launch's steps have opened so far.
+type Slots []unsafe.Pointer
+
+// Address returns where l is in this launch.
+func (s Slots) Address(l Loc) unsafe.Pointer { return unsafe.Add(s[l.Slot], l.Offset) }
+
+// Pointer returns the pointer at l.
+func (s Slots) Pointer(l Loc) unsafe.Pointer { return *(*unsafe.Pointer)(s.Address(l)) }
+
+// Answer answers a step, and appends the slot that it opens.
+func (s *Slots) Answer(step *Step) uint64 {
+	var answer uint64
+	var opened unsafe.Pointer
+	switch p := s.Address(step.At); step.Ask {
+	case Pointer:
+		if opened = *(*unsafe.Pointer)(p); opened != nil {
+			answer = 1
+		}
+	case Func:
+		if opened = *(*unsafe.Pointer)(p); opened != nil {
+			answer = uint64(abi.Code(opened))
+		}
+	case Interface:
+		words := (*[2]unsafe.Pointer)(p)
+		answer, opened = uint64(uintptr(words[0])), words[1]
+	case Integer:
+		answer = Word(p, step.Arg)
+	case Length:
+		h := (*sliceHeader)(p)
+		answer, opened = uint64(min(h.len, step.Arg)), h.data
+	case Capacity:
+		if h := (*sliceHeader)(p); h.data != nil {
+			answer = uint64(h.cap) + 1
+		}
+	case Computed:
+		answer = step.Test.Answer(*s)
+	case String:
+		if *(*string)(p) == step.Text {
+			answer = 1
+		}
+	case View:
+		answer = uint64(classify(viewAt(p, step.Arg)))
+	case Position:
+		ints := unsafe.Slice((*int)(s.Address(step.In)), step.Arg)
+		answer = min(uint64(slices.Index(ints, *(*int)(p))), uint64(step.Arg))
+	case Global:
+		opened = step.Root
+	}
+	*s = append(*s, opened)
+	return answer
+}
+
+// Word returns the size bytes at p, extended with zeros.
+func Word(p unsafe.Pointer, size int) uint64 {
+	switch size {
+	case 1:
+		return uint64(*(*uint8)(p))
+	case 2:
+		return uint64(*(*uint16)(p))
+	case 4:
+		return uint64(*(*uint32)(p))
+	}
+	return *(*uint64)(p)
+}
+
+type sliceHeader struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+// A Reader asks the questions of one specialisation, each once, and records them.
+type Reader struct {
+	Slots   Slots
+	Steps   []Step
+	Answers []uint64
+
+	asked map[Step]int
+}
+
+// NewReader returns a reader of the kernel's struct at root.
+func NewReader(root unsafe.Pointer) *Reader {
+	return &Reader{Slots: Slots{root}, asked: map[Step]int{}}
+}
+
+// Mutable reports whether l is in a variable, rather than in a closure object, an interface's value or the kernel's struct.
+func (r *Reader) Mutable(l Loc) bool {
+	return l.Slot > 0 && slices.Contains([]Question{Pointer, Length, Global}, r.Steps[l.Slot-1].Ask)
+}
+
+// Ask returns the answer to a step, and the start of what it opens.
+func (r *Reader) Ask(step Step) (answer uint64, opened Loc) {
+	n, ok := r.asked[step]
+	if !ok {
+		n = len(r.Steps)
+		r.asked[step] = n
+		r.Steps = append(r.Steps, step)
+		r.Answers = append(r.Answers, r.Slots.Answer(&step))
+	}
+	return r.Answers[n], Loc{Slot: n + 1}
+}
