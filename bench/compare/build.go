@@ -12,7 +12,7 @@ import (
 const benchPackage = "github.com/grainhpc/grain/bench"
 
 // buildMissing builds in dir the programs that files does not name. A peer's name stays empty if that fails.
-func buildMissing(dir string, files [sides]string, groups []string) ([sides]string, error) {
+func buildMissing(dir string, files [sides]string) ([sides]string, error) {
 	if files[grain] == "" {
 		log.Print("building grain's benchmark")
 		files[grain] = filepath.Join(dir, "grain_bench.exe") // Windows needs the suffix, and nothing else minds it
@@ -20,8 +20,7 @@ func buildMissing(dir string, files [sides]string, groups []string) ([sides]stri
 			return files, err
 		}
 	}
-	// This also refuses an unknown group before the slow builds.
-	heading, err := output(files[grain], append([]string{"-describe"}, groups...)...)
+	heading, err := output(files[grain], "-describe")
 	if err != nil {
 		return files, err
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/grainhpc/grain/bench/internal/suite"
 )
 
 // All the figures here are made up.
@@ -113,6 +115,39 @@ func TestWrongInOneRoundGivesNoRatio(t *testing.T) {
 	}
 }
 
+func TestMeansOfKernels(t *testing.T) {
+	var r results
+	ours, theirs := grainOnGPU, kokkosOnGPU
+	for _, name := range suite.Kernels {
+		us := 1
+		if slices.Contains(suite.HeldOut, name) {
+			us = 8
+		}
+		ours += name + " 1.00 us 0 - ok checksum 100\n"
+		theirs += fmt.Sprintf("%s %d us 0 - ok checksum 100.0001\n", name, us)
+	}
+	add(t, &r, grain, ours)
+	add(t, &r, kokkos, theirs)
+	want := []string{
+		"Geometric mean against Kokkos's plain rows, tuned-on kernels: 1.00x.",
+		"Geometric mean against Kokkos's plain rows, held-out kernels: 8.00x.",
+		"Geometric mean against Kokkos's plain rows, all kernels: 2.00x.",
+		"Worst row against Kokkos's best: 1.00x, butterfly.",
+	}
+	if got := r.summary(); !slices.Equal(got, want) || r.wrong() != nil {
+		t.Errorf("got %v and %q, want %q", r.wrong(), got, want)
+	}
+}
+
+func TestDifferentChecksumsGiveNoRatio(t *testing.T) {
+	var r results
+	add(t, &r, grain, grainOnGPU+"weno 1.00 us 0 - ok checksum 100\n")
+	add(t, &r, kokkos, kokkosOnGPU+"weno 2.00 us 0 - ok checksum 100.1\n")
+	if err := r.wrong(); err == nil || !strings.Contains(err.Error(), "checksum of weno") || r.summary() != nil {
+		t.Errorf("got %v and %q, want an error for weno and no figure", err, r.summary())
+	}
+}
+
 func TestBadOutput(t *testing.T) {
 	for _, c := range []struct {
 		side         side
@@ -124,6 +159,7 @@ func TestBadOutput(t *testing.T) {
 		{cub, "# CUB 300001 on a GPU\n", "one side ran on a GPU"},
 		{grain, grainOnHost + "triad 1.00 us 9", "is not a benchmark's row"},
 		{grain, grainOnHost + "triad nan us 9 GB/s ok", "bad time or rate"},
+		{grain, grainOnHost + "weno 1.00 us 9 GB/s ok checksum x", "bad checksum"},
 	} {
 		var r results
 		add(t, &r, grain, grainOnHost)

@@ -2,14 +2,18 @@
 //
 // Usage:
 //
-//	go run ./bench/compare [-rounds N] [-chart FILE] [-dir FOLDER] [-grain FILE] [-kokkos FILE] [-cub FILE] [group...]
+//	go run ./bench/compare [-rounds N] [-chart FILE] [-dir FOLDER] [-grain FILE] [-kokkos FILE] [-cub FILE] [group or set...]
+//	go run ./bench/compare -check [-dir FOLDER] [-grain FILE] [-kokkos FILE] [group or set...]
+//
+// The groups and sets are those of the benchmark, so the set held-out runs only if it is named. -check runs the kernels,
+// held out or not, at sizes too small to show their speed, and says only whether they are right.
 //
 // It builds each program that no flag names: Kokkos's with cmake, which finds Kokkos through $Kokkos_ROOT and
 // heeds $CXX, $CXXFLAGS and $LDFLAGS, and on a GPU also CUB's with nvcc. A peer that cannot be built is left out,
 // with the reason. $GRAIN_SPACE chooses grain's space, and Kokkos must be built for the same kind of processor.
 //
 // The table goes to standard output, and each program's own lines to standard error.
-// The exit status is 1 if a program fails or any result is wrong.
+// The exit status is 1 if a program fails or any result is wrong, or if two sides' checksums of a row differ.
 package main
 
 import (
@@ -22,6 +26,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+
+	"github.com/grainhpc/grain/bench/internal/suite"
 )
 
 func main() {
@@ -34,16 +41,29 @@ func main() {
 	rounds := flag.Int("rounds", 5, "how many `times` to run each program")
 	chart := flag.String("chart", "", "also draw the ratios, as SVG, in this `file`")
 	dir := flag.String("dir", "", "build in this `folder`, and keep it for the next run")
+	check := flag.Bool("check", false, "only verify the kernels, and that both sides compute the same")
 	flag.Parse()
 	if *rounds < 1 {
 		log.Fatalf("-rounds is %d, but must be at least 1", *rounds)
 	}
-	if err := compare(files, *dir, *chart, *rounds, flag.Args()); err != nil {
+	names, job := flag.Args(), func(files [sides]string, groups []string) error { return compare(files, groups, *rounds, *chart) }
+	if *check {
+		job = checkKernels
+		if len(names) == 0 {
+			names = suite.Kernels
+		}
+	}
+	groups, err := suite.Choose(names)
+	if err == nil {
+		err = withPrograms(files, *dir, func(files [sides]string) error { return job(files, groups) })
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compare(files [sides]string, dir, chart string, rounds int, groups []string) (err error) {
+// withPrograms builds the programs that files does not name, in dir or else in a temporary folder, and calls use with them all.
+func withPrograms(files [sides]string, dir string, use func([sides]string) error) (err error) {
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "grain-compare"); err != nil {
 			return err
@@ -53,9 +73,40 @@ func compare(files [sides]string, dir, chart string, rounds int, groups []string
 	if dir, err = filepath.Abs(dir); err != nil { // a program's bare name would be looked for on the PATH
 		return err
 	}
-	if files, err = buildMissing(dir, files, groups); err != nil {
+	if files, err = buildMissing(dir, files); err != nil {
 		return err
 	}
+	return use(files)
+}
+
+// checkKernels runs grain's and Kokkos's programs once, at their small sizes.
+func checkKernels(files [sides]string, groups []string) error {
+	if !slices.Contains(suite.Kernels, groups[0]) { // the kernels come last
+		return fmt.Errorf("-check takes only kernels, and %s is not one", groups[0])
+	}
+	if files[kokkos] == "" {
+		return errors.New("-check needs the Kokkos benchmark")
+	}
+	var all results
+	for s, small := range [...]string{grain: "-sizes=small", kokkos: "-small"} {
+		if err := measure(&all, side(s), files[s], append([]string{small}, groups...)); err != nil {
+			return err
+		}
+		for _, group := range groups {
+			if all.find(side(s), group) == nil {
+				return fmt.Errorf("%s has no row %s", files[s], group)
+			}
+		}
+	}
+	if err := all.wrong(); err != nil {
+		return err
+	}
+	_, err := fmt.Printf("The kernels, %d in all, are right, and their checksums agree.\n", len(groups))
+	return err
+}
+
+// compare runs the programs in turn, and prints the table.
+func compare(files [sides]string, groups []string, rounds int, chart string) (err error) {
 	var all results
 	for round := range rounds {
 		log.Printf("round %d of %d", round+1, rounds)
@@ -81,9 +132,9 @@ func compare(files [sides]string, dir, chart string, rounds int, groups []string
 }
 
 // measure runs one program once. A wrong result makes it exit with status 1, and is left for the table to show.
-func measure(all *results, s side, file string, groups []string) error {
+func measure(all *results, s side, file string, args []string) error {
 	var out bytes.Buffer
-	cmd := exec.Command(file, groups...)
+	cmd := exec.Command(file, args...)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(&out, os.Stderr), os.Stderr
 	if s == kokkos {
 		// Kokkos asks for these settings. They come first so that the user's own win.

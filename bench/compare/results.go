@@ -27,6 +27,7 @@ type row struct {
 	name, unit   string
 	times, rates []float64 // in µs, and in the unit
 	wrong        bool      // in any round
+	checksum     float64   // of its output, or 0 if it prints none
 }
 
 // results holds what the programs have printed.
@@ -36,7 +37,7 @@ type results struct {
 }
 
 var (
-	rowLine       = regexp.MustCompile(`^(\S+) +(\S+) us +(\S+) (\S+) +(ok|WRONG)\b`)
+	rowLine       = regexp.MustCompile(`^(\S+) +(\S+) us +(\S+) (\S+) +(ok|WRONG)\b(?: checksum (\S+))?`)
 	kokkosOnAHost = regexp.MustCompile(`^# Kokkos \d+ (Serial|OpenMP|Threads|HPX),`)
 )
 
@@ -69,7 +70,8 @@ func (r *results) add(s side, output string) error {
 		return fmt.Errorf("no line starts with \"# %v\": is this %[1]v's benchmark?", s)
 	}
 	r.headings[s] = heading
-	if onGPU(s, heading) != onGPU(grain, r.headings[grain]) {
+	small := strings.HasSuffix(r.headings[grain], "sizes small") // those are the same everywhere
+	if !small && onGPU(s, heading) != onGPU(grain, r.headings[grain]) {
 		return fmt.Errorf("one side ran on a GPU and the other did not: %q and %q", r.headings[grain], heading)
 	}
 	return nil
@@ -92,7 +94,19 @@ func (r *results) addRow(s side, line string) error {
 	}
 	w.times, w.rates = append(w.times, time), append(w.rates, rate)
 	w.wrong = w.wrong || m[5] == "WRONG"
+	if m[6] != "" && !w.wrong {
+		var err error
+		if w.checksum, err = strconv.ParseFloat(m[6], 64); err != nil {
+			return fmt.Errorf("%q has a bad checksum", line)
+		}
+	}
 	return nil
+}
+
+// differs reports whether two rows that are right by their own references computed different things.
+// The tolerance allows for float32.
+func (w *row) differs(peer *row) bool {
+	return !w.wrong && !peer.wrong && !(math.Abs(w.checksum-peer.checksum) <= 1e-5*math.Abs(w.checksum))
 }
 
 // find returns the fastest of the named rows, or nil if the side has none of them.
@@ -117,7 +131,7 @@ func (r *results) bandwidth() float64 {
 	return best
 }
 
-// wrong returns an error for each row that was ever wrong.
+// wrong returns an error for each row that was ever wrong, or that is not the same on the two sides.
 func (r *results) wrong() error {
 	var errs []error
 	for s, rows := range r.rows {
@@ -125,6 +139,11 @@ func (r *results) wrong() error {
 			if w.wrong {
 				errs = append(errs, fmt.Errorf("%v's %s gave a wrong result", side(s), w.name))
 			}
+		}
+	}
+	for _, ours := range r.rows[grain] {
+		if peer := r.find(kokkos, ours.name); peer != nil && ours.differs(peer) {
+			errs = append(errs, fmt.Errorf("the checksum of %s is %v for grain, but %v for Kokkos", ours.name, ours.checksum, peer.checksum))
 		}
 	}
 	return errors.Join(errs...)

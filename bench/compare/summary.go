@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/grainhpc/grain/bench/internal/suite"
 )
 
 // The sets of rows whose ratios to Kokkos's plain rows are averaged. Sorts, launches and atomics are in neither:
@@ -15,9 +17,9 @@ var (
 	hostOnly    = strings.Fields("dot_cache axpy_cache")
 )
 
-// ratio returns the peer's time over grain's, unless either is missing or wrong.
+// ratio returns the peer's time over grain's, unless either is missing or wrong, or they computed different things.
 func ratio(ours, peer *row) (x float64, ok bool) {
-	if ours == nil || peer == nil || peer.wrong || ours.wrong || median(ours.times) == 0 || median(peer.times) == 0 {
+	if ours == nil || peer == nil || peer.wrong || ours.wrong || ours.differs(peer) || median(ours.times) == 0 || median(peer.times) == 0 {
 		return 0, false
 	}
 	return median(peer.times) / median(ours.times), true
@@ -28,7 +30,13 @@ func (r *results) summary() (lines []string) {
 	for _, set := range []struct {
 		name string
 		rows []string
-	}{{"patterns", patternRows}, {"applications", appRows}} {
+	}{
+		{"patterns", patternRows},
+		{"applications", appRows},
+		{"tuned-on kernels", suite.TunedOn},
+		{"held-out kernels", suite.HeldOut},
+		{"all kernels", suite.Kernels},
+	} {
 		if line, ok := r.geometricMean(set.name, set.rows); ok {
 			lines = append(lines, line)
 		}

@@ -27,7 +27,7 @@ else()
   find_package(Kokkos REQUIRED)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS kokkos/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS kokkos/*.cpp kokkos/kernels/*.cpp)
 add_executable(kokkos_bench ${sources})
 target_compile_features(kokkos_bench PRIVATE cxx_std_20)
 target_link_libraries(kokkos_bench PRIVATE Kokkos::kokkos)

@@ -2,6 +2,7 @@
 // A plain row is the default policy; "_tuned" is the best of a small sweep or an expert's rewrite.
 #pragma once
 #include <Kokkos_Core.hpp>
+#include <functional>
 #include <map>
 #include "../common.hpp"
 
@@ -18,6 +19,7 @@ using Ints = std::vector<int>;
 using std::to_string;
 constexpr bool gpu = !K::SpaceAccessibility<Exec, K::HostSpace>::accessible;
 constexpr int reps = gpu ? 21 : 11;
+inline bool small_sizes = false;  // to check results rather than to measure; only the groups in kernels/ have such sizes
 
 template <class F, class P> double timed(int n, F f, P prep) { return median_seconds(n, [] { Exec().fence(); }, f, prep); }
 template <class F> double timed(F f) { return timed(reps, f, [] {}); }
@@ -34,6 +36,6 @@ static inline Vec<double> random_vec(int n, u64 s) { return randomized(Vec<doubl
 
 // A file adds its group to the program by defining one of these: static Group group("name", run);
 struct Group {
-  static auto& all() { static std::map<std::string, void (*)()> by_name; return by_name; }
-  Group(const char* name, void (*run)()) { all()[name] = run; }
+  static auto& all() { static std::map<std::string, std::function<void()>> by_name; return by_name; }
+  Group(const char* name, std::function<void()> run) { all()[name] = run; }
 };
