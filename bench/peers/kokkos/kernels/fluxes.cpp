@@ -10,14 +10,15 @@ struct Gas {
 
 HD double square(double x) { return x * x; }
 
-HD double weno5(double a, double b, double c, double d, double e) {
+// gcc would leave this as a call, whereas grain inlines every function.
+KOKKOS_FORCEINLINE_FUNCTION double weno5(double a, double b, double c, double d, double e) {
   const double w0 = 0.1 / square(1e-6 + 13.0 / 12 * square(a - 2 * b + c) + 0.25 * square(a - 4 * b + 3 * c));
   const double w1 = 0.6 / square(1e-6 + 13.0 / 12 * square(b - 2 * c + d) + 0.25 * square(b - d));
   const double w2 = 0.3 / square(1e-6 + 13.0 / 12 * square(c - 2 * d + e) + 0.25 * square(3 * c - 4 * d + e));
   return (w0 * (2 * a - 7 * b + 11 * c) + w1 * (5 * c - b + 2 * d) + w2 * (2 * c + 5 * d - e)) / (6 * (w0 + w1 + w2));
 }
 
-HD Gas reconstruct(const Gas& a, const Gas& b, const Gas& c, const Gas& d, const Gas& e) {
+KOKKOS_FORCEINLINE_FUNCTION Gas reconstruct(const Gas& a, const Gas& b, const Gas& c, const Gas& d, const Gas& e) {
   return {weno5(a.mass, b.mass, c.mass, d.mass, e.mass), weno5(a.along, b.along, c.along, d.along, e.along),
           weno5(a.across, b.across, c.across, d.across, e.across), weno5(a.energy, b.energy, c.energy, d.energy, e.energy)};
 }
