@@ -6,7 +6,7 @@ import (
 	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 func init() {
@@ -15,7 +15,7 @@ func init() {
 	bridge.Heap = func(label string, n int) (strided.Window, error) {
 		return newHostWindow(label, strided.NewWindow(nil, nil, 1, []int{n}, nil), false)
 	}
-	bridge.Streams = func(s any) (own, root *launch.Stream) { return s.(*Space).stream, s.(*Space).device.root.stream }
+	bridge.Streams = func(s any) (own, root *stream.Stream) { return s.(*Space).stream, s.(*Space).device.root.stream }
 	bridge.Target = func(s any) *target.Target { return &s.(*Space).info().Target }
 	bridge.Records = func(s any) bool { return s.(*Space).opened() && s.(*Space).records }
 	bridge.Temporary = func(s any, label string, size, n int) (strided.Window, func(), error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // Copy copies the elements of src to dst, in order with the other work on s. The views have equal shapes,
@@ -61,7 +61,7 @@ func fillWindow(s *Space, w strided.Window, value unsafe.Pointer, kernel func(*S
 
 // moveOnHost is [strided.Move], unless it is the first read of elements that a failure has spoiled.
 func moveOnHost(dst, src strided.Window) error {
-	err := launch.OnHost(launch.Reading(src), launch.Writing(dst))
+	err := stream.OnHost(stream.Reading(src), stream.Writing(dst))
 	if err == nil {
 		strided.Move(dst, src)
 	}
@@ -71,7 +71,7 @@ func moveOnHost(dst, src strided.Window) error {
 // copyWindow is [Copy]. However many steps it takes, it is one read of src and one write of dst.
 func copyWindow(s *Space, dst, src strided.Window) error {
 	if err := copyAnywhere(s, dst, src); err != nil {
-		return launch.Acknowledge(launch.Reading(src), err, launch.Writing(dst))
+		return stream.Acknowledge(stream.Reading(src), err, stream.Writing(dst))
 	}
 	return nil
 }
@@ -233,10 +233,10 @@ func (s *Space) copyWithin(dst, src strided.Window) error {
 			return err
 		}
 		defer s.stream.End()
-		if err := launch.OnHost(launch.Reading(src), launch.Writing(dst)); err != nil {
+		if err := stream.OnHost(stream.Reading(src), stream.Writing(dst)); err != nil {
 			return err
 		}
-		if o := s.stream.Observer(); o != nil {
+		if o := s.stream.Observer; o != nil {
 			defer o.OnHost(s.copyEvent(dst, src)).End()
 		}
 		strided.MoveBytes(dst.Data, src.Data, dst.Bytes())
@@ -327,7 +327,7 @@ func (s *Space) transfer(dst, src strided.Window, dir backend.Direction) error {
 	if err := usable(src); err != nil {
 		return err
 	}
-	if o := s.stream.Observer(); o != nil {
+	if o := s.stream.Observer; o != nil {
 		o.Announce(s.copyEvent(dst, src))
 	}
 	err := s.stream.Copy(dst, src, dir)

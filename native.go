@@ -76,7 +76,7 @@ func (n *Native) address(w strided.Window) (unsafe.Pointer, error) {
 	if err := w.Block.Check(n.space.device.arena); err != nil || w.Len() == 0 {
 		return nil, err
 	}
-	if err := n.space.stream.Touch(w); err != nil {
+	if err := n.space.stream.Expose(w); err != nil {
 		return nil, err
 	}
 	n.used = append(n.used, w)

@@ -40,23 +40,23 @@ func ReduceInto[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View0
 // Floats repeat their bits as those of [Reduce] do, except on a device in a result of over 64 float32 or float64,
 // which it joins with atomics.
 func ReduceArray[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View1[T], body func(at I, acc []T)) error {
-	sp, err := beginLaunch[I](s, p, body != nil)
+	call, err := beginPattern[I](s, p, body != nil)
 	if err != nil {
 		return err
 	}
-	defer s.stream.End()
-	s.announce(sp.loop.Label, body)
-	if err := r.checkJoin(sp.loop.Label, "ReduceArray"); err != nil {
+	defer s.endPattern(call)
+	s.announce(call.loop.Label, body)
+	if err := r.checkJoin(call.loop.Label, "ReduceArray"); err != nil {
 		return err
 	}
-	if err := checkResult(s, sp.loop.Label, result.a); err != nil {
+	if err := checkResult(s, call, result.a); err != nil {
 		return err
 	}
-	return s.stream.Do(func(q *launch.Stream) error {
-		if sp.hasTeams() {
-			return schedule.ReduceArrayTeams(q, &sp.league, &r.r, result.a, teamContribution[I, T](body))
+	return call.batch.Do(func(q *launch.Batch) error {
+		if call.hasTeams() {
+			return schedule.ReduceArrayTeams(q, &call.league, &r.r, result.a, teamContribution[I, T](body))
 		}
-		return schedule.ReduceArray(q, &sp.loop, &r.r, result.a, contribution[I, T](body))
+		return schedule.ReduceArray(q, &call.loop, &r.r, result.a, contribution[I, T](body))
 	})
 }
 
@@ -76,114 +76,129 @@ func ScanInto[T any](s *Space, p RangePolicy, r Reducer[T], result View0[T], val
 }
 
 func runFor[I any, P Policy[I]](s *Space, p P, body schedule.Action, hasBody bool) error {
-	sp, err := beginLaunch[I](s, p, hasBody)
+	call, err := beginPattern[I](s, p, hasBody)
 	if err != nil {
 		return err
 	}
-	defer s.stream.End()
-	s.announce(sp.loop.Label, body)
-	return s.stream.Do(func(q *launch.Stream) error {
-		if sp.hasTeams() {
-			return schedule.ForTeams(q, &sp.league, teamAction[I](body.(action[I])))
+	defer s.endPattern(call)
+	s.announce(call.loop.Label, body)
+	return call.batch.Do(func(q *launch.Batch) error {
+		if call.hasTeams() {
+			return schedule.ForTeams(q, &call.league, teamAction[I](body.(action[I])))
 		}
-		return schedule.For(q, &sp.loop, body)
+		return schedule.For(q, &call.loop, body)
 	})
 }
 
 func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[T], body schedule.Value[T], hasBody bool) (total T, err error) {
-	sp, err := beginLaunch[I](s, p, hasBody)
+	call, err := beginPattern[I](s, p, hasBody)
 	if err != nil {
 		return total, err
 	}
-	defer s.stream.End()
-	s.announce(sp.loop.Label, body)
-	if err := r.check(sp.loop.Label); err != nil {
+	defer s.endPattern(call)
+	s.announce(call.loop.Label, body)
+	if err := r.check(call.loop.Label); err != nil {
 		return total, err
 	}
 	out := schedule.Outcome[T]{Reducer: r.r}
-	if out.Result, err = destination(s, sp.loop.Label, into); err != nil {
+	if out.Result, err = destination(s, call, into); err != nil {
 		return total, err
 	}
-	err = s.stream.Do(func(q *launch.Stream) error {
-		if sp.hasTeams() {
-			return schedule.ReduceTeams(q, &sp.league, &out, teamValuation[I, T](body.(valuation[I, T])))
+	err = call.batch.Do(func(q *launch.Batch) error {
+		if call.hasTeams() {
+			return schedule.ReduceTeams(q, &call.league, &out, teamValuation[I, T](body.(valuation[I, T])))
 		}
-		return schedule.Reduce(q, &sp.loop, &out, body)
+		return schedule.Reduce(q, &call.loop, &out, body)
 	})
 	if err != nil || into != nil {
 		return total, err
 	}
-	return awaitResult[T](s)
+	return awaitResult[T](call)
 }
 
 func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], value func(int) T, emit func(int, T, T)) (total T, err error) {
-	sp, err := beginLaunch[int](s, p, value != nil && emit != nil)
+	call, err := beginPattern[int](s, p, value != nil && emit != nil)
 	if err != nil {
 		return total, err
 	}
-	defer s.stream.End()
+	defer s.endPattern(call)
 	s.announce(p.label, value)
 	if err := r.checkJoin(p.label, "a scan"); err != nil {
 		return total, err
 	}
 	out := schedule.Outcome[T]{Reducer: r.r}
-	if out.Result, err = destination(s, p.label, into); err != nil {
+	if out.Result, err = destination(s, call, into); err != nil {
 		return total, err
 	}
-	err = s.stream.Do(func(q *launch.Stream) error { return schedule.Scan(q, &sp.loop, &out, value, emit) })
+	err = call.batch.Do(func(q *launch.Batch) error { return schedule.Scan(q, &call.loop, &out, value, emit) })
 	if err != nil || into != nil {
 		return total, err
 	}
-	return awaitResult[T](s)
+	return awaitResult[T](call)
 }
 
-// beginLaunch takes the stream of s unless it returns an error, and reads a policy. The result lasts while the stream is held.
-func beginLaunch[I any, P Policy[I]](s *Space, p P, hasBody bool) (*spread, error) {
+// A pattern is the state of one call of For, Reduce or their like.
+type pattern struct {
+	spread
+	batch *launch.Batch
+}
+
+// beginPattern takes the stream of s and reads a policy. Unless it returns an error, the caller calls endPattern.
+func beginPattern[I any, P Policy[I]](s *Space, p P, hasBody bool) (*pattern, error) {
 	if err := s.begin(); err != nil {
 		return nil, err
 	}
-	sp := &s.spread
-	sp.loop = schedule.Loop{}
-	err := p.spread((*spreadOf[I])(sp))
+	call := s.idle
+	if s.idle = nil; call == nil { // it is the first, or another goroutine's is compiling
+		call = new(pattern)
+	}
+	call.loop, call.batch = schedule.Loop{}, s.launcher.Begin()
+	err := p.spread((*spreadOf[I])(&call.spread))
 	if err == nil && !hasBody {
-		err = schedule.Errorf(sp.loop.Label, "the body is nil")
+		err = schedule.Errorf(call.loop.Label, "the body is nil")
 	}
 	if err != nil {
-		s.stream.End()
+		s.endPattern(call)
 		return nil, err
 	}
-	return sp, nil
+	return call, nil
+}
+
+func (s *Space) endPattern(call *pattern) {
+	s.launcher.End(call.batch)
+	call.batch, s.idle = nil, call
+	s.stream.End()
 }
 
 // destination returns the element that a kernel stores its result in: that of a view, or else one that the host can read.
-func destination[T any](s *Space, label string, into *View0[T]) (a strided.Array[T, [0]int], err error) {
+func destination[T any](s *Space, call *pattern, into *View0[T]) (a strided.Array[T, [0]int], err error) {
 	switch {
 	case into == nil && s.records:
-		return a, schedule.Errorf(label, "Reduce and Scan wait, and so cannot be recorded: use ReduceInto or ScanInto")
+		return a, schedule.Errorf(call.loop.Label, "Reduce and Scan wait, and so cannot be recorded: use ReduceInto or ScanInto")
 	case into == nil:
-		memory, err := s.stream.Result(int(unsafe.Sizeof(*a.Data)))
+		memory, err := call.batch.Result(int(unsafe.Sizeof(*a.Data)))
 		a.Data = machine.At[T](memory, 0)
 		return a, err
 	case into.a.Data == nil:
-		return a, schedule.Errorf(label, "the result: %s", noElement)
+		return a, schedule.Errorf(call.loop.Label, "the result: %s", noElement)
 	}
-	return into.a, checkResult(s, label, into.a)
+	return into.a, checkResult(s, call, into.a)
 }
 
 // checkResult refuses a result that kernels on s may not write, before any body runs. Otherwise it makes a the pattern's result.
-func checkResult[T any, P strided.Point](s *Space, label string, a strided.Array[T, P]) error {
+func checkResult[T any, P strided.Point](s *Space, call *pattern, a strided.Array[T, P]) error {
 	err := a.Block.Check(s.device.arena)
 	if failure, ok := err.(*KernelError); ok {
-		failure.Kernel = label
+		failure.Kernel = call.loop.Label
 	}
 	if err == nil {
-		s.stream.Produces(strided.WindowOfArray(a))
+		call.batch.Produces(strided.WindowOfArray(a))
 	}
 	return err
 }
 
-func awaitResult[T any](s *Space) (total T, err error) {
-	result, err := s.stream.Await(int(unsafe.Sizeof(total)))
+func awaitResult[T any](call *pattern) (total T, err error) {
+	result, err := call.batch.AwaitResult(int(unsafe.Sizeof(total)))
 	if err != nil {
 		return total, err
 	}

@@ -97,28 +97,28 @@ type Limits struct {
 
 // TeamLimits returns the limits of For(s, p, body). It may compile the kernel, and does not run it.
 func TeamLimits(s *Space, p TeamPolicy, body func(Team)) (Limits, error) {
-	sp, err := beginLaunch[Team](s, p, body != nil)
+	call, err := beginPattern[Team](s, p, body != nil)
 	if err != nil {
 		return Limits{}, err
 	}
-	defer s.stream.End()
+	defer s.endPattern(call)
 	s.announce(p.label, body)
-	limits, err := schedule.ForLimits(s.stream, &sp.league, teamAction[Team](body))
+	limits, err := schedule.ForLimits(call.batch, &call.league, teamAction[Team](body))
 	return Limits(limits), err
 }
 
 // ReduceTeamLimits is [TeamLimits] for Reduce(s, p, r, body). Its recommended size follows scratch and bounds but not
 // registers, since the size decides the order of the joins, and a compiler's choices must not change the result's bits.
 func ReduceTeamLimits[T any](s *Space, p TeamPolicy, r Reducer[T], body func(Team) T) (Limits, error) {
-	sp, err := beginLaunch[Team](s, p, body != nil)
+	call, err := beginPattern[Team](s, p, body != nil)
 	if err != nil {
 		return Limits{}, err
 	}
-	defer s.stream.End()
+	defer s.endPattern(call)
 	s.announce(p.label, body)
 	if err := r.check(p.label); err != nil {
 		return Limits{}, err
 	}
-	limits, err := schedule.ReduceLimits(s.stream, &sp.league, &r.r, teamValuation[Team, T](body))
+	limits, err := schedule.ReduceLimits(call.batch, &call.league, &r.r, teamValuation[Team, T](body))
 	return Limits(limits), err
 }

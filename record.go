@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/observe"
+	"github.com/grainhpc/grain/internal/run/record"
 	"github.com/grainhpc/grain/profile"
 )
 
@@ -19,7 +19,7 @@ type Recording struct {
 	event profile.Event // of a replay, if the space is observed
 
 	mu      sync.Mutex
-	steps   *launch.Recording  // on a compiled space
+	steps   *record.Recording  // on a compiled space
 	cleanup runtime.Cleanup    // of steps
 	again   func(*Space) error // on an uncompiled one
 }
@@ -48,12 +48,12 @@ func Record(s *Space, f func(s *Space) error) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorder.stream.Record()
+	steps := recorder.launcher.Record()
 	defer recorder.Close()
 	wanted := false
 	defer func() {
-		if !wanted { // also if f panics
-			recorder.stream.Abandon()
+		if !wanted && steps != nil { // also if f panics
+			steps.Abandon()
 		}
 	}()
 	if err := cmp.Or(describeLaunches(recorder, f), recorder.ready()); err != nil {
@@ -61,17 +61,17 @@ func Record(s *Space, f func(s *Space) error) (*Recording, error) {
 	}
 	wanted = true
 	r := &Recording{space: s}
-	if s.stream.Observer() != nil {
+	if s.stream.Observer != nil {
 		r.event = observe.Kernel("grain.Replay", f)
 	}
-	if !s.stream.Compiled() {
+	if steps == nil {
 		r.again = f
 		return r, nil
 	}
-	if r.steps, err = recorder.stream.Finish(s.stream); err != nil {
+	if r.steps, err = steps.Finish(s.stream); err != nil {
 		return nil, err
 	}
-	r.cleanup = runtime.AddCleanup(r, (*launch.Recording).Free, r.steps)
+	r.cleanup = runtime.AddCleanup(r, (*record.Recording).Free, r.steps)
 	return r, nil
 }
 
@@ -100,7 +100,7 @@ func (r *Recording) Replay() error {
 		return err
 	}
 	defer r.space.stream.End()
-	if o := r.space.stream.Observer(); o != nil {
+	if o := r.space.stream.Observer; o != nil {
 		o.Announce(r.event)
 	}
 	return r.steps.Replay()
@@ -144,7 +144,7 @@ func (s *Space) rerun(f func(*Space) error) error {
 		return err
 	}
 	defer s.stream.End()
-	end := recorder.stream.Rerun()
+	end := recorder.launcher.Rerun()
 	err = describeLaunches(recorder, f)
 	return cmp.Or(end(), err)
 }

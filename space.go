@@ -8,6 +8,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // A Space is a place where kernels run, with the memory that they can touch and a queue that orders them.
@@ -18,12 +19,13 @@ import (
 // as is what depends on that, on any stream; other work runs. On every compiled space, the first read of a view that failed
 // or skipped work should have written returns the failure too, unless the view has been written since.
 type Space struct {
-	stream  *launch.Stream
-	device  *device
-	cleanup runtime.Cleanup
+	stream   *stream.Stream
+	launcher *launch.Launcher
+	device   *device
+	cleanup  runtime.Cleanup
 
-	spread  spread // of the launch that holds the stream
-	records bool   // it is the one that Record passes to its function
+	idle    *pattern // kept for the next launch; guarded by the stream
+	records bool     // it is the one that Record passes to its function
 	copying copying
 }
 
@@ -38,18 +40,17 @@ var errNoSpace = errors.New("grain: the space is nil, or did not come from Open"
 // newSpace returns the first space on d, and takes over the closing of d.
 func newSpace(d backend.Device) (*Space, error) {
 	arena := memory.NewArena(d)
-	stream, err := launch.NewStream(arena)
+	shadows, err := shadowsOf(d.Info())
+	var first *stream.Stream
 	if err == nil {
-		err = addShadows(stream)
-	}
-	if err == nil {
-		err = stream.Observe()
+		first, err = stream.Open(arena)
 	}
 	if err != nil {
 		return nil, errors.Join(err, arena.Close())
 	}
-	s := &Space{stream: stream}
-	s.device = &device{s, &resources{arena: arena, first: stream, others: make(map[*launch.Stream]struct{})}}
+	kernels := launch.NewDevice(d.Info(), shadows)
+	s := &Space{stream: first, launcher: kernels.NewLauncher(first)}
+	s.device = &device{s, &resources{arena: arena, kernels: kernels, first: first, others: make(map[*stream.Stream]struct{})}}
 	s.cleanup = s.device.closeWhenUnreachable(s)
 	return s, nil
 }
@@ -84,7 +85,7 @@ func (s *Space) info() *backend.Info {
 	if !s.opened() {
 		return &noInfo
 	}
-	return s.stream.Info()
+	return s.stream.Info
 }
 
 // Name says what really runs: "serial", "threads:16", "threads:16 (uncompiled)", "cuda:0".
@@ -138,12 +139,12 @@ func (s *Space) fork(open func() (backend.Queue, error)) (*Space, error) {
 	return other, nil
 }
 
-func (d *device) newStream(parent *launch.Stream, open func() (backend.Queue, error)) (*Space, error) {
-	stream, err := d.fork(parent, open)
+func (d *device) newStream(parent *stream.Stream, open func() (backend.Queue, error)) (*Space, error) {
+	fork, err := d.fork(parent, open)
 	if err != nil {
 		return nil, err
 	}
-	s := &Space{stream: stream, device: d}
+	s := &Space{stream: fork, launcher: d.kernels.NewLauncher(fork), device: d}
 	s.cleanup = d.closeWhenUnreachable(s)
 	return s, nil
 }

@@ -6,38 +6,35 @@ import (
 	"os"
 	"strings"
 
+	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/registry"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/bake"
 )
 
-// addShadows makes a new stream compile its kernels for other machines too, in a trial run or in grain's own tests.
-func addShadows(s *launch.Stream) error {
+// shadowsOf returns the other machines that a new space compiles its kernels for, in a trial run or in grain's own tests.
+func shadowsOf(info *backend.Info) (shadows []bake.Shadow, err error) {
 	if trial := bundle.CurrentTrial(); trial != nil {
-		if !s.Compiled() {
-			return errors.New("a trial run needs compiled kernels: " + s.Info().Uncompiled)
+		if !info.Target.Compiled() {
+			return nil, errors.New("a trial run needs compiled kernels: " + info.Uncompiled)
 		}
 		for _, target := range trial.Targets {
 			devices, err := registry.Dry(target)
-			if err == nil {
-				err = s.Bake(trial, target, devices)
-			}
 			if err != nil {
-				return fmt.Errorf("baking for %s: %w", target, err)
+				return nil, fmt.Errorf("baking for %s: %w", target, err)
 			}
+			shadows = append(shadows, bake.Trial(trial, target, devices)...)
 		}
 	}
-	if !s.Info().Host || !s.Compiled() {
-		return nil
+	if !info.Host || !info.Target.Compiled() {
+		return shadows, nil
 	}
 	for target := range strings.FieldsSeq(os.Getenv("GRAIN_TEST_CROSS")) {
 		devices, err := registry.Dry(target)
-		if err == nil {
-			err = s.Shadow(devices[0])
-		}
 		if err != nil {
-			return fmt.Errorf("GRAIN_TEST_CROSS has %s: %w", target, err)
+			return nil, fmt.Errorf("GRAIN_TEST_CROSS has %s: %w", target, err)
 		}
+		shadows = append(shadows, bake.Cross(devices[0]))
 	}
-	return nil
+	return shadows, nil
 }

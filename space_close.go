@@ -10,59 +10,64 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // resources are what an opened space and its streams have to give back.
 // They refer to no Space and to no view, so that the collector can find when the program has dropped one.
 type resources struct {
-	arena *memory.Arena
-	first *launch.Stream // of the space that Open returned
+	arena   *memory.Arena
+	kernels *launch.Device
+	first   *stream.Stream // of the space that Open returned
 
 	mu        sync.Mutex
-	others    map[*launch.Stream]struct{} // those that are open; nil once first is closed
+	others    map[*stream.Stream]struct{} // those that are open; nil once first is closed
 	unclaimed error                       // the first failure of a stream that the collector closed
 }
 
 // fork opens another stream, on the queue that open gives.
-func (r *resources) fork(parent *launch.Stream, open func() (backend.Queue, error)) (*launch.Stream, error) {
+func (r *resources) fork(parent *stream.Stream, open func() (backend.Queue, error)) (*stream.Stream, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.others == nil {
-		return nil, launch.ErrClosed
+		return nil, stream.ErrClosed
 	}
-	stream, err := parent.Fork(open)
+	s, err := parent.Fork(open)
 	if err != nil {
 		return nil, err
 	}
-	r.others[stream] = struct{}{}
-	return stream, nil
+	r.others[s] = struct{}{}
+	return s, nil
 }
 
 // closeWhenUnreachable has the collector close s. That waits for its queue, and so must not hold up other cleanups.
 func (r *resources) closeWhenUnreachable(s *Space) runtime.Cleanup {
-	return runtime.AddCleanup(s, func(stream *launch.Stream) { go r.closeDropped(stream) }, s.stream)
+	return runtime.AddCleanup(s, func(dropped *stream.Stream) { go r.closeDropped(dropped) }, s.stream)
 }
 
 // closeDropped closes a stream that the program has dropped. Its failure is kept for the Close of the first.
-func (r *resources) closeDropped(stream *launch.Stream) {
-	if stream == r.first {
-		r.close(stream) // nobody is left to tell, or to read what failed
+func (r *resources) closeDropped(s *stream.Stream) {
+	if s == r.first {
+		r.close(s) // nobody is left to tell, or to read what failed
 		return
 	}
-	stream.Drain() // so that the lock is not held for long
+	if s.Begin() == nil { // so that the lock is not held for long
+		s.Failures.CatchUp() // Close meets any error again
+		s.End()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.unclaimed = cmp.Or(r.unclaimed, stream.Close())
-	delete(r.others, stream)
+	r.unclaimed = cmp.Or(r.unclaimed, s.Close())
+	delete(r.others, s)
 }
 
 // close is [Space.Close].
-func (r *resources) close(stream *launch.Stream) error {
-	err := stream.Close()
+func (r *resources) close(s *stream.Stream) error {
+	err := s.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if stream != r.first {
-		delete(r.others, stream)
+	if s != r.first {
+		delete(r.others, s)
 		return err
 	}
 	errs := []error{err, r.unclaimed}
@@ -70,10 +75,11 @@ func (r *resources) close(stream *launch.Stream) error {
 		errs = append(errs, other.Close())
 	}
 	if r.others != nil {
-		errs = append(errs, stream.Observer().CloseSpace())
+		errs = append(errs, s.Observer.CloseSpace())
 	}
 	r.others, r.unclaimed = nil, nil
-	errs = slices.DeleteFunc(append(errs, stream.CloseDevice()), func(err error) bool { return err == nil })
+	r.kernels.Close()
+	errs = slices.DeleteFunc(append(errs, r.arena.Close()), func(err error) bool { return err == nil })
 	if len(errs) == 1 {
 		return errs[0] // a *KernelError stays one
 	}

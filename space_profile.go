@@ -35,9 +35,9 @@ type Region struct {
 // reaches its end, and neither call waits for that. While nothing is watching, a region costs no allocation and no lock.
 func (s *Space) Region(name string) Region {
 	r := Region{traced: trace.StartRegion(context.Background(), name)}
-	if s.opened() && s.stream.Observer() != nil && !s.records && s.stream.Begin() == nil {
+	if s.opened() && s.stream.Observer != nil && !s.records && s.stream.Begin() == nil {
 		defer s.stream.End()
-		r.space, r.span = s, s.stream.Observer().Region(name)
+		r.space, r.span = s, s.stream.Observer.Region(name)
 	}
 	return r
 }
@@ -56,7 +56,7 @@ func (r Region) End() {
 
 // announce tells the observer of s, whose stream is held, about the kernel that is next. Its body is a func.
 func (s *Space) announce(label string, body any) {
-	if s.stream.Observer() != nil {
+	if s.stream.Observer != nil {
 		s.announceKernel(label, body)
 	}
 }
@@ -67,7 +67,7 @@ func (s *Space) announceKernel(label string, body any) {
 		e = *c
 		c.Pass, c.Bytes = c.Pass+1, 0
 	}
-	s.stream.Observer().Announce(e)
+	s.stream.Observer.Announce(e)
 }
 
 // A copying makes the kernels of a copy appear as that copy. They are ordinary launches, between which the stream is
@@ -79,7 +79,7 @@ type copying struct {
 
 // copyByKernel is [copyKernel], reported as a copy.
 func (s *Space) copyByKernel(dst, src strided.Window) error {
-	if c := &s.copying; s.stream.Observer() != nil {
+	if c := &s.copying; s.stream.Observer != nil {
 		c.turn.Lock()
 		defer c.turn.Unlock()
 		c.event.Store(new(s.copyEvent(dst, src)))
@@ -103,7 +103,7 @@ func (s *Space) copyEvent(dst, src strided.Window) profile.Event {
 
 // move is [moveOnHost] for a copy that the host makes on behalf of s, which has been waited for.
 func (s *Space) move(dst, src strided.Window) error {
-	if w := s.stream.Observer(); w != nil && s.begin() == nil {
+	if w := s.stream.Observer; w != nil && s.begin() == nil {
 		defer s.stream.End()
 		defer w.OnHost(s.copyEvent(dst, src)).End()
 	}

@@ -155,13 +155,17 @@ func (s *Space) allocateNow(w *strided.Window, label string, flags viewFlag) (er
 		return viewError(label, err)
 	}
 	w.Block.Owner = s
-	s.stream.Name(w)
+	if checker, strict := s.device.arena.Device.(backend.Checker); strict {
+		checker.Name(backend.Array{
+			Label: label, At: uintptr(w.Data), Size: w.Size, Shape: slices.Clone(w.Shape[:w.Rank]), Stride: slices.Clone(w.Stride[:w.Rank]),
+		})
+	}
 	switch {
 	case flags&NoInit != 0 || n == 0 || s.info().Zeroed || ordinary:
 	case w.Block.Pinned(): // host code may read it before the queue gets this far
 		clear(unsafe.Slice((*byte)(w.Data), n))
 	default:
-		err = s.stream.Zero(w.Data, n)
+		err = s.stream.Queue.Zero(w.Data, n)
 	}
 	runtime.KeepAlive(w.Block)
 	return err

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // This file is how host code sees the elements of a view of any rank and type.
@@ -28,10 +28,10 @@ func mirror(w strided.Window) (strided.Window, error) {
 		}
 		if s := home(w.Block); s != nil && !s.IsHost() { // it is Pinned
 			if err := s.Fence(); err != nil {
-				return strided.Window{}, launch.Acknowledge(launch.Reading(w), err)
+				return strided.Window{}, stream.Acknowledge(stream.Reading(w), err)
 			}
 		}
-		return orZero(w, launch.OnHost(launch.Reading(w)))
+		return orZero(w, stream.OnHost(stream.Reading(w)))
 	}
 	return orZero(hostCopy(w, w.Left()))
 }
@@ -58,7 +58,7 @@ func hostData(w strided.Window) (data unsafe.Pointer, n int, err error) {
 	if w.Len() > 0 && !w.Contiguous() {
 		return nil, 0, viewError(w.Block.Name(), fmt.Errorf("shape %v with strides %v has gaps, so it is not a slice: use Download", w.Extents(), w.Stride[:w.Rank]))
 	}
-	if err := launch.OnHost(launch.Reading(w)); err != nil {
+	if err := stream.OnHost(stream.Reading(w)); err != nil {
 		return nil, 0, err
 	}
 	return w.Data, w.Len(), nil

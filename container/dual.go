@@ -6,14 +6,15 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/dual"
 	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // This file is the part of the dual views that all ranks and types share.
 //
 // A dual view is a view of its space and an array in host memory. On a host space they are the same. On a device
-// they are twins, which package launch keeps alike: it sees what kernels and copies touch, and is told here of host code.
+// they are two blocks, which package dual keeps alike: it sees what kernels and copies touch, and is told here of host code.
 // The array is behind a pointer, since a kernel that takes a view from a slice of structs is taken to use every view like it in them.
 
 // hostCopy returns the host's side of a dual view whose other side is w, which was just made on s. It frees w if it fails.
@@ -33,7 +34,7 @@ func hostCopy(s *grain.Space, w strided.Window) (host strided.Window, err error)
 	clear(unsafe.Slice((*byte)(host.Data), host.Bytes()))
 	if w.Bytes() > 0 {
 		own, root := bridge.Streams(s)
-		own.Pair(root, launch.SpanOf(w), launch.SpanOf(host))
+		dual.Pair(own, root, stream.SpanOf(w), stream.SpanOf(host))
 	}
 	return host, nil
 }
@@ -46,16 +47,16 @@ func newOnHost(like strided.Window, left bool) (strided.Window, error) {
 	return w, err
 }
 
-// mustRefresh is [launch.Refresh] for a method that has no error to return.
+// mustRefresh is [dual.Refresh] for a method that has no error to return.
 func mustRefresh(b *memory.Block, write bool) {
-	if err := launch.Refresh(b, write); err != nil {
+	if err := dual.Refresh(b, write); err != nil {
 		panic(err)
 	}
 }
 
 // downloadDual returns a row-major copy of the host's side of a dual view, once that is current.
 func downloadDual[T any](host strided.Window) ([]T, error) {
-	if err := launch.Refresh(host.Block, false); err != nil {
+	if err := dual.Refresh(host.Block, false); err != nil {
 		return nil, err
 	}
 	packed, err := newOnHost(host, false)

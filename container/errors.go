@@ -6,7 +6,7 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // An OverflowError says that kernels tried to put more into a [Map] or a [Buffer] than it had room for.
@@ -62,7 +62,7 @@ func home[T any](v grain.View1[T]) *grain.Space {
 // readAlso returns err, from the read of one of a container's views. If that is a failure that spoiled v too, it counts
 // as the first read of v, so that a container returns a failure once, as a view does.
 func readAlso[T any](v grain.View[T], err error) error {
-	return launch.Acknowledge(launch.Reading(strided.WindowOf(v)), err)
+	return stream.Acknowledge(stream.Reading(strided.WindowOf(v)), err)
 }
 
 // checkElement refuses a T that a view could not hold.

@@ -52,7 +52,7 @@ func newScatter[T grain.Number, P strided.Point](s *grain.Space, target strided.
 			skew: int(uintptr(target.Data)%pageBytes) / target.Size, first: int(uintptr(target.Data) / pageBytes),
 			gaps: !target.Contiguous(),
 		}
-		c.divert(s, target)
+		c.mergeAfterLaunches(s, target)
 	}
 	return sc, err
 }
@@ -68,8 +68,8 @@ func newCopies(s *grain.Space, target strided.Window) (sums, used strided.Window
 	if err := target.Block.Check(strided.BlockOf(probe).Arena); err != nil {
 		return sums, used, err
 	}
-	stream, _ := bridge.Streams(s)
-	if !s.IsHost() || !stream.Compiled() || target.Bytes() == 0 {
+	own, _ := bridge.Streams(s)
+	if !s.IsHost() || !own.Info.Target.Compiled() || target.Bytes() == 0 {
 		return sums, used, nil
 	}
 	workers, span := s.Concurrency(), target.Span()
@@ -88,15 +88,15 @@ func newCopies(s *grain.Space, target strided.Window) (sums, used strided.Window
 		strided.NewWindow(unsafe.Add(all.Data, workers*pitch), all.Block, 1, []int{workers, pages}, []int{spaced(pages), 1}), nil
 }
 
-// divert has each launch on s that adds to the copies end by merging them.
-func (c copies[T]) divert(s *grain.Space, target strided.Window) {
-	stream, _ := bridge.Streams(s)
+// mergeAfterLaunches has each launch on s that adds to the copies end by merging them.
+func (c copies[T]) mergeAfterLaunches(s *grain.Space, target strided.Window) {
+	own, _ := bridge.Streams(s)
 	pages := schedule.Loop{Label: mergeLabel, Rank: 1, Hi: schedule.Point{c.used.Shape[1]}}
 	var merge schedule.Action = merging[T]{c}
-	stream.Divert(c.sums.Block, launch.Diversion{
+	launch.Privatize(own, c.sums.Block, launch.PrivateCopies{
 		Target:  target,
-		Merge:   func(s *launch.Stream) error { return schedule.For(s, &pages, merge) },
-		Discard: c.discard,
+		Merge:   func(s *launch.Batch) error { return schedule.For(s, &pages, merge) },
+		Clear:   c.discard,
 		Refusal: "its scatter was made for another space or stream: make one for each",
 	})
 }

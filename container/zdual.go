@@ -6,7 +6,7 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/dual"
 )
 
 // A Dual1 is a view that host code, kernels on the host and kernels on its own device may all touch. Each sees what
@@ -69,7 +69,7 @@ func (d Dual1[T]) Len() int { return d.view.Len() }
 func (d Dual1[T]) Range() grain.RangePolicy { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual1[T]) Sync() error { return launch.Refresh(orZero(d.host).Block, false) }
+func (d Dual1[T]) Sync() error { return dual.Refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
 func (d Dual1[T]) Download() ([]T, error) {
@@ -134,7 +134,7 @@ func (d Dual2[T]) Len() int { return d.view.Len() }
 func (d Dual2[T]) Range() grain.MDRangePolicy[[2]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual2[T]) Sync() error { return launch.Refresh(orZero(d.host).Block, false) }
+func (d Dual2[T]) Sync() error { return dual.Refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
 func (d Dual2[T]) Download() ([]T, error) {
@@ -199,7 +199,7 @@ func (d Dual3[T]) Len() int { return d.view.Len() }
 func (d Dual3[T]) Range() grain.MDRangePolicy[[3]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual3[T]) Sync() error { return launch.Refresh(orZero(d.host).Block, false) }
+func (d Dual3[T]) Sync() error { return dual.Refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
 func (d Dual3[T]) Download() ([]T, error) {
@@ -264,7 +264,7 @@ func (d Dual4[T]) Len() int { return d.view.Len() }
 func (d Dual4[T]) Range() grain.MDRangePolicy[[4]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual4[T]) Sync() error { return launch.Refresh(orZero(d.host).Block, false) }
+func (d Dual4[T]) Sync() error { return dual.Refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
 func (d Dual4[T]) Download() ([]T, error) {
@@ -329,7 +329,7 @@ func (d Dual5[T]) Len() int { return d.view.Len() }
 func (d Dual5[T]) Range() grain.MDRangePolicy[[5]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual5[T]) Sync() error { return launch.Refresh(orZero(d.host).Block, false) }
+func (d Dual5[T]) Sync() error { return dual.Refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
 func (d Dual5[T]) Download() ([]T, error) {
@@ -394,7 +394,7 @@ func (d Dual6[T]) Len() int { return d.view.Len() }
 func (d Dual6[T]) Range() grain.MDRangePolicy[[6]int] { return d.view.Range() }
 
 // Sync brings the host's copy up to date now, and returns the failure of the work that it waits for. It is never needed.
-func (d Dual6[T]) Sync() error { return launch.Refresh(orZero(d.host).Block, false) }
+func (d Dual6[T]) Sync() error { return dual.Refresh(orZero(d.host).Block, false) }
 
 // Download returns a row-major copy of the elements, from the host's copy once that is current.
 func (d Dual6[T]) Download() ([]T, error) {

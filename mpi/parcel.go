@@ -7,8 +7,8 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/stream"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 
@@ -64,7 +64,7 @@ func (pr *process) parcel(v operand, self bool) (p *parcel, err error) {
 	place := onHeap
 	if p.onDevice() {
 		place = pinned // a block's watcher hears of copies, but not of what MPI does
-		if !self && p.buffer.Bytes > post.MaxInline && v.Block.Watcher == nil && pr.addresses(v.Block.Arena.Device, pr.box) {
+		if !self && p.buffer.Bytes > post.MaxInline && v.Block.Proxy == nil && pr.addresses(v.Block.Arena.Device, pr.box) {
 			place = onDevice
 		}
 	}
@@ -110,7 +110,7 @@ func (p *parcel) wire() strided.Window {
 // load puts the view's elements in the buffer. Like any first read, it returns a failure that has spoiled them.
 func (p *parcel) load() error {
 	if !p.staged() {
-		return launch.OnHost(launch.Reading(p.view))
+		return stream.OnHost(stream.Reading(p.view))
 	}
 	return p.copy(p.wire(), p.view)
 }
@@ -123,7 +123,7 @@ func (p *parcel) unload() error {
 		}
 	}
 	wire := p.wire()
-	if err := launch.OnHost(launch.Writing(wire)); err != nil { // the message has replaced whatever a failure spoiled there
+	if err := stream.OnHost(stream.Writing(wire)); err != nil { // the message has replaced whatever a failure spoiled there
 		return err
 	}
 	if !p.staged() {
@@ -146,7 +146,7 @@ func (p *parcel) unload() error {
 // copy has finished when it returns. On the host it is no kernel, so that it need not wait for one.
 func (p *parcel) copy(dst, src strided.Window) error {
 	if !p.onDevice() {
-		err := launch.OnHost(launch.Reading(src), launch.Writing(dst))
+		err := stream.OnHost(stream.Reading(src), stream.Writing(dst))
 		if err == nil {
 			strided.Move(dst, src)
 		}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/stream"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 
@@ -104,7 +104,7 @@ func (r *Request) prepare(v operand, self bool) *parcel {
 func (r *Request) prepareToSend(v operand, self bool) *parcel {
 	p := r.prepare(v, self)
 	if r.err != nil {
-		r.err = launch.Acknowledge(launch.Reading(v.Window), r.err)
+		r.err = stream.Acknowledge(stream.Reading(v.Window), r.err)
 	}
 	return p
 }

@@ -90,6 +90,14 @@ type Unloader interface {
 	Unload(k Kernel)
 }
 
+// A Starter is a device that compiles code of its own, such as a pool of threads, for the first launch that needs it.
+type Starter interface {
+	// Started reports whether the device has what it needs for a launch on a grid, alone or in a [Graph].
+	Started(g Grid, inGraph bool) bool
+	// Start compiles and starts all of it. Otherwise the launch does.
+	Start() error
+}
+
 // A Kernel is compiled code, which lives until it is unloaded or its device is closed.
 type Kernel interface {
 	// MaxThreads is the largest group that the kernel's registers allow.

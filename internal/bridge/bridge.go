@@ -7,7 +7,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 var (
@@ -22,7 +22,7 @@ var (
 	Heap func(label string, n int) (strided.Window, error)
 
 	// Streams returns the stream of an open space, and that of the space that Open returned for its device, which is the last to be closed.
-	Streams func(space any) (own, root *launch.Stream)
+	Streams func(space any) (own, root *stream.Stream)
 
 	// Target returns what the machine behind a space can do.
 	Target func(space any) *target.Target

@@ -2,20 +2,19 @@ package host
 
 import "github.com/grainhpc/grain/internal/backend"
 
-// Setup builds and starts the pool, if this is the first launch to need it.
-func (q *queue) Setup(_ backend.Kernel, g backend.Grid, _ []byte) func() error {
-	d := q.device
-	if d.pool.Load() != nil || d.runsOnCaller(g) {
-		return nil
-	}
-	return func() error {
-		if err := d.enter(); err != nil {
-			return err
-		}
-		defer d.leave()
-		_, err := d.workers()
+// Started implements [backend.Starter].
+func (d *device) Started(g backend.Grid, inGraph bool) bool {
+	return d.pool.Load() != nil || g.Groups <= 0 || !inGraph && d.runsOnCaller(g)
+}
+
+// Start builds and starts the pool.
+func (d *device) Start() error {
+	if err := d.enter(); err != nil {
 		return err
 	}
+	defer d.leave()
+	_, err := d.workers()
+	return err
 }
 
 // runsOnCaller reports whether a launch needs no pool.

@@ -53,7 +53,7 @@ type Bins[T, A any] struct {
 
 // widens reports whether r's sums should be held in float64. A chain of float32 is too short for bins:
 // one may get every contribution, from every thread that shares it and from loops in the body.
-func widens[T any](s *launch.Stream, r *Reducer[T]) bool {
+func widens[T any](s *launch.Batch, r *Reducer[T]) bool {
 	return s.Compiled() && r.Native && sizeOf[T]() == 4 && r.roundingSize() == 4
 }
 
@@ -176,7 +176,7 @@ func (b *Bins[T, A]) workspace() int {
 }
 
 // Start takes the stream's workspace, and queues what has to come before Run.
-func (b *Bins[T, A]) Start(s *launch.Stream, label string, dynamic bool) (err error) {
+func (b *Bins[T, A]) Start(s *launch.Batch, label string, dynamic bool) (err error) {
 	if b.memory, err = s.Workspace(b.workspace()); err != nil {
 		return err
 	}

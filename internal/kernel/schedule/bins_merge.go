@@ -10,7 +10,7 @@ import (
 )
 
 // Finish queues the merging of the copies into result. Without a Start there are none, and it stores the identity.
-func (b *Bins[T, A]) Finish(s *launch.Stream, label string, result strided.Array[T, [1]int]) error {
+func (b *Bins[T, A]) Finish(s *launch.Batch, label string, result strided.Array[T, [1]int]) error {
 	if b.length == 0 {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (b *Bins[T, A]) Finish(s *launch.Stream, label string, result strided.Array
 }
 
 // planLine plans a sweep of grain's own over [0, n), with that many loads or stores for each point.
-func (w *sweep) planLine(s *launch.Stream, n, accesses int) (backend.Grid, error) {
+func (w *sweep) planLine(s *launch.Batch, n, accesses int) (backend.Grid, error) {
 	// So many bytes rule out steps, and with them a second variant of the kernel.
 	return w.plan(s, &Loop{Rank: 1, Hi: Point{n}}, &launch.Profile{Cost: 4 * accesses, Bytes: bytesInFlight}, n)
 }
@@ -57,7 +57,7 @@ type mergeKernel[T, A any] struct {
 	result      strided.Array[T, [1]int]
 }
 
-func (k *mergeKernel[T, A]) launch(s *launch.Stream, label string, n int) error {
+func (k *mergeKernel[T, A]) launch(s *launch.Batch, label string, n int) error {
 	grid, err := k.planLine(s, n, 1+k.end/k.stride)
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func combinerWorkspace[T any](info *backend.Info, shares, threads int) int {
 
 // Plan takes the stream's workspace for shares > 0 partial results, in groups of at most the given threads.
 // It returns the bytes that it needs at the start of on-chip memory, which are a multiple of 16.
-func (c *Combiner[T]) Plan(s *launch.Stream, op Op[T], shares, threads int, how Dealing) (shared int, err error) {
+func (c *Combiner[T]) Plan(s *launch.Batch, op Op[T], shares, threads int, how Dealing) (shared int, err error) {
 	c.op = op
 	if info := s.Info(); !info.Target.HasWorkers() {
 		c.pad = combinerPad[T](info, threads)

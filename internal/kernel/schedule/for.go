@@ -7,7 +7,7 @@ import (
 )
 
 // For queues a call of body for each point of l.
-func For(s *launch.Stream, l *Loop, body Action) error {
+func For(s *launch.Batch, l *Loop, body Action) error {
 	points, err := l.count()
 	if points == 0 {
 		return err
@@ -45,7 +45,7 @@ type sweep struct {
 	resident int // the fewest groups that a multiprocessor should have room for, or 0
 }
 
-func (w *sweep) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int) (backend.Grid, error) {
+func (w *sweep) plan(s *launch.Batch, l *Loop, p *launch.Profile, points int) (backend.Grid, error) {
 	if !s.Info().Target.HasWorkers() {
 		return w.cutForDevice(s.Info(), l, p, points), nil
 	}

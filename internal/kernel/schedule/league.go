@@ -225,7 +225,7 @@ func (g *league) sample(t machine.Thread) Team {
 }
 
 // inspect returns what the body of a probe needs.
-func inspect[K machine.Kernel](s *launch.Stream, label string, probe *K) (n needs, err error) {
+func inspect[K machine.Kernel](s *launch.Batch, label string, probe *K) (n needs, err error) {
 	var room [2 * machine.MaxReservations]machine.Reservation
 	list, err := launch.Reservations(s, probe, room[:0])
 	if err != nil {

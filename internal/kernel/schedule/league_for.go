@@ -10,7 +10,7 @@ import (
 type TeamAction interface{ Do(t Team) }
 
 // ForTeams queues a call of body for each thread of each team of l.
-func ForTeams(s *launch.Stream, l *League, body TeamAction) error {
+func ForTeams(s *launch.Batch, l *League, body TeamAction) error {
 	info := s.Info()
 	if err := l.checkSize(info); err != nil {
 		return err
@@ -38,7 +38,7 @@ func ForTeams(s *launch.Stream, l *League, body TeamAction) error {
 }
 
 // ForLimits returns the limits of [ForTeams].
-func ForLimits(s *launch.Stream, l *League, body TeamAction) (limits Limits, err error) {
+func ForLimits(s *launch.Batch, l *League, body TeamAction) (limits Limits, err error) {
 	info := s.Info()
 	if err := l.check(info); err != nil {
 		return limits, err
@@ -73,7 +73,7 @@ func (k teamForKernel) Run(t machine.Thread) {
 	k.shares.Each(t, func(share int) { k.league.visit(t, share, func(member Team) { k.body.Do(member) }) })
 }
 
-func (k *teamForKernel) cut(s *launch.Stream, p *teamPlan) (grid backend.Grid, err error) {
+func (k *teamForKernel) cut(s *launch.Batch, p *teamPlan) (grid backend.Grid, err error) {
 	if p.info.Target.HasWorkers() {
 		return p.cutForHost(0), nil
 	}
@@ -96,7 +96,7 @@ func (k *teamForKernel) cut(s *launch.Stream, p *teamPlan) (grid backend.Grid, e
 
 // tune halves the recommended size if registers or scratch leave a multiprocessor less than half full,
 // and it would hold more threads in smaller teams.
-func (k *teamForKernel) tune(s *launch.Stream, p *teamPlan) error {
+func (k *teamForKernel) tune(s *launch.Batch, p *teamPlan) error {
 	size, threads := k.league.size, p.threads()
 	if threads < 2*fewestThreads {
 		return nil
@@ -118,7 +118,7 @@ func (k *teamForKernel) tune(s *launch.Stream, p *teamPlan) error {
 }
 
 // compile returns the code for the current size, on a device.
-func (k *teamForKernel) compile(s *launch.Stream, p *teamPlan) (backend.Kernel, error) {
+func (k *teamForKernel) compile(s *launch.Batch, p *teamPlan) (backend.Kernel, error) {
 	grid := backend.Grid{Groups: 1, Threads: p.threads()}
 	k.league.ownGroups = k.league.poolBytes == 0
 	if err := p.takePool(s, grid, 0); err != nil {

@@ -180,7 +180,7 @@ func (p *teamPlan) fixedGroups() int {
 }
 
 // takePool gives the teams of a grid their memory, in the stream's workspace after the bytes that the pattern will take.
-func (p *teamPlan) takePool(s *launch.Stream, grid backend.Grid, taken int) error {
+func (p *teamPlan) takePool(s *launch.Batch, grid backend.Grid, taken int) error {
 	g, teams := p.kernel, grid.Groups
 	if p.info.Target.Strict {
 		teams = 1

@@ -17,7 +17,7 @@ type TeamContribution[T any] interface{ Into(t Team, acc []T) }
 // ReduceTeams queues the join of body's values on the threads of l.
 //
 // The team's size is part of the order of the joins. So Auto follows the scratch and the bounds, but not the registers.
-func ReduceTeams[T any](s *launch.Stream, l *League, out *Outcome[T], body TeamValue[T]) error {
+func ReduceTeams[T any](s *launch.Batch, l *League, out *Outcome[T], body TeamValue[T]) error {
 	info := s.Info()
 	if err := l.checkSize(info); err != nil {
 		return err
@@ -53,7 +53,7 @@ func ReduceTeams[T any](s *launch.Stream, l *League, out *Outcome[T], body TeamV
 }
 
 // ReduceLimits returns the limits of [ReduceTeams].
-func ReduceLimits[T any](s *launch.Stream, l *League, r *Reducer[T], body TeamValue[T]) (limits Limits, err error) {
+func ReduceLimits[T any](s *launch.Batch, l *League, r *Reducer[T], body TeamValue[T]) (limits Limits, err error) {
 	info := s.Info()
 	if err := l.check(info); err != nil {
 		return limits, err
@@ -77,7 +77,7 @@ func reducerShared[T any](info *backend.Info, r *Reducer[T], threads int) int {
 	return p.shared()
 }
 
-func planCombiner[A any](s *launch.Stream, p *teamPlan, c *Combiner[A], op Op[A], chain int) (grid backend.Grid, err error) {
+func planCombiner[A any](s *launch.Batch, p *teamPlan, c *Combiner[A], op Op[A], chain int) (grid backend.Grid, err error) {
 	var shares int
 	if p.info.Target.HasWorkers() {
 		grid, shares = p.cutPieces(MostShares[A](p.info, p.fixedShares(), 1), chain)
@@ -139,14 +139,14 @@ func (k teamExactKernel[T]) Run(t machine.Thread) {
 }
 
 // ReduceArrayTeams queues the join, into each element of result, of what body contributes on the threads of l.
-func ReduceArrayTeams[T any](s *launch.Stream, l *League, r *Reducer[T], result strided.Array[T, [1]int], body TeamContribution[T]) error {
+func ReduceArrayTeams[T any](s *launch.Batch, l *League, r *Reducer[T], result strided.Array[T, [1]int], body TeamContribution[T]) error {
 	if widens(s, r) {
 		return reduceArrayTeams(s, l, r, &wideSum, result, body)
 	}
 	return reduceArrayTeams(s, l, r, r, result, body)
 }
 
-func reduceArrayTeams[T, A any](s *launch.Stream, l *League, r *Reducer[T], held *Reducer[A], result strided.Array[T, [1]int], body TeamContribution[T]) error {
+func reduceArrayTeams[T, A any](s *launch.Batch, l *League, r *Reducer[T], held *Reducer[A], result strided.Array[T, [1]int], body TeamContribution[T]) error {
 	info := s.Info()
 	if err := l.checkSize(info); err != nil {
 		return err
@@ -185,7 +185,7 @@ type teamArrayKernel[T, A any] struct {
 	body   TeamContribution[T]
 }
 
-func (k *teamArrayKernel[T, A]) launch(s *launch.Stream, p *teamPlan) error {
+func (k *teamArrayKernel[T, A]) launch(s *launch.Batch, p *teamPlan) error {
 	var grid backend.Grid
 	var shares int
 	if copies, profile := k.bins.MostCopies(p.work()), &p.needs.profile; p.info.Target.HasWorkers() {

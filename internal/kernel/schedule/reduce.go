@@ -17,7 +17,7 @@ type Outcome[T any] struct {
 func (o *Outcome[T]) Deliver(total T) { *o.Result.Ptr([0]int{}) = o.finish(total) }
 
 // DeliverEmpty queues the result of a policy that has no points.
-func (o *Outcome[T]) DeliverEmpty(s *launch.Stream, label string) error {
+func (o *Outcome[T]) DeliverEmpty(s *launch.Batch, label string) error {
 	return launch.Run(s, label, &emptyKernel[T]{*o}, backend.Grid{Groups: 1, Threads: 1})
 }
 
@@ -26,7 +26,7 @@ type emptyKernel[T any] struct{ out Outcome[T] }
 func (k emptyKernel[T]) Run(machine.Thread) { k.out.Deliver(k.out.Identity) }
 
 // Reduce queues the join of body's values at the points of l.
-func Reduce[T any](s *launch.Stream, l *Loop, out *Outcome[T], body Value[T]) error {
+func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], body Value[T]) error {
 	points, err := l.count()
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ type reduction[A any] struct {
 	combiner Combiner[A]
 }
 
-func (r *reduction[A]) plan(s *launch.Stream, l *Loop, p *launch.Profile, points int, op Op[A], chain int) (grid backend.Grid, err error) {
+func (r *reduction[A]) plan(s *launch.Batch, l *Loop, p *launch.Profile, points int, op Op[A], chain int) (grid backend.Grid, err error) {
 	info := s.Info()
 	var shares, threads int
 	if info.Target.HasWorkers() {

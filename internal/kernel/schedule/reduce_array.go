@@ -10,14 +10,14 @@ import (
 )
 
 // ReduceArray queues the join, into each element of result, of what body contributes at the points of l.
-func ReduceArray[T any](s *launch.Stream, l *Loop, r *Reducer[T], result strided.Array[T, [1]int], body Contribution[T]) error {
+func ReduceArray[T any](s *launch.Batch, l *Loop, r *Reducer[T], result strided.Array[T, [1]int], body Contribution[T]) error {
 	if widens(s, r) {
 		return reduceArray(s, l, r, &wideSum, result, body)
 	}
 	return reduceArray(s, l, r, r, result, body)
 }
 
-func reduceArray[T, A any](s *launch.Stream, l *Loop, r *Reducer[T], held *Reducer[A], result strided.Array[T, [1]int], body Contribution[T]) error {
+func reduceArray[T, A any](s *launch.Batch, l *Loop, r *Reducer[T], held *Reducer[A], result strided.Array[T, [1]int], body Contribution[T]) error {
 	points, err := l.count()
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ type arrayKernel[T, A any] struct {
 	body    Contribution[T]
 }
 
-func (k *arrayKernel[T, A]) launch(s *launch.Stream, l *Loop, points int) error {
+func (k *arrayKernel[T, A]) launch(s *launch.Batch, l *Loop, points int) error {
 	somewhere, err := s.Workspace(1) // the probe never runs
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func (ExactOp) Join(a, b exact.Sum) exact.Sum {
 	return a
 }
 
-func reduceExactly[T any](s *launch.Stream, l *Loop, p *launch.Profile, points int, out *Outcome[T], body Value[T]) error {
+func reduceExactly[T any](s *launch.Batch, l *Loop, p *launch.Profile, points int, out *Outcome[T], body Value[T]) error {
 	p.Cost += exact.AddCost
 	k := exactKernel[T]{out: *out, body: body}
 	grid, err := k.plan(s, l, p, points, ExactOp{}, unlimited)

@@ -7,7 +7,7 @@ import (
 )
 
 // Scan queues a scan over l, which has rank 1. It passes over memory once, whatever schedule l asks for.
-func Scan[T any](s *launch.Stream, l *Loop, out *Outcome[T], value func(i int) T, emit func(i int, before, value T)) error {
+func Scan[T any](s *launch.Batch, l *Loop, out *Outcome[T], value func(i int) T, emit func(i int, before, value T)) error {
 	points, err := l.count()
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ type hostScan[T any] struct {
 	byStrides bool
 }
 
-func scanOnHost[T any](s *launch.Stream, l *Loop, p *launch.Profile, common scan[T]) (err error) {
+func scanOnHost[T any](s *launch.Batch, l *Loop, p *launch.Profile, common scan[T]) (err error) {
 	chain := common.out.longestChain(s.Info(), p)
 	k := hostScan[T]{scan: common, rounds: chain != unlimited, byStrides: chain < chain64}
 	points := k.hi - k.lo

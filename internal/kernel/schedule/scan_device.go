@@ -27,7 +27,7 @@ type deviceScan[T any] struct {
 	tickets machine.Address
 }
 
-func scanOnDevice[T any](s *launch.Stream, label string, p *launch.Profile, common scan[T]) (err error) {
+func scanOnDevice[T any](s *launch.Batch, label string, p *launch.Profile, common scan[T]) (err error) {
 	k := deviceScan[T]{scan: common}
 	grid := k.cut(s.Info(), p)
 

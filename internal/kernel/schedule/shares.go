@@ -13,7 +13,7 @@ const (
 )
 
 // counter returns one of the stream's counters. Asking for all of them keeps those handed out earlier in place.
-func counter(s *launch.Stream, which int) (machine.Address, error) {
+func counter(s *launch.Batch, which int) (machine.Address, error) {
 	bytes := runCounters
 	if info := s.Info(); info.Target.HasWorkers() && !info.Target.Strict { // where workers steal
 		bytes += info.Units * cacheLine
@@ -67,7 +67,7 @@ type Shares struct {
 }
 
 // Plan sets the number of shares.
-func (sh *Shares) Plan(s *launch.Stream, count int, how Dealing) (err error) {
+func (sh *Shares) Plan(s *launch.Batch, count int, how Dealing) (err error) {
 	if target := &s.Info().Target; !target.HasWorkers() || target.Strict { // whose one worker would take them all in order
 		how = inRuns
 	}

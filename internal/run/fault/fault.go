@@ -33,6 +33,18 @@ func (e *Error) Error() string {
 	return b.String()
 }
 
+// Labelled adds a kernel's label to an error of its launch, which may be nil.
+func Labelled(label string, err error) error {
+	if failure, ok := err.(*Error); ok {
+		failure.Kernel = label
+		return failure
+	}
+	if label == "" || err == nil {
+		return err
+	}
+	return fmt.Errorf("kernel %q: %w", label, err)
+}
+
 // OutOfRange returns the failure of a bounds check.
 func OutOfRange(view string, index, extent []int) *Error {
 	return &Error{View: view, Index: index, Extent: extent, Reason: fmt.Sprintf("index %v out of range %v", index, extent)}

@@ -4,49 +4,59 @@ import (
 	"fmt"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/bake"
 	"github.com/grainhpc/grain/internal/run/fault"
-	"github.com/grainhpc/grain/internal/run/memory"
 )
 
-// shadowing gives a stream shadows, on devices that run nothing, so that every kernel that it runs is also planned
-// and compiled for other machines. That is how a program is baked, and how grain is tested without a GPU.
+// shadowing is the part of a batch that is set if it plans for a [bake.Shadow].
 type shadowing struct {
-	shadows []*Stream // of this stream
-	dry     bool      // this stream is a shadow
-	broken  error     // why its latest kernel did not compile
+	shadow   *bake.Shadow
+	original *Batch // the one that runs
+	refusal  error  // why its latest kernel did not compile
 }
 
-// Shadow makes s, and the streams that are forked from it, compile each launch for d too.
-func (s *Stream) Shadow(d backend.Device) error { return s.addShadow(memory.NewArena(d), newDevice(d)) }
-
-func (s *Stream) addShadow(a *memory.Arena, d *device) error {
-	shadow, err := newStream(a, d, a.Device.NewQueue)
-	if err == nil {
-		shadow.dry, s.shadows = true, append(s.shadows, shadow)
+func newShadowBatch(original *Batch, s bake.Shadow) *Batch {
+	d := s.Arena.Device
+	return &Batch{
+		launcher: original.launcher, arena: s.Arena, cache: s.Cache, info: d.Info(), memory: dryMemory{d},
+		shadowing: shadowing{shadow: &s, original: original},
 	}
-	return err
 }
 
-// Do calls launch, which plans and queues work, for s and then for its shadows.
+// planShadows plans the pattern for each shadow of b, given the result of planning it for b, and returns the pattern's error.
 // A shadow's own limits do not count: only a kernel that fails to compile there is an error.
-func (s *Stream) Do(launch func(*Stream) error) error {
-	err := s.complete(launch)
-	_, ran := err.(*fault.Error) // a kernel that fails must be baked like any other
-	for _, d := range s.shadows {
-		if err != nil && !(ran && d.baker != nil) {
+func (b *Batch) planShadows(schedule func(*Batch) error, planned error) error {
+	_, failed := planned.(*fault.Error) // a kernel that fails must be baked like any other
+	for _, s := range b.shadows {
+		if planned != nil && !(failed && s.shadow.Bakes()) {
 			continue
 		}
-		if d.broken = nil; d.complete(launch) != nil && d.broken != nil {
-			return fmt.Errorf("compiling for %s: %w", d.info.Model, d.broken)
+		s.refusal = nil
+		err := s.plan(schedule)
+		if s.reset(); err != nil && s.refusal != nil {
+			return fmt.Errorf("compiling for %s: %w", s.info.Model, s.refusal)
 		}
+	}
+	return planned
+}
+
+// refused notes that a step of compilation has failed, and returns its error.
+func (b *Batch) refused(err error) error {
+	if b.shadow != nil {
+		b.refusal = err
 	}
 	return err
 }
 
-// compiled notes the result of a step of compilation.
-func (s *Stream) compiled(err error) error {
-	if s.dry && err != nil {
-		s.broken = err
-	}
-	return err
+// dryMemory is the working memory of a shadow, whose device gives addresses and allocates nothing.
+type dryMemory struct{ device backend.Device }
+
+func (d dryMemory) Workspace(n int, _ bool) (machine.Address, error) {
+	p, err := d.device.Alloc(n)
+	return machine.Address{P: p}, err
+}
+
+func (d dryMemory) Counters(n int, planned bool) (machine.Address, error) {
+	return d.Workspace(n, planned)
 }

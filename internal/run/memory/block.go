@@ -24,8 +24,8 @@ type Block struct {
 	Owner any
 	Left  bool
 
-	// For package launch: what has to be told of the work that touches the block, if anything does.
-	Watcher any
+	// Proxy is nil unless the block stands in for other memory.
+	Proxy Proxy
 	// Marks say which parts failed work has spoiled, or queued work may.
 	Marks ledger.Marks
 	// OnFree, if it is set, is called by Free and by Discard.

@@ -15,8 +15,14 @@ import (
 // Announce says what the launches or copies that follow are for.
 func (s *Stream) Announce(e profile.Event) { s.call = e }
 
-// Pass begins the next launch or copy of the announced call. A kernel moves the given bytes.
+// Announced returns what the next launch or copy is for.
+func (s *Stream) Announced() profile.Event { return s.call }
+
+// Pass begins the next launch or copy of the announced call. A kernel moves the given bytes. If s is nil, so is the span.
 func (s *Stream) Pass(bytes int) *Span {
+	if s == nil {
+		return nil
+	}
 	e := s.call
 	if e.Kind == profile.Kernel {
 		e.Bytes = bytes

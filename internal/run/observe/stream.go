@@ -25,8 +25,7 @@ type Stream struct {
 	regions []*Span
 	err     error // of the queue or the clock, for the next Collect
 
-	call      profile.Event // what the next launch is
-	workspace *Allocation
+	call profile.Event // what the next launch is
 }
 
 // A mark is the start or the end of a span, at a time that the device has yet to tell.
@@ -93,8 +92,11 @@ func (s *Stream) start(e profile.Event, queued bool) *Span {
 	return span
 }
 
-// End ends the span. For a region it may be called again, also once the stream is closed, and then does nothing.
+// End ends the span, which may be nil. For a region it may be called again, also once the stream is closed, and then does nothing.
 func (span *Span) End() {
+	if span == nil {
+		return
+	}
 	s := span.stream
 	region := span.event.Kind == profile.Region
 	if region {
@@ -167,12 +169,6 @@ func (s *Stream) Collect() (err error) {
 	return err
 }
 
-// Workspace reports that the stream's working memory has been replaced by n bytes.
-func (s *Stream) Workspace(n int) {
-	s.workspace.Free()
-	s.workspace = s.Allocate("grain.workspace", n, false)
-}
-
 // Close ends every event of s, which may be nil, before its queue is closed.
 func (s *Stream) Close() error {
 	if s == nil {
@@ -185,7 +181,6 @@ func (s *Stream) Close() error {
 	if s.clock != nil {
 		err = cmp.Or(err, s.clock.Close())
 	}
-	s.workspace.Free()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.streams[s.number] = false

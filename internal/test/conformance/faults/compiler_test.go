@@ -3,10 +3,13 @@
 package faults
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -60,53 +63,120 @@ func TestFailingCompiler(t *testing.T) {
 	works(t, s)
 }
 
-// While one stream waits for the compiler, the others work, and views are freed.
-func TestHangingCompiler(t *testing.T) {
-	each(t, []string{"serial", "omp"}, func(t *testing.T, name string) {
-		dir := t.TempDir()
-		pipe := filepath.Join(dir, "pipe")
-		must(t, syscall.Mkfifo(pipe, 0o600))
-		if name == "omp" {
-			t.Setenv("CC", findClang(t))
+// A slowCompiler is a space whose compiler can be made to wait.
+type slowCompiler struct {
+	*grain.Space
+	pipe, calls string // the compiler reads a line from the first, and appends one to the second
+}
+
+func openSlow(t *testing.T, name string) slowCompiler {
+	dir := t.TempDir()
+	s := slowCompiler{pipe: filepath.Join(dir, "pipe"), calls: filepath.Join(dir, "calls")}
+	must(t, syscall.Mkfifo(s.pipe, 0o600))
+	if name == "omp" {
+		t.Setenv("CC", findClang(t))
+	}
+	script := spyOnCompiler(t, dir, `if [ -n "$CALLS" ]; then echo >> "$CALLS"; fi; if [ -n "$HANG" ]; then read line < "$HANG"; fi`)
+	if name == "omp" {
+		t.Setenv("GRAIN_OMP", script+" "+offloadFlags(t))
+	}
+	s.Space = open(t, name)
+	return s
+}
+
+// hang starts each launch on a goroutine, and returns when the compiler is waiting.
+// Finish lets that go on, and returns the launches' errors and how often the compiler has been called.
+func (s slowCompiler) hang(t *testing.T, launches ...func() error) (finish func() (calls int, err error)) {
+	t.Setenv("HANG", s.pipe)
+	t.Setenv("CALLS", s.calls)
+	done := make(chan error, len(launches))
+	for _, launch := range launches {
+		go func() { done <- launch() }()
+	}
+	hung, err := os.OpenFile(s.pipe, os.O_WRONLY, 0) // this returns once the compiler reads it
+	must(t, err)
+	t.Cleanup(func() { hung.Close() })
+	t.Setenv("HANG", "")
+	return func() (int, error) {
+		_, err := io.WriteString(hung, "go on\n")
+		for range launches {
+			err = errors.Join(err, <-done)
 		}
-		script := spyOnCompiler(t, dir, `if [ -n "$HANG" ]; then read line < "$HANG"; fi`)
-		if name == "omp" {
-			t.Setenv("GRAIN_OMP", script+" "+offloadFlags(t))
-		}
-		s := open(t, name)
+		calls, unread := os.ReadFile(s.calls)
+		must(t, unread)
+		return len(calls), err
+	}
+}
+
+// eachIsolated gives each space a process of its own, since omp keeps the code that it has loaded and would not compile it again.
+func eachIsolated(t *testing.T, names []string, f func(t *testing.T, name string)) {
+	each(t, names, func(t *testing.T, name string) { isolate(t, func() { f(t, name) }) })
+}
+
+// While some goroutines wait for one kernel to compile, another allocates, launches and waits on the same stream.
+func TestCompilingHoldsNoStream(t *testing.T) {
+	eachIsolated(t, []string{"serial", "check", "omp"}, func(t *testing.T, name string) {
+		s := openSlow(t, name)
 		other, err := s.Stream()
 		must(t, err)
-		v, err := grain.NewView1[int](s, "v", 1000)
+		v, err := grain.NewView1[int](s.Space, "v", 1000)
 		must(t, err)
-		must(t, count(s, v, 5))
+		must(t, count(s.Space, v, 5))
+		must(t, s.Fence())
+		summing := func(s *grain.Space) func() error {
+			return func() error {
+				total, err := sum(s, v)
+				if err == nil && total != series(5, 1000) {
+					err = fmt.Errorf("the sum is %d, want %d", total, series(5, 1000))
+				}
+				return err
+			}
+		}
+		finish := s.hang(t, summing(s.Space), summing(s.Space), summing(other))
 
-		t.Setenv("HANG", pipe)
-		var total int
-		done := make(chan error)
-		go func() {
-			var err error
-			total, err = sum(s, v)
-			done <- err
-		}()
-		hung, err := os.OpenFile(pipe, os.O_WRONLY, 0) // this returns once the compiler reads it
+		w, err := grain.NewView1[int](s.Space, "w", 1000)
 		must(t, err)
-		defer hung.Close()
-		t.Setenv("HANG", "")
+		must(t, count(s.Space, w, 77))
+		must(t, s.Fence())
+		if got, err := w.Download(); err != nil || got[999] != 77+999 {
+			t.Errorf("the launch that did not wait gave %v, %v", got, err)
+		}
 
-		// The launch has taken v. A view of the same size would get its memory, if that had gone back.
-		v.Free()
-		w, err := grain.NewView1[int](other, "w", 1000)
-		must(t, err)
-		must(t, count(other, w, 77))
-		must(t, other.Fence())
-		failsWith(t, count(other, v, 0), "used after Free")
-
-		_, err = io.WriteString(hung, "go on\n")
-		must(t, err)
-		if err := <-done; err != nil || total != series(5, 1000) {
-			t.Errorf("the launch that waited gave %d, %v; want %d", total, err, series(5, 1000))
+		if calls, err := finish(); err != nil || calls != 1 {
+			t.Errorf("three launches of one kernel called the compiler %d times, with the error %v", calls, err)
 		}
 	})
+}
+
+// A launch that is compiling has not been queued, so it fails if its view is freed, and never sees the memory's next owner.
+func TestFreeWhileCompiling(t *testing.T) {
+	eachIsolated(t, []string{"serial", "omp"}, func(t *testing.T, name string) {
+		s := openSlow(t, name)
+		v, err := grain.NewView1[int](s.Space, "v", 1000)
+		must(t, err)
+		finish := s.hang(t, func() error { return count(s.Space, v, 5) })
+		v.Free()
+		w, err := grain.NewView1[int](s.Space, "w", 1000)
+		must(t, err)
+		_, err = finish()
+		failsWith(t, err, `view "v"`, "used after Free")
+		if got, err := w.Download(); err != nil || slices.Max(got) != 0 {
+			t.Errorf("the view that took the memory has %v, %v", got, err)
+		}
+	})
+}
+
+// Close waits for a launch that is compiling, which then runs.
+func TestCloseWhileCompiling(t *testing.T) {
+	s := openSlow(t, "serial")
+	data := make([]int, 1000)
+	finish := s.hang(t, func() error { return count(s.Space, grain.Wrap1(data), 5) })
+	closed := make(chan error)
+	go func() { closed <- s.Close() }()
+	_, err := finish()
+	if err = errors.Join(err, <-closed); err != nil || data[999] != 5+999 {
+		t.Errorf("the last element is %d, with the error %v", data[999], err)
+	}
 }
 
 func findClang(t *testing.T) string {

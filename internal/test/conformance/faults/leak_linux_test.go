@@ -11,7 +11,8 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/run/plan"
+	"github.com/grainhpc/grain/internal/run/stream"
 )
 
 // eventually collects until done reports true. Cleanups run in goroutines of their own, which nothing can wait for.
@@ -72,11 +73,11 @@ func TestDroppedStreamKeepsItsFailure(t *testing.T) {
 	s := open(t, "check")
 	v, err := grain.NewView1[int](s, "v", 1)
 	must(t, err)
-	stream, err := s.Stream()
+	dropped, err := s.Stream()
 	must(t, err)
-	must(t, grain.For(stream, grain.Range(1, 2), func(i int) { v.Set(i, 0) }))
+	must(t, grain.For(dropped, grain.Range(1, 2), func(i int) { v.Set(i, 0) }))
 	// Only a wait for the stream makes the failure known.
-	eventually(t, "the closing of the stream", func() bool { return launch.OnHost(launch.Reading(strided.WindowOf(v))) != nil })
+	eventually(t, "the closing of the stream", func() bool { return stream.OnHost(stream.Reading(strided.WindowOf(v))) != nil })
 	failsWith(t, s.Close(), "out of range")
 }
 
@@ -89,7 +90,7 @@ func TestPlansAndCodeAreEvicted(t *testing.T) {
 	needCompiled(t)
 	each(t, []string{"serial", "check", "cuda"}, func(t *testing.T, name string) {
 		isolate(t, func() {
-			launch.MaxPlans.Store(4)
+			plan.MaxPlans.Store(4)
 			s := open(t, name)
 			v, err := grain.NewView1[int](s, "v", 1)
 			must(t, err)

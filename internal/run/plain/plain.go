@@ -1,0 +1,94 @@
+// Package plain runs kernels as plain Go, on a space that has no compiler.
+package plain
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/fault"
+)
+
+// Run runs k as plain Go, one goroutine to a group, and returns its first failure.
+// All groups run at once, so one may wait for another.
+func Run(k machine.Kernel, label string, groups int) error {
+	if groups <= 0 {
+		return nil
+	}
+	l := &launch{kernel: k, groups: groups}
+	l.all()
+	if l.failure == nil {
+		return nil
+	}
+	l.failure.Kernel = label
+	return l.failure
+}
+
+// A launch is the state that the groups of one launch share.
+type launch struct {
+	kernel  machine.Kernel
+	groups  int
+	others  sync.WaitGroup
+	failed  atomic.Bool
+	failure *fault.Error // written by the group that set failed
+}
+
+func (l *launch) all() {
+	defer l.others.Wait() // also when group 0 ends the caller's goroutine, as testing.T.Fatal does
+	for g := 1; g < l.groups; g++ {
+		l.others.Go(func() { l.group(g) })
+	}
+	l.group(0)
+}
+
+func (l *launch) group(g int) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		// A group that leaves at a Pause or a Poll panics too, but only after another has set failed.
+		if value := recover(); l.failed.CompareAndSwap(false, true) {
+			p := machine.Caught(value)
+			l.failure = describePanic(p.Value)
+			if l.failure.File == "" {
+				l.failure.File, l.failure.Line = panicSite(p.Stack)
+			}
+		}
+	}()
+	l.kernel.Run(machine.Thread{Group: g, Groups: l.groups, Size: 1}.Watching(&l.failed))
+	returned = true
+}
+
+// describePanic words a recovered value as a compiled kernel would word the same failure.
+func describePanic(value any) *fault.Error {
+	switch v := value.(type) {
+	case nil:
+		return &fault.Error{Reason: "the kernel called runtime.Goexit"}
+	case *fault.Error:
+		if v != nil {
+			own := *v
+			return &own
+		}
+	case runtime.Error:
+		reason := strings.TrimPrefix(v.Error(), "runtime error: ")
+		// The text leaves out the length when the index is negative. The fields of the run time's error have both.
+		if e := reflect.ValueOf(v); e.Kind() == reflect.Struct && strings.HasPrefix(reason, "index out of range") {
+			if index, length := e.FieldByName("x"), e.FieldByName("y"); index.CanInt() && length.CanInt() {
+				return fault.OutOfRange("", []int{int(index.Int())}, []int{int(length.Int())})
+			}
+		}
+		return &fault.Error{Reason: reason}
+	}
+	return &fault.Error{Reason: fmt.Sprintf("panic: %v", value)}
+}
+
+// panicSite returns the innermost line of the kernel that is to blame for a panic with that stack, if any is.
+func panicSite(stack []uintptr) (file string, line int) {
+	at := fault.Innermost(stack, "/plain.(*launch).group")
+	return at.File, at.Line
+}

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/analysis"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/capture"
+	"github.com/grainhpc/grain/internal/run/memory"
+)
+
+// A Caller is whoever makes a launch.
+type Caller interface {
+	// Compiling is called before a step that specialises or compiles, or that waits for another goroutine to do so.
+	// The function that it returns is called after the step. No lock of this package is held during either call.
+	Compiling() (done func())
+	// Symbols returns the names that a profiler wants for the kernel's code, with its label and without, or two empty strings.
+	Symbols() (labelled, unlabelled string)
+}
+
+// A Binding is one launch of a kernel. It is reused for later launches, so that they allocate nothing.
+// One goroutine uses it at a time.
+type Binding struct {
+	// Bind sets these.
+	Plan  *Plan
+	Slots capture.Slots // through which the plan's inputs are read
+
+	// Prepare sets these.
+	Label   string
+	Grid    backend.Grid
+	Regions []Region // the plan's own, in order, then those that they refer to
+	Links   []Link
+	Variant *Variant // it outlasts Release, and so keeps Code loaded until the next Prepare
+	Code    backend.Kernel
+
+	cache  *Cache
+	arena  *memory.Arena
+	info   *backend.Info
+	caller Caller
+	dry    bool
+
+	root        []uint64 // a copy of the kernel's struct
+	visited     map[capture.Visit]bool
+	kernels     map[variantID]backend.Kernel // those that it has used, which it finds without a lock
+	profile     analysis.Profile
+	key         []int64
+	proved, fit []bool
+	args        []uint64
+}
+
+// NewBinding returns a binding for launches on the device of a, whose code is in c.
+// A dry one is for a device that compiles kernels and runs none, so its kernels may touch the memory of any arena.
+func NewBinding(c *Cache, a *memory.Arena, caller Caller, dry bool) *Binding {
+	return &Binding{cache: c, arena: a, info: a.Device.Info(), caller: caller, dry: dry, kernels: map[variantID]backend.Kernel{}}
+}
+
+// Bind makes k the kernel of b, and finds its plan. The binding reads a copy of k's bytes, since k may be on a
+// stack that moves. What k points to is on the heap, and the caller keeps it alive until Release.
+func Bind[K machine.Kernel](b *Binding, k *K) (err error) {
+	if never {
+		escaped = *k
+	}
+	size := int(unsafe.Sizeof(*k))
+	b.root = resized(b.root, size/8+1)
+	copy(bytesOf(b.root), unsafe.Slice((*byte)(unsafe.Pointer(k)), size))
+	b.Plan, err = b.cache.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&b.root[0]), &b.Slots, b.caller)
+	return err
+}
+
+// These make escape analysis put on the heap whatever a kernel refers to.
+var (
+	never   bool
+	escaped machine.Kernel //lint:ignore U1000 it is only assigned
+)
+
+// Profile returns what the compiler sees of the bound kernel, which calls the user's body once, at a point of the given rank.
+// The result lasts until the next call.
+func (b *Binding) Profile(rank int) *analysis.Profile {
+	b.Plan.profile(b, rank)
+	if out := &b.profile.Output; out.Size > 0 {
+		out.Start += int(uintptr(b.Slots.Pointer(b.Plan.inputs[out.Input].At)))
+	}
+	return &b.profile
+}
+
+// Reservations appends to list those that the bound kernel passes to [machine.Slot].
+func (b *Binding) Reservations(list []machine.Reservation) []machine.Reservation {
+	for _, at := range b.Plan.reservations {
+		list = append(list, *(*machine.Reservation)(b.Slots.Address(at)))
+	}
+	return list
+}
+
+// Prepare finds the regions of the bound kernel, and the code that suits them on a grid.
+func (b *Binding) Prepare(label string, g backend.Grid) (err error) {
+	b.Label, b.Grid = label, g
+	b.findRegions()
+	if err := b.CheckRegions(); err != nil {
+		return err
+	}
+	if b.Variant, err = b.Plan.variant(b); err != nil {
+		return err
+	}
+	b.Code, err = b.code(b.Variant)
+	return err
+}
+
+// Release lets go of the user's memory.
+func (b *Binding) Release() {
+	clear(b.Slots)
+	clear(b.Regions)
+	clear(b.Links)
+	if len(b.visited) > 0 {
+		clear(b.visited)
+	}
+	b.Plan, b.Slots, b.Regions, b.Links = nil, b.Slots[:0], b.Regions[:0], b.Links[:0]
+}
+
+// resized returns s with length n, and undefined contents.
+func resized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}
+
+func bytesOf(words []uint64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
+}

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/run/fault"
+	"github.com/grainhpc/grain/internal/run/memory"
+)
+
+// A Fallible is what is kept of a launch that has checks to make, in order to Describe its failure.
+type Fallible struct {
+	variant  *Variant
+	label    string
+	messages []string // that it may panic with, as they were at the launch
+}
+
+// CanFail reports whether the prepared launch has checks to make.
+func (b *Binding) CanFail() bool { return len(b.Variant.Checks) > 0 }
+
+// Fallible returns what describes a failure of the prepared launch.
+func (b *Binding) Fallible() Fallible {
+	l := Fallible{variant: b.Variant, label: b.Label}
+	for _, m := range b.Plan.messages {
+		l.messages = append(l.messages, m.In(b.Slots))
+	}
+	return l
+}
+
+// A ViewLabel is the label of a block, which a failed kernel gives by its address. It does not keep the block from the collector.
+type ViewLabel struct {
+	block uintptr
+	label string
+}
+
+// LabelOf returns the label of b, which may be nil.
+func LabelOf(b *memory.Block) ViewLabel { return ViewLabel{uintptr(unsafe.Pointer(b)), b.Name()} }
+
+// NamedBlocks yields the blocks that a failure of the prepared launch can name.
+func (b *Binding) NamedBlocks(yield func(*memory.Block) bool) {
+	for _, at := range b.Plan.owners {
+		if !yield((*memory.Block)(b.Slots.Pointer(at))) {
+			return
+		}
+	}
+	for _, r := range b.Regions[len(b.Plan.regions):] {
+		if !yield(r.Block) {
+			return
+		}
+	}
+}
+
+// ViewLabels appends the labels of [Binding.NamedBlocks] to list.
+func (b *Binding) ViewLabels(list []ViewLabel) []ViewLabel {
+	for block := range b.NamedBlocks {
+		list = append(list, LabelOf(block))
+	}
+	return list
+}
+
+// Describe puts what a failed launch of l reported into the user's terms. The views are those that it can name.
+func (l Fallible) Describe(r *emit.Record, views []ViewLabel) *fault.Error {
+	check := l.variant.Checks[r.Check]
+	operands, site := r.Operands[:len(check.Args)-1], check.Site
+	var e *fault.Error
+	switch site.Kind {
+	case kir.PanickedText:
+		e = &fault.Error{Reason: "panic: " + l.messages[operands[0]][operands[1]:][:operands[2]]}
+	case kir.Panicked:
+		var values []any
+		for i, x := range operands {
+			values = append(values, check.Args[1+i].Type.Go(x))
+		}
+		e = &fault.Error{Reason: fmt.Sprintf(site.Format, values...)}
+	default:
+		var view string
+		for _, v := range views {
+			if uint64(v.block) == operands[0] {
+				view = v.label
+			}
+		}
+		var ints []int
+		for i, x := range operands[1:] {
+			ints = append(ints, int(check.Args[2+i].Type.Wrap(int64(x))))
+		}
+		switch site.Kind {
+		case kir.OutOfRange:
+			rank := len(ints) / 2
+			e = fault.OutOfRange(view, ints[:rank:rank], ints[rank:])
+		case kir.OutOfBounds:
+			rank := len(ints) / 3
+			e = fault.OutOfBounds(view, ints[:rank:rank], ints[rank:2*rank:2*rank], ints[2*rank:])
+		default:
+			e = fault.Violated(view, site.Format, ints...)
+		}
+	}
+	e.Kernel = l.label
+	e.File, e.Line = blame(site)
+	return e
+}
+
+// blame returns the innermost line of the user's code at a site.
+func blame(site *kir.Site) (file string, line int) {
+	for f := site.Frame; f != nil; f = f.Caller {
+		if fault.Blames(f.Pkg, f.File) {
+			return f.File, f.Line
+		}
+	}
+	return "", 0
+}

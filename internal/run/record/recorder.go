@@ -1,0 +1,197 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/run/capture"
+	"github.com/grainhpc/grain/internal/run/fault"
+	"github.com/grainhpc/grain/internal/run/ledger"
+	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/plan"
+	"github.com/grainhpc/grain/internal/run/stream"
+)
+
+// A Recorder keeps prepared launches as the steps of a [Recording], rather than queue them.
+// It has a stream of its own, which copies their captures to the device. Its methods need that held, unless they say otherwise.
+type Recorder struct {
+	stream  *stream.Stream
+	encoder *stream.Encoder
+
+	contents
+	steps    []backend.Step
+	numbers  []int // of each step among the fallible ones, from 1, or else 0
+	fallible []plan.Fallible
+	order    ordering
+	kept     map[unsafe.Pointer]bool
+	used     map[*memory.Block]int // places in uses
+	account  ledger.Summary
+
+	// The ranges of Go's memory that were copied, and those that views are written in.
+	copied, written map[extent]struct{}
+}
+
+// An extent is a range of Go's memory. Its pointer keeps the collector from giving that to something else.
+type extent struct {
+	p unsafe.Pointer
+	n int
+}
+
+var (
+	errWritesSlice = errors.New("grain: a kernel that writes a captured slice waits, and so cannot be recorded: write to a view")
+	errPrints      = errors.New("grain: a kernel that prints waits, and so cannot be recorded")
+	errStaleCopy   = errors.New("grain: a recorded kernel captures a variable, slice or pointer, which is copied, whose memory the recording writes through a view: capture the view")
+)
+
+// NewRecorder returns a recorder that takes over s, a new stream with compiled kernels.
+func NewRecorder(s *stream.Stream) *Recorder {
+	return &Recorder{
+		stream: s, encoder: stream.NewEncoder(s),
+		kept: map[unsafe.Pointer]bool{}, used: map[*memory.Block]int{},
+		copied: map[extent]struct{}{}, written: map[extent]struct{}{},
+	}
+}
+
+// launch adds a prepared launch as a step. Its workspace and its counters are among the working buffers.
+func (r *Recorder) launch(b *plan.Binding, working []memory.Buffer) error {
+	switch {
+	case b.Plan.WritesCaptures():
+		return fault.Labelled(b.Label, errWritesSlice)
+	case len(b.Plan.Prints()) > 0:
+		return fault.Labelled(b.Label, errPrints)
+	case b.Grid.Groups <= 0:
+		return nil
+	}
+	// The step keeps its own copy of what it captured, on the host too.
+	b.FindAllRegions()
+	code, args, err := r.encoder.Encode(b, true)
+	r.own(r.encoder.TakeCaptures())
+	if err != nil {
+		return err
+	}
+	*plan.Header(args) = emit.Header{}
+	r.variants = append(r.variants, b.Variant)
+	number := 0
+	if b.CanFail() {
+		r.fallible = append(r.fallible, b.Fallible())
+		number = len(r.fallible)
+	}
+	touches := r.note(b, working)
+	r.summarise(b)
+	// A step that can fail runs alone, so that its failure finds all before it done and none after it started.
+	after := r.order.add(touches, number != 0)
+	r.steps = append(r.steps, backend.Step{Kernel: code, Grid: b.Grid, Args: cloneAligned(args), After: after})
+	r.numbers = append(r.numbers, number)
+	return nil
+}
+
+// cloneAligned returns a copy of args that is aligned to 8.
+func cloneAligned(args []byte) []byte {
+	words := make([]uint64, len(args)/8+1)
+	clone := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(args))
+	copy(clone, args)
+	return clone
+}
+
+// zero adds the clearing of n bytes as a step.
+func (r *Recorder) zero(dst unsafe.Pointer, n int) {
+	after := r.order.add([]touch{span(dst, n, true)}, false)
+	r.steps = append(r.steps, backend.Step{Zero: dst, Bytes: n, After: after})
+	r.numbers = append(r.numbers, 0)
+}
+
+// note keeps the memory of the launch's views, and returns what it shares with other steps.
+func (r *Recorder) note(b *plan.Binding, working []memory.Buffer) (touches []touch) {
+	for block := range b.NamedBlocks {
+		r.name(block)
+	}
+	b.Scalars(func(at unsafe.Pointer, size int) { r.copied[extent{at, size}] = struct{}{} })
+	for i := range b.Regions {
+		switch region := &b.Regions[i]; {
+		case region.Kind == capture.Working:
+			for _, buffer := range working {
+				if whole := span(buffer.P, buffer.Size, true); whole.lo <= uintptr(region.Data) && uintptr(region.Data) <= whole.hi {
+					touches = append(touches, whole)
+				}
+			}
+		case !region.Reads() && !region.Writes():
+		case region.Kind != capture.ViewData:
+			r.copied[extent{region.Data, region.Bytes}] = struct{}{}
+		default:
+			touches = append(touches, span(region.Data, region.Bytes, region.Writes()))
+			if region.Writes() && region.Block.OnHost() {
+				r.written[extent{region.Data, region.Bytes}] = struct{}{}
+			}
+			r.use(region.Block, b.Label, region.Writes())
+			if r.stream.Info.Host && !r.kept[region.Data] {
+				r.kept[region.Data], r.data = true, append(r.data, region.Data)
+			}
+		}
+	}
+	return touches
+}
+
+// summarise adds the accesses of a launch, which is the latest step, to the account.
+func (r *Recorder) summarise(b *plan.Binding) {
+	var accesses []ledger.Access
+	for i := range b.Regions {
+		u := stream.UseOf(&b.Regions[i])
+		if a, ok := u.Access(!r.stream.Info.Host); ok {
+			accesses = append(accesses, a)
+		}
+	}
+	r.account.Add(accesses, uint32(len(r.fallible)))
+}
+
+// use notes that a kernel touches b.
+func (r *Recorder) use(b *memory.Block, label string, written bool) {
+	i, ok := r.used[b]
+	if !ok {
+		i = len(r.uses)
+		r.used[b], r.uses = i, append(r.uses, use{block: b, label: label})
+		r.name(b)
+	}
+	r.uses[i].written = r.uses[i].written || written
+}
+
+// name keeps b, whose label a failure may need.
+func (r *Recorder) name(b *memory.Block) {
+	if p := unsafe.Pointer(b); !r.kept[p] {
+		r.kept[p], r.blocks = true, append(r.blocks, b)
+	}
+}
+
+// own hands the memory of b, if it has any, over to the recording.
+func (r *Recorder) own(b memory.Buffer) {
+	if b.P != nil {
+		r.buffers = append(r.buffers, b)
+	}
+}
+
+// stale reports whether memory that was copied is also written, which unrecorded launches would have seen.
+func (r *Recorder) stale() bool {
+	var all []touch
+	for e := range r.copied {
+		all = append(all, span(e.p, e.n, false))
+	}
+	for e := range r.written {
+		all = append(all, span(e.p, e.n, true))
+	}
+	slices.SortFunc(all, func(a, b touch) int { return cmp.Compare(a.lo, b.lo) })
+	end := map[bool]uintptr{} // of the written ranges so far, and of the copied ones
+	for _, u := range all {
+		if u.lo < min(u.hi, end[!u.written]) {
+			return true
+		}
+		end[u.written] = max(end[u.written], u.hi)
+	}
+	return false
+}
+
+func span(p unsafe.Pointer, n int, written bool) touch {
+	return touch{uintptr(p), uintptr(p) + uintptr(n), written}
+}

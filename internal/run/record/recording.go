@@ -1,0 +1,186 @@
+// Package record keeps prepared launches, with their arguments and their order, so that a stream can queue them again as one piece of work.
+package record
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/run/failure"
+	"github.com/grainhpc/grain/internal/run/fault"
+	"github.com/grainhpc/grain/internal/run/ledger"
+	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/plan"
+	"github.com/grainhpc/grain/internal/run/stream"
+)
+
+// A Recording is compiled launches, with their arguments, that one stream can queue again and again.
+// One goroutine uses it at a time.
+//
+// A replay is one piece of work, with a step for each launch that can fail. Its launches share a slot.
+type Recording struct {
+	contents
+	accesses []ledger.Access
+	stream   *stream.Stream
+	graph    backend.Graph
+	slot     *failure.Slot // nil on a device, if no launch can fail
+	zeroed   bool          // its counters are zero
+}
+
+// contents is what the steps of a recording refer to.
+type contents struct {
+	variants []*plan.Variant  // which keep their code loaded
+	uses     []use            // the views that must still be there
+	blocks   []*memory.Block  // those that a failure may name
+	data     []unsafe.Pointer // the elements of views on the host, which a block does not keep alive
+	buffers  []memory.Buffer  // the recording's own memory
+	zeros    []memory.Buffer  // the counters among it
+}
+
+// A use is a block, and the first kernel that touches it.
+type use struct {
+	block   *memory.Block
+	label   string
+	written bool // by any kernel
+}
+
+// Finish closes the recorder's stream, and returns its launches as a recording for target, which is on the same arena.
+// The caller holds neither stream.
+func (r *Recorder) Finish(target *stream.Stream) (*Recording, error) {
+	err := r.stream.Close() // which waits for the copies of captures
+	recording := &Recording{contents: r.contents, accesses: r.account.Accesses(), stream: target}
+	if err == nil {
+		err = recording.build(r)
+	}
+	if err != nil {
+		recording.Free()
+		return nil, err
+	}
+	return recording, nil
+}
+
+// Abandon is Finish for launches that are not wanted.
+func (r *Recorder) Abandon() {
+	r.stream.Close()
+	(&Recording{contents: r.contents, stream: r.stream}).Free()
+}
+
+func (r *Recording) build(from *Recorder) error {
+	if from.stale() {
+		return errStaleCopy
+	}
+	s := r.stream
+	if err := s.Begin(); err != nil {
+		return err
+	}
+	defer s.End()
+	var err error
+	var failed *uint32
+	if s.Info.Host || len(from.fallible) > 0 {
+		if r.slot, err = s.Failures.NewSlot(s.Claim); err != nil {
+			return err
+		}
+		r.report(from)
+	}
+	if s.Info.Host {
+		failed = r.slot.Status()
+	}
+	r.graph, err = backend.NewGraph(s.Queue, from.steps, failed)
+	return err
+}
+
+// report makes the recorded steps report to the recording's slot. After a failure its status stops them all:
+// those that can fail look at their own, and the others have it as their gate.
+func (r *Recording) report(from *Recorder) {
+	r.slot.AssignRecording(from.fallible, from.blocks)
+	for i, step := range from.steps {
+		if step.Kernel == nil {
+			continue
+		}
+		h := plan.Header(step.Args)
+		if *h = r.slot.Header(from.numbers[i]); from.numbers[i] == 0 {
+			for g := range h.Gates {
+				h.Gates[g] = h.Status
+			}
+		}
+	}
+}
+
+// Replay queues the launches on the recording's stream, which the caller holds. On the host it returns when they
+// have finished, with their failure. It allocates nothing.
+func (r *Recording) Replay() error {
+	s := r.stream
+	for _, u := range r.uses {
+		if err := u.block.Check(s.Arena); err != nil {
+			return fault.Labelled(u.label, err)
+		}
+	}
+	for _, u := range r.uses {
+		if err := stream.Notify(s, u.block, u.written); err != nil {
+			return fault.Labelled(u.label, err)
+		}
+	}
+	if r.slot != nil && r.slot.InUse() { // by the last replay
+		if err := s.Failures.CatchUp(); err != nil {
+			return err
+		}
+	}
+	// The launches' arguments are fixed, and so have no room for gates.
+	if queue, err := s.Failures.Admit(r.accesses, 0); err != nil {
+		return err
+	} else if !queue {
+		return s.Failures.Finish(false)
+	}
+	if err := r.reset(); err != nil {
+		return err
+	}
+	span := s.Observer.Pass(0)
+	err := r.graph.Launch()
+	if span.End(); err != nil {
+		return errors.Join(err, s.Failures.Drain())
+	}
+	if err = s.Failures.CommitReplay(r.accesses, r.slot); err != nil {
+		for _, u := range r.uses {
+			if u.block != nil {
+				if p, ok := u.block.Proxy.(discarder); ok {
+					p.Discard()
+				}
+			}
+		}
+	}
+	return err
+}
+
+// A discarder is the proxy of a block in which a failed launch may leave updates that must be dropped.
+type discarder interface{ Discard() }
+
+// reset clears what a failure of the last replay left behind.
+func (r *Recording) reset() error {
+	s := r.stream
+	if r.slot != nil {
+		dirty, err := s.Failures.Clear(r.slot)
+		if r.zeroed = r.zeroed && !dirty; err != nil {
+			return err
+		}
+	}
+	for i := 0; i < len(r.zeros) && !r.zeroed; i++ {
+		if err := s.Queue.Zero(r.zeros[i].P, r.zeros[i].Size); err != nil {
+			return err
+		}
+	}
+	r.zeroed = true
+	return nil
+}
+
+// Free gives the recording's memory back, once its replays have finished. It may be called once, from any goroutine.
+func (r *Recording) Free() {
+	if r.graph != nil {
+		r.graph.Free()
+	}
+	if r.slot != nil {
+		r.slot.Release(false)
+	}
+	for i := range r.buffers {
+		r.buffers[i].Release(r.stream.Arena.Device)
+	}
+}
