@@ -47,7 +47,7 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 		return errors.New("the kernel belongs to another device")
 	case g.Groups < 0:
 		return fmt.Errorf("a launch of %d groups", g.Groups)
-	case d.runsOnCaller(g):
+	case d.runsOnCaller(g.Groups):
 		for group := range g.Groups {
 			q.frame.Call(code.entry, at, uintptr(group), uintptr(g.Groups))
 		}

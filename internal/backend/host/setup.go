@@ -1,10 +1,8 @@
 package host
 
-import "github.com/grainhpc/grain/internal/backend"
-
 // Started implements [backend.Starter].
-func (d *device) Started(g backend.Grid, inGraph bool) bool {
-	return d.pool.Load() != nil || g.Groups <= 0 || !inGraph && d.runsOnCaller(g)
+func (d *device) Started(groups int, inGraph bool) bool {
+	return d.pool.Load() != nil || groups <= 0 || !inGraph && d.runsOnCaller(groups)
 }
 
 // Start builds and starts the pool.
@@ -18,6 +16,6 @@ func (d *device) Start() error {
 }
 
 // runsOnCaller reports whether a launch needs no pool.
-func (d *device) runsOnCaller(g backend.Grid) bool {
-	return d.deepStacks && (g.Groups == 1 || d.info.Units == 1)
+func (d *device) runsOnCaller(groups int) bool {
+	return d.deepStacks && (groups == 1 || d.info.Units == 1)
 }

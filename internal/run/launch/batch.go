@@ -30,7 +30,7 @@ type Batch struct {
 	results  []stream.Use
 	private  []*privateCopies // those that the launches update
 	yielded  bool             // the stream has been given up since the first check of a view
-	profile  Profile
+	profile  Profile          // of plain Go
 
 	shadows []*Batch // that plan the same pattern for other machines
 	shadowing
@@ -143,7 +143,6 @@ func (b *Batch) reset() {
 	for _, binding := range b.bindings[:b.launches] {
 		binding.Release()
 	}
-	clear(b.steps)
 	clear(b.results)
 	clear(b.private)
 	b.steps, b.results, b.private, b.launches, b.yielded = b.steps[:0], b.results[:0], b.private[:0], 0, false
@@ -157,11 +156,8 @@ func (b *Batch) nextBinding() *plan.Binding {
 	return b.bindings[b.launches]
 }
 
-// start has the device compile what it needs of its own for a launch on a grid, if it has not yet.
-func (b *Batch) start(g backend.Grid) error {
-	if b.starter == nil || b.starter.Started(g, b.direct == nil) {
-		return nil
-	}
+// start has the device compile what it needs of its own.
+func (b *Batch) start() error {
 	defer caller{b}.Compiling()()
 	return b.starter.Start()
 }

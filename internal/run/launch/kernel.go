@@ -31,13 +31,14 @@ func Inspect[K machine.Kernel](b *Batch, rank int, k *K) (*Profile, error) {
 		return &b.profile, nil
 	}
 	binding := b.nextBinding()
-	defer binding.Release()
 	if err := plan.Bind(binding, k); err != nil {
+		binding.Release()
 		return nil, b.refused(err)
 	}
-	b.profile = *binding.Profile(rank)
+	profile := binding.Profile(rank)
+	binding.Release()
 	runtime.KeepAlive(k)
-	return &b.profile, nil
+	return profile, nil
 }
 
 // Reservations appends to list those that k passes to [machine.Slot], a Scratch perhaps more than once.
@@ -81,7 +82,10 @@ func Run[K machine.Kernel](b *Batch, label string, k *K, g backend.Grid) error {
 	}
 	b.steps, b.launches = append(b.steps, step{launch: binding}), b.launches+1
 	b.notePrivate(binding)
-	return b.start(g)
+	if b.starter != nil && !b.starter.Started(g.Groups, b.direct == nil) {
+		return b.start()
+	}
+	return nil
 }
 
 // prepare returns the next binding of b, with the code for k on a grid.

@@ -41,9 +41,13 @@ type Binding struct {
 	caller Caller
 	dry    bool
 
-	root        []uint64 // a copy of the kernel's struct
-	visited     map[capture.Visit]bool
-	kernels     map[variantID]backend.Kernel // those that it has used, which it finds without a lock
+	root    []uint64 // a copy of the kernel's struct
+	visited map[capture.Visit]bool
+	kernels map[variantID]backend.Kernel // those that it has used, which it finds without a lock
+	latest  struct {                     // the last of them
+		id     variantID
+		kernel backend.Kernel
+	}
 	profile     analysis.Profile
 	key         []int64
 	proved, fit []bool
@@ -111,8 +115,8 @@ func (b *Binding) Prepare(label string, g backend.Grid) (err error) {
 func (b *Binding) Release() {
 	clear(b.Slots)
 	clear(b.Regions)
-	clear(b.Links)
-	if len(b.visited) > 0 {
+	if len(b.Links) > 0 {
+		clear(b.Links)
 		clear(b.visited)
 	}
 	b.Plan, b.Slots, b.Regions, b.Links = nil, b.Slots[:0], b.Regions[:0], b.Links[:0]

@@ -63,16 +63,20 @@ func (b *Binding) code(v *Variant) (k backend.Kernel, err error) {
 	if name, unlabelled := b.caller.Symbols(); name != "" {
 		return b.load(v, name, unlabelled)
 	}
-	if k = b.kernels[v.id]; k != nil {
-		return k, nil
+	if b.latest.id == v.id {
+		return b.latest.kernel, nil
 	}
-	if k, err = b.load(v, "", ""); err == nil {
+	if k = b.kernels[v.id]; k == nil {
+		if k, err = b.load(v, "", ""); err != nil {
+			return nil, err
+		}
 		if len(b.kernels) >= maxRemembered {
 			clear(b.kernels)
 		}
 		b.kernels[v.id] = k
 	}
-	return k, err
+	b.latest.id, b.latest.kernel = v.id, k
+	return k, nil
 }
 
 // load returns the code of v under a name or, past maxSymbols, under the other.

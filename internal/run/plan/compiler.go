@@ -78,6 +78,11 @@ func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slot
 	if q != nil {
 		return q.plan, nil
 	}
+	return c.specialize(t, root, slots, caller)
+}
+
+// specialize is find for a kernel that has no plan.
+func (c *compiler) specialize(t reflect.Type, root unsafe.Pointer, slots *capture.Slots, caller Caller) (*Plan, error) {
 	// Two launches are known to share a plan only once it has been specialised, so both may do that. One result is kept.
 	defer caller.Compiling()()
 	r, err := specialize.Kernel(t, root, c.Options)
@@ -133,4 +138,5 @@ func (c *compiler) insert(t reflect.Type, r *capture.Reader, p *Plan) (*Plan, er
 	return nil, errors.New("grain: the kernel's captures changed during its launch")
 }
 
-func descriptor(t reflect.Type) unsafe.Pointer { return reflect.ValueOf(t).UnsafePointer() }
+// descriptor returns the data word of t, which is the runtime's one description of the type.
+func descriptor(t reflect.Type) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&t))[1] }

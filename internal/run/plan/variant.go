@@ -60,10 +60,15 @@ func (f *facts) imply(other *facts) bool {
 
 // variant returns the source for the kernel of b, whose plan is p and whose regions have been found.
 func (p *Plan) variant(b *Binding) (*Variant, error) {
-	v, now := p.lookUp(b)
-	if v != nil {
+	var now facts
+	if v := p.lookUp(b, &now); v != nil {
 		return v, nil
 	}
+	return p.newVariant(b, now)
+}
+
+// newVariant is the slow way to a variant for a launch of which now holds.
+func (p *Plan) newVariant(b *Binding, now facts) (*Variant, error) {
 	defer b.caller.Compiling()()
 	p.generating.Lock()
 	defer p.generating.Unlock()
@@ -76,21 +81,21 @@ func (p *Plan) variant(b *Binding) (*Variant, error) {
 	return v, err
 }
 
-// lookUp returns a variant that p has for the launch. If there is none, it returns the facts that hold for the launch.
-func (p *Plan) lookUp(b *Binding) (v *Variant, now facts) {
+// lookUp returns a variant that p has for the launch. If there is none, it sets now to the facts that hold for the launch.
+func (p *Plan) lookUp(b *Binding, now *facts) (v *Variant) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.prover == nil {
 		p.prover = analysis.NewProver(p.kernel, narrowing(b.info))
 		p.proverInputs = p.inputsOf(&p.prover.Program)
 	}
-	now = facts{disjoint: !p.indirect && b.disjoint(), aligned: !b.info.Host && b.aligned()}
+	now.disjoint, now.aligned = !p.indirect && b.disjoint(), !b.info.Host && b.aligned()
 	for i := 0; i < len(b.Regions) && now.disjoint && b.info.Host; i++ {
 		now.streaming = now.streaming || b.Regions[i].streams(large(b.info))
 	}
 	b.key = append(p.proverInputs.read(b, b.Grid), bit(now.disjoint), bit(now.aligned), bit(now.streaming))
 	if v := p.chosen.get(b.key); v != nil {
-		return *v, now
+		return *v
 	}
 	p.results = p.prover.Run(b.key, p.results)
 	b.proved, b.fit = resized(b.proved, len(p.prover.Checks)), resized(b.fit, len(p.prover.Wide))
@@ -102,14 +107,14 @@ func (p *Plan) lookUp(b *Binding) (v *Variant, now facts) {
 		now.fit[i] = p.prover.Fits(p.results, i)
 	}
 	if b.info.Baked == nil {
-		v = p.existing(&now)
+		v = p.existing(now)
 	} else if p.general != nil {
-		v = p.assuming(p.bakedFacts(b.info.Baked, now)[0])
+		v = p.assuming(p.bakedFacts(b.info.Baked, *now)[0])
 	}
 	if v != nil {
 		p.chosen.put(b.key, v)
 	}
-	return v, now
+	return v
 }
 
 // choose returns a variant for a launch of which now holds. The caller holds p.generating.

@@ -118,7 +118,9 @@ func (d *Dispatcher) Launch(b *plan.Binding, results []Use) error {
 	} else if !queue {
 		return failures.Finish(waits)
 	}
-	defer d.encoder.staging.reset()
+	if !s.Info.Host {
+		defer d.encoder.staging.reset()
+	}
 	code, args, err := d.encoder.Encode(b, !s.Info.Host)
 	if err != nil {
 		return err
