@@ -24,7 +24,7 @@ type Accesses struct {
 }
 
 // FindAccesses traces each address of k back to the regions that it can point into.
-func FindAccesses(k *kir.Kernel) *Accesses {
+func FindAccesses(k *kir.Func) *Accesses {
 	a := &Accesses{Inputs: map[int]Access{}, Writes: map[*kir.Value][]int{}}
 	t := NewTracer(k.Body)
 	k.Body.Values(func(v *kir.Value) {

@@ -23,12 +23,13 @@ type ParamValues [16]int64
 // Only the accesses between one Advance and the next are made for points that run together. Two of those that may be in one region
 // of memory must move from lane to lane by the same step, and be at a distance that no number of steps spans.
 func Conflicts(region *kir.Value, lanes int, tracer *Tracer, launch Launch) bool {
-	c := conflicts{Shapes: FindShapes(region), live: LiveIn(region), scales: kir.NewBuilder()}
+	c := conflicts{Shapes: FindShapes(region), live: LiveIn(region)}
+	c.linearizer = linearizer{scales: kir.NewBuilder(), fixed: isFixed, whole: func(*kir.Value) bool { return false }}
 	c.collect(region.Body, nil)
 	var distances []distance
 	for _, a := range c.accesses {
 		for _, b := range c.accesses {
-			if a.Op != kir.Store || a.advance != b.advance || !mayOverlap(tracer.Trace(a.Args[0]), tracer.Trace(b.Args[0]), launch) {
+			if a.Op != kir.Store || a.advance != b.advance || !tracer.mayOverlap(a.Args[0], b.Args[0], launch) {
 				continue
 			}
 			shape := c.Of(a.Args[0])
@@ -50,8 +51,8 @@ func Conflicts(region *kir.Value, lanes int, tracer *Tracer, launch Launch) bool
 
 type conflicts struct {
 	*Shapes
-	live     map[*kir.Value]bool
-	scales   *kir.Builder
+	live map[*kir.Value]bool
+	linearizer
 	advance  *kir.Value
 	accesses []laneAccess
 }
@@ -86,12 +87,12 @@ func (c *conflicts) collect(b *kir.Block, loop *kir.Value) {
 
 // difference returns lane 0's address in a less that in b. What changes in a point's own loops does not cancel,
 // since one lane's access may meet another's in any turn.
-func (c *conflicts) difference(a, b laneAccess) linear {
-	var steady, changing linear
+func (c *conflicts) difference(a, b laneAccess) Affine {
+	var steady, changing Affine
 	for i, access := range [...]laneAccess{a, b} {
-		for _, t := range linearize(c.scales, access.Args[0]) {
-			t.factor *= int64(1 - 2*i)
-			if t.unknown != nil && access.loop != nil && t.unknown.Pin > access.loop.ID {
+		for _, t := range c.form(access.Args[0]) {
+			t.Factor *= int64(1 - 2*i)
+			if t.Unknown != nil && access.loop != nil && t.Unknown.Pin > access.loop.ID {
 				changing = append(changing, t)
 			} else {
 				steady = steady.plus(t)
@@ -101,25 +102,9 @@ func (c *conflicts) difference(a, b laneAccess) linear {
 	return append(steady, changing...)
 }
 
-func mayOverlap(a, b *Origins, launch Launch) bool {
-	for _, x := range a.Bases {
-		for _, y := range b.Bases {
-			in, isInput := x.Aux.(kir.Input)
-			other, otherIsInput := y.Aux.(kir.Input)
-			switch {
-			case x == y, x.Op == kir.Scratch && y.Op == kir.Scratch && x.Aux == y.Aux:
-				return true
-			case isInput && otherIsInput && launch.Overlap(int(in), int(other)):
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // A distance is that between two accesses of one lane.
 type distance struct {
-	form        linear
+	form        Affine
 	step, lanes int64
 	sizes       [2]int
 }
@@ -133,7 +118,7 @@ func (d distance) isClear(launch Launch) bool {
 	var f formulas
 	var known, periods []formula
 	for _, t := range d.form {
-		if t.unknown == nil {
+		if t.Unknown == nil {
 			known = append(known, f.coefficient(t))
 		} else {
 			periods = append(periods, f.coefficient(t))

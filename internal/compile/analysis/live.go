@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"math"
 	"slices"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
@@ -56,4 +57,21 @@ func Live(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
 // LiveIn returns what is live in a statement whose results are all used.
 func LiveIn(s *kir.Value) map[*kir.Value]bool {
 	return Live(&kir.Block{Stmts: []*kir.Value{s}}, s.Phis)
+}
+
+// DependsOn reports whether v is one of some values, or is a pure value that is computed from one.
+func DependsOn(v *kir.Value, values []*kir.Value) bool {
+	oldest, seen := math.MaxInt, map[*kir.Value]bool{}
+	for _, x := range values {
+		oldest = min(oldest, x.ID)
+	}
+	var reaches func(v *kir.Value) bool
+	reaches = func(v *kir.Value) bool {
+		if v.ID < oldest || seen[v] {
+			return false
+		}
+		seen[v] = true
+		return slices.Contains(values, v) || v.Op.Pure() && slices.ContainsFunc(v.Args, reaches)
+	}
+	return reaches(v)
 }

@@ -112,3 +112,28 @@ func (t *Tracer) holders(p *kir.Value, seen map[*kir.Value]bool) (local, foreign
 	}
 	return local, foreign
 }
+
+// mayOverlap reports whether two pointers may point into the same memory.
+func (t *Tracer) mayOverlap(p, q *kir.Value, launch Launch) bool {
+	for _, x := range t.Trace(p).Bases {
+		for _, y := range t.Trace(q).Bases {
+			in, isInput := x.Aux.(kir.Input)
+			other, otherIsInput := y.Aux.(kir.Input)
+			switch {
+			case x == y, x.Op == kir.Scratch && y.Op == kir.Scratch && x.Aux == y.Aux:
+				return true
+			case isInput && otherIsInput && launch.Overlap(int(in), int(other)):
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Clobbers reports whether b may change what a load gives, itself or by meeting other threads.
+func Clobbers(b *kir.Block, load *kir.Value, t *Tracer, launch Launch) (found bool) {
+	b.Walk(func(s *kir.Value) {
+		found = found || orders(s) || s.Op == kir.Call || s.Op.Writes() && t.mayOverlap(s.Args[0], load.Args[0], launch)
+	})
+	return found
+}

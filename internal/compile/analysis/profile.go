@@ -32,6 +32,12 @@ type Profile struct {
 	Output Output
 }
 
+// Include adds the work of other code that runs at each point.
+func (p *Profile) Include(other *Profile) {
+	p.Cost, p.Bytes = p.Cost+other.Cost, p.Bytes+other.Bytes
+	p.Loops, p.Syncs = p.Loops || other.Loops, p.Syncs || other.Syncs
+}
+
 // An Output says where a point's store goes, as nearly as the compiler can tell.
 type Output struct {
 	Input int          // the launch's number for the region
@@ -40,7 +46,7 @@ type Output struct {
 	Slope [MaxRank]int // bytes for a step along each
 }
 
-// A Profiler finds the [Profile] of a kernel that visits one point.
+// A Profiler finds the [Profile] of a body.
 type Profiler struct {
 	*Prover
 	fixed Profile
@@ -54,7 +60,6 @@ type Profiler struct {
 	start    register // of the output
 
 	depends map[*kir.Value]uint8
-	slopes  map[slopeKey]register
 }
 
 // An access is how far a load or store moves, in bytes, for a step along each coordinate.
@@ -62,11 +67,6 @@ type access struct {
 	slope  [MaxRank]register
 	weight int64
 	size   int64
-}
-
-type slopeKey struct {
-	v   *kir.Value
-	dim int
 }
 
 // curved is the slope of what is not affine.
@@ -78,9 +78,9 @@ const loopTurns = 100
 // CacheLine is the bytes in a line of the host's cache.
 const CacheLine = 64
 
-// NewProfiler prepares the profiles of a cleaned kernel.
-func NewProfiler(k *kir.Kernel) *Profiler {
-	p := &Profiler{Prover: NewProver(k, func(kir.Op) bool { return false }), depends: map[*kir.Value]uint8{}, slopes: map[slopeKey]register{}}
+// NewProfiler prepares the profiles of a body that has been through its passes.
+func NewProfiler(k *kir.Func) *Profiler {
+	p := &Profiler{Prover: NewProver(k, func(kir.Op) bool { return false }), depends: map[*kir.Value]uint8{}}
 	for d := range p.unused {
 		p.unused[d] = true
 	}
@@ -89,11 +89,15 @@ func NewProfiler(k *kir.Kernel) *Profiler {
 			p.extents[d], p.unused[d] = p.emit(kir.Sub, kir.I64, 0, p.interval(v.Args[2], p.root), p.interval(v.Args[1], p.root)), false
 		}
 	})
-	p.scan(k.Body, 1, map[*kir.Value]bool{}, map[*kir.Value]*kir.Value{})
+	p.scan(k.Body, 1, map[*kir.Value]bool{})
+	firstRead := map[*kir.Value]*kir.Value{}
+	for _, r := range References(k) {
+		p.access(r, firstRead)
+	}
 	return p
 }
 
-func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool, firstRead map[*kir.Value]*kir.Value) {
+func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool) {
 	if b == nil {
 		return
 	}
@@ -124,7 +128,6 @@ func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool, firs
 			}
 		case s.Op.Accesses():
 			others = s.Args[1:]
-			p.access(s, runs, firstRead)
 		}
 		for _, a := range others {
 			for d := range p.dims(a) {
@@ -133,20 +136,24 @@ func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool, firs
 		}
 		inner := runs
 		if s.Op == kir.Loop {
-			inner, p.fixed.Loops = min(runs*loopTurns, 1<<20), true
+			inner, p.fixed.Loops = timesTurns(runs), true
 		}
-		p.scan(s.Body, inner, costed, firstRead)
-		p.scan(s.Else, inner, costed, firstRead)
+		p.scan(s.Body, inner, costed)
+		p.scan(s.Else, inner, costed)
 	}
 }
 
-func (p *Profiler) access(s *kir.Value, runs int, firstRead map[*kir.Value]*kir.Value) {
-	address, region := s.Args[0], s.Args[0].Base()
-	a := access{weight: int64(runs), size: int64(max(s.Type.Size(), s.Args[len(s.Args)-1].Type.Size()))}
+// timesTurns returns how often the body of a loop runs, if the loop itself runs that often.
+func timesTurns(runs int) int { return min(runs*loopTurns, 1<<20) }
+
+func (p *Profiler) access(s Reference, firstRead map[*kir.Value]*kir.Value) {
+	address, region, runs := s.Args[0], s.Region, 1
+	for range s.Loops {
+		runs = timesTurns(runs)
+	}
+	a := access{weight: int64(runs), size: int64(s.Accessed().Size())}
 	if s.Op.Writes() {
 		a.weight *= 2 // a line that is written is read too
-	} else {
-		a.size = int64(s.Type.Size())
 	}
 	if runs == 1 && region.Op != kir.Local {
 		p.fixed.Bytes += int(a.size)
@@ -164,12 +171,12 @@ func (p *Profiler) access(s *kir.Value, runs int, firstRead map[*kir.Value]*kir.
 		p.fixed.Neighbors = p.fixed.Neighbors || firstRead[region] != address
 	}
 	for d := range a.slope {
-		a.slope[d] = p.slope(s.Args[0], d)
+		a.slope[d] = p.slope(s.Offset, d)
 		p.pinned[d] = p.pinned[d] || a.slope[d] == curved
 	}
 	p.accesses = append(p.accesses, a)
 	if s.Op == kir.Store && region.Op == kir.Param && p.output == nil && !slices.Contains(a.slope[:], curved) {
-		p.output, p.start = &a, p.intercept(address)
+		p.output, p.start = &a, p.sum(s.Offset, func(unknown *kir.Value) bool { return unknown == nil })
 		p.fixed.Output = Output{Input: region.Input(), Size: int(a.size)}
 	}
 }
@@ -201,66 +208,31 @@ func (p *Profiler) dims(v *kir.Value) func(yield func(int) bool) {
 	}
 }
 
-// slope returns the change in v for a step along coordinate d, modulo 2⁶⁴.
-func (p *Profiler) slope(v *kir.Value, d int) register {
-	if p.mask(v)>>d&1 == 0 {
-		return p.constant(0)
-	}
-	r, ok := p.slopes[slopeKey{v, d}]
-	if !ok {
-		r = p.computeSlope(v, d)
-		p.slopes[slopeKey{v, d}] = r
-	}
-	return r
-}
-
-func (p *Profiler) computeSlope(v *kir.Value, d int) register {
-	if _, ok := v.Axis(); ok {
-		return p.constant(1)
-	}
-	return p.linear(v, func(x *kir.Value) register { return p.slope(x, d) })
-}
-
-// intercept returns the value of v where all coordinates are 0. A region's address counts as 0, as does whatever the launch does not fix.
-func (p *Profiler) intercept(v *kir.Value) register {
-	if p.mask(v) == 0 && v.Type == kir.I64 && v.Pin == 0 {
-		return p.interval(v, p.root)
-	}
-	r, ok := p.slopes[slopeKey{v, MaxRank}]
-	if !ok {
-		if r = p.linear(v, p.intercept); r == curved {
-			r = p.constant(0)
-		}
-		p.slopes[slopeKey{v, MaxRank}] = r
-	}
-	return r
-}
-
-// linear returns f(v) for a linear f, from that of the operands of v.
-func (p *Profiler) linear(v *kir.Value, f func(*kir.Value) register) register {
-	combine := func(op kir.Op, a, b register) register {
-		if a == curved || b == curved {
+// slope returns the change in an offset for a step along coordinate d, modulo 2⁶⁴.
+func (p *Profiler) slope(offset Affine, d int) register {
+	moves := func(unknown *kir.Value) bool { return unknown != nil && p.mask(unknown)>>d&1 != 0 }
+	for _, t := range offset {
+		if moves(t.Unknown) && t.Unknown.Aux != kir.Axis(d) {
 			return curved
 		}
-		return p.emit(op, kir.I64, 0, a, b)
 	}
-	switch v.Op {
-	case kir.Add, kir.Sub:
-		if v.Type == kir.I64 {
-			return combine(v.Op, f(v.Args[0]), f(v.Args[1]))
+	return p.sum(offset, moves)
+}
+
+// sum returns that of the coefficients of some unknowns, among which may be nil for the constant.
+func (p *Profiler) sum(form Affine, chosen func(unknown *kir.Value) bool) register {
+	total := p.constant(0)
+	for _, t := range form {
+		if !chosen(t.Unknown) {
+			continue
 		}
-	case kir.Offset:
-		return combine(kir.Add, f(v.Args[0]), combine(kir.Mul, f(v.Args[1]), p.constant(int64(v.Bytes()))))
-	case kir.Mul:
-		x, factor := v.Args[0], v.Args[1]
-		if p.mask(factor) != 0 {
-			x, factor = factor, x
+		coefficient := p.constant(t.Factor)
+		if t.Scale != nil {
+			coefficient = p.emit(kir.Mul, kir.I64, 0, coefficient, p.interval(t.Scale, p.root))
 		}
-		if v.Type == kir.I64 && p.mask(factor) == 0 && factor.Pin == 0 {
-			return combine(kir.Mul, f(x), p.interval(factor, p.root))
-		}
+		total = p.emit(kir.Add, kir.I64, 0, total, coefficient)
 	}
-	return curved
+	return total
 }
 
 // Profile returns the profile of a range of the given rank, from the results of the program.

@@ -35,7 +35,7 @@ func (parent *path) child() *path {
 }
 
 // NewProver prepares the proofs for a cleaned kernel. Narrow selects the operations whose width is of interest.
-func NewProver(k *kir.Kernel, narrow func(kir.Op) bool) *Prover {
+func NewProver(k *kir.Func, narrow func(kir.Op) bool) *Prover {
 	p := &Prover{root: (*path)(nil).child(), phis: map[*kir.Value]register{}}
 	p.root.oldest = 0
 	p.block(k.Body, p.root)
@@ -61,7 +61,7 @@ func NewProver(k *kir.Kernel, narrow func(kir.Op) bool) *Prover {
 
 // indexing returns the values from which addresses, comparisons and divisions are computed, in a fixed order.
 // Other integers are data: they rarely fit, and asking would only make more variants.
-func indexing(k *kir.Kernel) []*kir.Value {
+func indexing(k *kir.Func) []*kir.Value {
 	var list []*kir.Value
 	incoming, seen := k.Body.Incoming(), map[*kir.Value]bool{}
 	var reach func(v *kir.Value)

@@ -24,6 +24,7 @@ var varying = Shape{Varying: true}
 // leave early are waiting at a Scope around it, and its counters stay uniform among the others.
 type Shapes struct {
 	region    *kir.Value
+	differs   []bool
 	phis      map[*kir.Value]Shape
 	memo      map[*kir.Value]Shape
 	Divergent map[*kir.Value]bool
@@ -31,8 +32,15 @@ type Shapes struct {
 }
 
 // FindShapes analyses a Lanes statement.
-func FindShapes(region *kir.Value) *Shapes {
-	s := &Shapes{region: region, phis: map[*kir.Value]Shape{}, Divergent: map[*kir.Value]bool{}, changed: true}
+func FindShapes(region *kir.Value) *Shapes { return findShapes(region, nil) }
+
+// FindCallShapes analyses a function as if each lane were a call of it. Differs says which arguments are not the same in all the calls.
+func FindCallShapes(f *kir.Func, differs []bool) *Shapes {
+	return findShapes(&kir.Value{Body: f.Body}, differs)
+}
+
+func findShapes(region *kir.Value, differs []bool) *Shapes {
+	s := &Shapes{region: region, differs: differs, phis: map[*kir.Value]Shape{}, Divergent: map[*kir.Value]bool{}, changed: true}
 	for s.changed {
 		s.changed, s.memo = false, map[*kir.Value]Shape{}
 		s.block(region.Body, nil)
@@ -98,6 +106,9 @@ func (s *Shapes) Of(v *kir.Value) Shape {
 func (s *Shapes) compute(v *kir.Value) Shape {
 	if v.Op == kir.Lane {
 		return Shape{Step: 1}
+	}
+	if v.Op == kir.Argument && s.differs[v.Index()] || v.Op.Syncs() {
+		return varying
 	}
 	if v.Op.Transparent() {
 		return s.Of(v.Args[0])

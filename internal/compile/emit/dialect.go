@@ -26,7 +26,7 @@ var (
 // The rest of the differences are in the preludes, which define the same names.
 type dialect struct {
 	preludes []string
-	entry    func(p *printer, b *strings.Builder, k *kir.Kernel)
+	entry    func(p *printer, b *strings.Builder, k *kir.Func)
 	places   map[kir.Place]string
 	table    string // the storage class of constant data
 	abandon  string // what a thread does before a failure makes it return, if others may wait for it at a barrier

@@ -86,28 +86,26 @@ type printer struct {
 	count  int
 	labels map[string]bool // that have been jumped to
 
-	params, qualified               []param
-	globals, locals                 []string
-	fallible, barriers, interleaved bool
-	vectors, streams, heap          bool // it uses them
-
-	threads *threads // nil outside Interleave
+	params, qualified      []param
+	globals, locals        []string
+	fallible, barriers     bool
+	vectors, streams, heap bool // it uses them
+	callees                map[*kir.Func]string
 }
 
 // Kernel prints k, which has been placed.
-func Kernel(k *kir.Kernel, opts Options) *Source {
+func Kernel(k *kir.Func, opts Options) *Source {
 	p := &printer{
-		Options: opts, dialect: dialects[opts.Target.Language], inline: nested(k.Body),
+		Options: opts, dialect: dialects[opts.Target.Language], callees: map[*kir.Func]string{},
 		names: map[*kir.Value]string{}, labels: map[string]bool{}, indent: 1,
 		params: headerParams[:], qualified: headerParams[:],
 	}
 	p.Size = headerSize
-	k.Body.Walk(func(s *kir.Value) {
-		p.fallible, p.barriers = p.fallible || s.Op == kir.Check, p.barriers || s.Op == kir.Barrier
-		p.interleaved = p.interleaved || s.Op == kir.Interleave
-	})
-	k.Body.Values(p.declare)
-	p.block(k.Body, nil)
+	p.fallible, p.barriers, p.heap = k.Body.Has(kir.Check), k.Body.Has(kir.Barrier), k.Body.Has(kir.Heap)
+	for _, f := range k.Callees() {
+		p.function(f)
+	}
+	p.body(k)
 
 	var b strings.Builder
 	b.WriteString(strings.Join(p.preludes, "\n") + "\n")
@@ -121,6 +119,14 @@ func Kernel(k *kir.Kernel, opts Options) *Source {
 	p.entry(p, &b, k)
 	p.Text = b.String()
 	return &p.Source
+}
+
+// body prints the code of f in p.out, and its variables in p.locals.
+func (p *printer) body(f *kir.Func) {
+	p.out.Reset()
+	p.locals, p.inline = nil, nested(f.Body)
+	f.Body.Values(p.declare)
+	p.block(f.Body, nil)
 }
 
 // declare gives a name to a value that is visible throughout the kernel.
@@ -144,19 +150,17 @@ func (p *printer) declare(v *kir.Value) {
 		p.globals = append(p.globals, fmt.Sprintf("struct %s { u64 words[%d]; };", typ, words))
 		p.argument(v, 8*words, 8, typ, "const __grid_constant__ "+typ)
 		p.names[v] = "(ptr)&" + p.names[v]
-	case v.Op == kir.Local && !ownedLocal(v):
-		p.locals = append(p.locals, localArray(p.name(v), v))
+	case v.Op == kir.Argument:
+		p.names[v] = fmt.Sprint("a", v.Index())
+	case v.Op == kir.Local:
+		p.locals = append(p.locals, fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Bytes()&-v.Bytes(), 16), p.name(v), v.Bytes()))
 	case v.Op == kir.Table:
 		bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(v.Aux.(kir.Data)+"\x00")), "[]"), " ", ",")
-		p.globals = append(p.globals, fmt.Sprintf("%s u8 %s[] = {%s};", p.table, p.name(v), bytes))
+		p.globals = append(p.globals, fmt.Sprintf("%s __attribute__((aligned(8))) u8 %s[] = {%s};", p.table, p.name(v), bytes))
 		p.names[v] = "(ptr)" + p.names[v]
 	case v.Op == kir.Pause && !slices.Contains(p.locals, spinCount):
 		p.locals = append(p.locals, spinCount)
 	}
-}
-
-func localArray(name string, v *kir.Value) string {
-	return fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Bytes()&-v.Bytes(), 16), name, v.Bytes())
 }
 
 func (p *printer) argument(v *kir.Value, size, align int, typ, qualified string) {

@@ -11,7 +11,7 @@ import (
 )
 
 // scale returns x[group] *= alpha with its check, as if written at a line of a file with an awkward name.
-func scale(line int) *kir.Kernel {
+func scale(line int) *kir.Func {
 	b := kir.NewBuilder()
 	x, alpha, n := b.Pure(kir.Param, kir.Ptr, kir.Input(0)), b.Pure(kir.Param, kir.F32, kir.Input(1)), b.Pure(kir.Param, kir.I64, kir.Input(2))
 	x.Name, alpha.Name, n.Name = "int", "α", "n*/"
@@ -22,8 +22,8 @@ func scale(line int) *kir.Kernel {
 	return placed(b)
 }
 
-func placed(b *kir.Builder) *kir.Kernel {
-	k, err := pass.Variant(&kir.Kernel{Body: b.Block}, &pass.Context{Narrow: func(kir.Op) bool { return false }})
+func placed(b *kir.Builder) *kir.Func {
+	k, err := pass.Variant(&kir.Func{Body: b.Block}, &pass.Context{Narrow: func(kir.Op) bool { return false }})
 	if err != nil {
 		panic(err)
 	}

@@ -37,13 +37,18 @@ func (p *printer) code(b *strings.Builder, head string) {
 			fmt.Fprintf(b, "  if (unlikely(has_failed(status, %s))) %s\n", p.places[kir.Group], p.quit())
 		}
 	}
+	p.statements(b)
+}
+
+// statements prints the inside of the function that has just been translated, and its end.
+func (p *printer) statements(b *strings.Builder) {
 	for _, l := range p.locals {
 		b.WriteString("  " + l + "\n")
 	}
 	b.WriteString(p.out.String() + "}\n")
 }
 
-func cudaEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
+func cudaEntry(p *printer, b *strings.Builder, k *kir.Func) {
 	bounds := ""
 	if k.MinGroups > 0 {
 		bounds = fmt.Sprintf("__launch_bounds__(%d, %d) ", k.MaxThreads, k.MinGroups)
@@ -54,7 +59,7 @@ func cudaEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
 }
 
 // hostEntry puts the code in a function of its own, since C compilers heed restrict only on parameters.
-func hostEntry(p *printer, b *strings.Builder, _ *kir.Kernel) {
+func hostEntry(p *printer, b *strings.Builder, _ *kir.Func) {
 	grid := []param{{"u64", "group"}, {"u64", "groups"}}
 	if p.Target.Strict {
 		grid = append(grid, param{"struct checker *", "checker"})
@@ -74,7 +79,7 @@ func hostEntry(p *printer, b *strings.Builder, _ *kir.Kernel) {
 
 // openMPEntry passes arguments as scalars, which cost no copy, and nests the parallel region directly in the teams,
 // which lets clang start all the threads at once as CUDA does.
-func openMPEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
+func openMPEntry(p *printer, b *strings.Builder, k *kir.Func) {
 	p.code(b, "BODY void run(u64 group, u64 groups, u64 rank, u64 size, ptr shared, struct team *team, struct heap *heap, ")
 	fmt.Fprintf(b, "#pragma omp end declare target\n\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
 	fmt.Fprintf(b, "%s void %s(const struct args *a, const struct grid *g) {\n", exported, backend.Entry)
@@ -88,7 +93,7 @@ func openMPEntry(p *printer, b *strings.Builder, k *kir.Kernel) {
 	if rest := p.params[len(scalars):]; len(rest) > 0 {
 		clauses, arguments = " map(to : a[:1])", arguments+", "+join(rest, "a->%[2]s", ", ")
 	}
-	if p.interleaved {
+	if k.Interleaved {
 		threads = "1"
 	}
 	if !p.Target.CPUThreads {

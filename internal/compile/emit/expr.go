@@ -216,7 +216,7 @@ func truncation(t kir.Type) kir.Type {
 // call returns a call of the prelude's function for v, or of the library's.
 func (p *printer) call(v *kir.Value) string {
 	if v.Op == kir.Math {
-		return fmt.Sprintf("%s(%s)", v.Aux, list(v.Args, p.text))
+		return fmt.Sprintf("%s(%s)", strings.ToLower(fmt.Sprint(v.Aux)), list(v.Args, p.text))
 	}
 	return fmt.Sprintf("%s_%s(%s)", v.Op, v.Type, list(v.Args, p.text))
 }

@@ -27,7 +27,7 @@ func (p *printer) block(b *kir.Block, next []*kir.Value) {
 }
 
 func (p *printer) define(v *kir.Value, expr string) {
-	p.line("%s%s %s = %s;", p.constant(), storage(v.Type), p.name(v), expr)
+	p.line("const %s %s = %s;", storage(v.Type), p.name(v), expr)
 }
 
 func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
@@ -72,10 +72,11 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		if p.fallible {
 			p.line("if (load_relaxed_u32(status)) return;")
 		}
-	case kir.Interleave:
-		p.interleave(s)
-	case kir.Yield:
-		p.yield(s)
+	case kir.Call:
+		p.callFunction(s)
+	case kir.Return:
+		p.line("const results all = { %s };", list(s.Args, p.text))
+		p.line("return all;")
 	case kir.Pause, kir.Poll:
 		if p.fallible {
 			p.line("if (unlikely(load_relaxed_u32(status))) %s", p.quit())
@@ -127,8 +128,8 @@ func (p *printer) result(s *kir.Value) string {
 			as = t
 		}
 		return fromBits(t, fmt.Sprintf("atomic_%s_%s(%s)", s.Aux, as, list(s.Args, p.bits)))
-	case kir.Turn:
-		return "own->rank"
+	case kir.Heap:
+		return fmt.Sprintf("grow(heap, %s)", p.text(s.Args[0]))
 	case kir.Shuffle:
 		return fmt.Sprintf("__shfl_sync(%s)", list(s.Args, p.text))
 	case kir.Ballot:
@@ -208,24 +209,12 @@ func (p *printer) declarePhis(s *kir.Value) {
 func (p *printer) loop(s *kir.Value) {
 	p.declarePhis(s)
 	p.assign(s.Phis, s.Args, false)
-	if walksLocalArray(s) {
+	if s.Is(kir.Rolled) {
 		p.line("KEEP_ROLLED")
 	}
 	p.line("for (;;) {")
 	p.block(s.Body, nil)
 	p.line("}")
-}
-
-// walksLocalArray reports whether a loop indexes a long array of the thread's own. A GPU's compiler would unroll it
-// to put the array in registers, which takes minutes for values of a kilobyte.
-func walksLocalArray(loop *kir.Value) (walks bool) {
-	loop.Body.Walk(func(s *kir.Value) {
-		if s.Op == kir.Load || s.Op == kir.Store {
-			array := s.Args[0].Base()
-			walks = walks || array.Op == kir.Local && array.Bytes() > 256 && s.Args[0].Pin > loop.ID
-		}
-	})
-	return walks
 }
 
 // assign sets Phis. Those of a loop can be computed from each other, and so are set all at once.

@@ -204,11 +204,6 @@ func (r *run) value(v *kir.Value) *kir.Value {
 	return r.cache[v]
 }
 
-// floatOps has those that the folding of constants leaves alone.
-var floatOps = map[kir.Op]func(float64) float64{
-	kir.Sqrt: math.Sqrt, kir.Floor: math.Floor, kir.Ceil: math.Ceil, kir.Trunc: math.Trunc, kir.Round: math.RoundToEven, kir.Abs: math.Abs,
-}
-
 // compute leaves to the folding of constants all that it can do.
 func (r *run) compute(v *kir.Value) *kir.Value {
 	b := r.constants
@@ -233,13 +228,8 @@ func (r *run) compute(v *kir.Value) *kir.Value {
 	for i, a := range v.Args {
 		args[i] = r.value(a)
 	}
-	switch {
-	case v.Op == kir.Offset:
+	if v.Op == kir.Offset {
 		return b.Const(kir.Ptr, args[0].Int()+r.index(v.Args[1], args[1].Int())*int64(v.Bytes()))
-	case v.Op == kir.FMA:
-		return b.Float(v.Type, math.FMA(args[0].Float(), args[1].Float(), args[2].Float()))
-	case floatOps[v.Op] != nil:
-		return b.Float(v.Type, floatOps[v.Op](args[0].Float()))
 	}
 	return b.Pure(v.Op, v.Type, v.Aux, args...)
 }

@@ -1,5 +1,7 @@
 package kir
 
+import "slices"
+
 // Walk calls visit for each statement of b, which may be nil, and of the blocks inside it, in order.
 func (b *Block) Walk(visit func(*Value)) {
 	if b == nil {
@@ -41,6 +43,12 @@ func (b *Block) Values(visit func(*Value)) {
 	})
 }
 
+// Has reports whether b has a statement of one of the ops.
+func (b *Block) Has(ops ...Op) (found bool) {
+	b.Walk(func(s *Value) { found = found || slices.Contains(ops, s.Op) })
+	return found
+}
+
 // Empty reports whether b is nil or has no statements.
 func (b *Block) Empty() bool { return b == nil || len(b.Stmts) == 0 }
 
@@ -53,7 +61,7 @@ func (b *Block) Exits() bool {
 		return false
 	}
 	switch last := b.Last(); last.Op {
-	case Jump, Loop:
+	case Jump, Loop, Return:
 		return true
 	case Check:
 		return last.Args[0].IsConst(0)
@@ -79,4 +87,17 @@ func (b *Block) Incoming() map[*Value][]*Value {
 		}
 	})
 	return in
+}
+
+// Callees returns the functions that f calls, and those that they do, each after its own.
+func (f *Func) Callees() (all []*Func) {
+	var visit func(s *Value)
+	visit = func(s *Value) {
+		if s.Op == Call && !slices.Contains(all, s.Callee()) {
+			s.Callee().Body.Walk(visit)
+			all = append(all, s.Callee())
+		}
+	}
+	f.Body.Walk(visit)
+	return all
 }

@@ -59,6 +59,21 @@ func (b *Builder) Check(site *Site, ok *Value, operands ...*Value) {
 	b.Emit(Check, Void, append([]*Value{ok}, operands...)...).Site = site
 }
 
+// Unreachable ends a path that control cannot take.
+func (b *Builder) Unreachable() {
+	b.Check(&Site{Kind: Panicked, Format: "internal error: a kernel ran on after it had failed"}, b.Bool(false))
+}
+
+// Call emits a call, whose Phis are the results.
+func (b *Builder) Call(f *Func, args ...*Value) *Value {
+	call := b.Emit(Call, Void, args...)
+	call.Aux = f
+	for _, t := range f.Results {
+		call.Phis = append(call.Phis, b.New(Phi, t))
+	}
+	return call
+}
+
 // Jump emits a jump to target, which sets its Phis.
 func (b *Builder) Jump(target *Value, args ...*Value) *Value {
 	jump := b.Emit(Jump, Void, args...)
@@ -119,12 +134,12 @@ func (b *Builder) Float(t Type, x float64) *Value {
 	return b.Const(t, int64(math.Float64bits(x)))
 }
 
-// Local returns the address of size new bytes. Inside an Interleave, its Turn is the owner.
-func (b *Builder) Local(size int, owner ...*Value) *Value {
-	v := b.New(Local, Ptr, owner...)
+// Local returns the address of size new bytes. The owner is the Turn inside an Interleave, and otherwise nil.
+func (b *Builder) Local(size int, owner *Value) *Value {
+	v := b.New(Local, Ptr)
 	v.Aux, v.Pin = Bytes(size), 0
-	for _, turn := range owner {
-		v.Pin = turn.Pin
+	if owner != nil {
+		v.Args, v.Pin = []*Value{owner}, owner.Pin
 	}
 	return v
 }

@@ -19,7 +19,7 @@ type (
 	Bytes int
 	// Data is the contents of a Table.
 	Data string
-	// A Function is the name of one in C's math library.
+	// A Function is the name of one of [Functions].
 	Function string
 	// An Axis is a dimension of the user's range.
 	Axis int
@@ -30,6 +30,16 @@ type (
 	// A Permutation has a byte for each lane of a vector: the number of the lane that it comes from.
 	Permutation string
 )
+
+// Functions lists those of package math that a Math can be, with a rough count of their instructions.
+// They are the ones that are too long to compute in passing, and that end soon whatever their operands are.
+var Functions = map[Function]int{
+	"Exp": 40, "Exp2": 40, "Expm1": 50, "Log": 60, "Log2": 60, "Log10": 60, "Log1p": 80, "Cbrt": 60, "Hypot": 50, "Pow": 200,
+	"Sin": 80, "Cos": 80, "Sincos": 80, "Tan": 100, "Asin": 100, "Acos": 100, "Atan": 80, "Atan2": 80,
+	"Sinh": 80, "Cosh": 60, "Tanh": 80, "Asinh": 150, "Acosh": 150, "Atanh": 120,
+	"Erf": 80, "Erfc": 120, "Erfinv": 150, "Erfcinv": 150, "Gamma": 600, "Lgamma": 600,
+	"J0": 600, "J1": 600, "Y0": 600, "Y1": 600, "Mod": 600, "Remainder": 600,
+}
 
 // A Place is something that the machine tells a thread.
 type Place uint8
@@ -91,6 +101,7 @@ func (Place) isAux()       {}
 func (Order) isAux()       {}
 func (Update) isAux()      {}
 func (Lockstep) isAux()    {}
+func (*Func) isAux()       {}
 
 func (d Data) String() string        { return strconv.Quote(string(d)) }
 func (p Permutation) String() string { return strings.Trim(fmt.Sprint([]byte(p)), "[]") }
@@ -101,7 +112,7 @@ func (p Place) String() string {
 }
 
 // Flags say more about a [Value]. The table of ops gives those that each op may have.
-type Flags uint8
+type Flags uint16
 
 const (
 	NoWrap   Flags = 1 << iota // this signed arithmetic is known not to overflow
@@ -109,12 +120,19 @@ const (
 	Private                    // what is loaded or stored is a reference that means nothing outside the thread, so the address must be its own
 	Prefetch                   // this Load also asks for the memory that comes some way after it
 	Unlikely                   // the Body of this If seldom runs
+	Counted                    // this Loop has the form that [Count] describes
+	Unroll                     // the turns of this Loop should overlap, if they are short
+	Rolled                     // the target's own compiler should not unroll this Loop
+	Batched                    // this Call is independent of the run of calls just before it: neither touches what the other writes, but atomically
 )
 
 var flagNames = []struct {
 	flag Flags
 	name string
-}{{NoWrap, "nowrap"}, {FromInt, "fromint"}, {Private, "private"}, {Prefetch, "prefetch"}, {Unlikely, "unlikely"}}
+}{
+	{NoWrap, "nowrap"}, {FromInt, "fromint"}, {Private, "private"}, {Prefetch, "prefetch"}, {Unlikely, "unlikely"},
+	{Counted, "counted"}, {Unroll, "unroll"}, {Rolled, "rolled"}, {Batched, "batched"},
+}
 
 // Is reports whether v has the flag f.
 func (v *Value) Is(f Flags) bool { return v.Flags&f != 0 }
@@ -138,6 +156,12 @@ func (v *Value) Bytes() int { return int(v.Aux.(Bytes)) }
 
 // Place returns that of a Builtin.
 func (v *Value) Place() Place { return v.Aux.(Place) }
+
+// Index returns that of an Argument or a Result.
+func (v *Value) Index() int { return int(v.Aux.(Index)) }
+
+// Callee returns that of a Call.
+func (v *Value) Callee() *Func { return v.Aux.(*Func) }
 
 // Lockstep returns that of a Lanes.
 func (v *Value) Lockstep() Lockstep { return v.Aux.(Lockstep) }

@@ -7,7 +7,7 @@ import (
 
 // fold returns the constant that op gives for constant operands, or nil.
 func (b *Builder) fold(op Op, t Type, args []*Value) *Value {
-	if len(args) == 0 || len(args) > 2 {
+	if len(args) == 0 || len(args) > 2 && op != FMA {
 		return nil
 	}
 	for _, a := range args {
@@ -21,6 +21,8 @@ func (b *Builder) fold(op Op, t Type, args []*Value) *Value {
 		return b.Const(t, x.Int())
 	case op == Convert:
 		return b.foldConvert(t, x)
+	case op == FMA && t == F64:
+		return b.Float(t, math.FMA(x.Float(), args[1].Float(), y.Float()))
 	case x.Type.IsFloat():
 		return b.foldFloat(op, t, x, y)
 	}
@@ -61,6 +63,18 @@ func (b *Builder) foldFloat(op Op, t Type, xv, yv *Value) *Value {
 		return b.Float(t, x/y)
 	case Neg:
 		return b.Const(t, xv.Int()^math.MinInt64>>(64-t.Bits()))
+	case Abs:
+		return b.Const(t, xv.Int()&(math.MaxInt64>>(64-t.Bits())))
+	case Sqrt:
+		return b.Float(t, math.Sqrt(x))
+	case Floor:
+		return b.Float(t, math.Floor(x))
+	case Ceil:
+		return b.Float(t, math.Ceil(x))
+	case Round:
+		return b.Float(t, math.RoundToEven(x))
+	case Trunc:
+		return b.Float(t, math.Trunc(x))
 	case Eq:
 		return b.Bool(x == y)
 	case Lt:

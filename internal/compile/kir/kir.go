@@ -7,18 +7,31 @@
 // argument of a Jump. So a value that crosses the exit of a loop is always a Phi, which is what lets lanes leave a loop
 // at different times.
 //
-// All that is known of each [Op] is in one table, against which [Verify] checks a kernel.
+// All that is known of each [Op] is in one table, against which [Verify] checks a function.
 package kir
 
-// A Kernel is the code that each thread of a launch runs.
-type Kernel struct {
-	Body *Block
+// A Func is a kernel, which each thread of a launch runs, or a function that a kernel calls.
+// A function's Body ends with its only Return, unless it always fails.
+type Func struct {
+	Name            string
+	Params, Results []Type
+	Body            *Block
 
-	// The most threads in a group, and the fewest groups that should be resident; 0 if not declared.
+	// Of a kernel: the most threads in a group, and the fewest groups that should be resident; 0 if not declared.
 	MaxThreads, MinGroups int
 
+	// Interleaved says that one thread runs the kernel for its whole group.
+	Interleaved bool
+	// Scalar says that the function cannot run in several lanes at once.
+	Scalar bool
 	// Placed says that each pure value, other than a leaf, is in the Before of a statement.
 	Placed bool
+}
+
+// Size counts the values and statements of f, without those of the functions that it calls.
+func (f *Func) Size() (n int) {
+	f.Body.Values(func(*Value) { n++ })
+	return n
 }
 
 // A Block is a list of statements. A Jump can only be the last.
@@ -83,6 +96,14 @@ func (v *Value) Base() *Value {
 	return v
 }
 
+// Displacement splits the constant bytes off the address v.
+func (v *Value) Displacement() (base *Value, bytes int64) {
+	for v.Op == Offset && v.Args[1].Op == Const {
+		v, bytes = v.Args[0], bytes+v.Args[1].Int()*int64(v.Bytes())
+	}
+	return v, bytes
+}
+
 // Accessed returns the type of what the statement v reads or writes.
 func (v *Value) Accessed() Type {
 	if v.Op.Reads() {
@@ -95,6 +116,9 @@ func (v *Value) Accessed() Type {
 func (v *Value) Cost() int {
 	if v.Op == Div && v.Type.IsFloat() {
 		return ops[Sqrt].cost // they share a unit
+	}
+	if v.Op == Math {
+		return Functions[v.Aux.(Function)]
 	}
 	return ops[v.Op].cost
 }

@@ -6,12 +6,13 @@ type Op uint8
 
 // Leaves are pure values that can be had anywhere in a kernel without computing.
 const (
-	Const   Op = iota // 7                   the same in every lane, if it is a vector
-	Param             // param [3]           a value of the launch; a Ptr is the start of a region of memory
-	Inline            // inline [3]          the address of a copy, among the arguments, of a value of the launch
-	Local             // local [64]          the address of bytes of the thread's own, aligned to 16; in an Interleave, a is the Turn
-	Table             // table ["…"]         the address of constant bytes
-	Builtin           // builtin [rank]
+	Const    Op = iota // 7                   the same in every lane, if it is a vector
+	Param              // param [3]           a value of the launch; a Ptr is the start of a region of memory
+	Inline             // inline [3]          the address of a copy, among the arguments, of a value of the launch
+	Local              // local [64]          the address of bytes of the thread's own, aligned to 16; in an Interleave, a is the Turn
+	Table              // table ["…"]         the address of constant bytes
+	Builtin            // builtin [rank]
+	Argument           // argument [0]        of the function
 
 	// Pure arithmetic, on scalars or lane by lane. Integers wrap.
 
@@ -48,7 +49,8 @@ const (
 	Clz      // clz a               leading zeros; the width, for 0
 	Ctz      // ctz a               trailing zeros, likewise
 	PopCount // popcount a
-	Math     // math [exp] a…       a function of the target's library
+	Math     // math [Exp] a…       the first result of a function of package math
+	Result   // result [1] a        another result of the Math a
 	Offset   // offset [8] a b      the pointer a plus b times so many bytes
 
 	// Pure values that are their first operand, and say something about it.
@@ -67,7 +69,7 @@ const (
 	Any       // any a               whether a holds in some lane
 	FirstLane // firstlane a         the first in which it does
 
-	Phi // a result of a Scope or a Lanes, or a variable of a Loop
+	Phi // a result of a Scope, a Lanes or a Call, or a variable of a Loop
 
 	// Statements with a result.
 
@@ -84,6 +86,7 @@ const (
 	Lane           // lane                    the lane's number, in a Lanes
 	LaneCount      // lanecount               how many there are, until that is chosen
 	LaneXor        // lanexor a b             a in the lane whose number is this one's xor the constant b
+	Heap           // heap a   the address of a bytes, or nil; they last until the thread's next Heap
 	Turn           // turn                    the thread's number, in an Interleave
 	Shuffle        // shuffle a b c           among the members a of a warp, the b of thread c
 	Ballot         // ballot a b
@@ -105,7 +108,7 @@ const (
 	Barrier        // barrier
 	ClusterBarrier // clusterbarrier
 	SyncWarp       // syncwarp a
-	Yield          // yield a…                lets the other threads of an Interleave run; in the end, a… are the values that outlive it
+	Yield          // yield                   lets the other threads of an Interleave run
 	Pause          // pause                   a turn of a wait, which leaves the kernel if that has failed
 	Poll           // poll                    the same, outside a wait; it orders nothing
 
@@ -117,6 +120,8 @@ const (
 	Lanes      // lanes [8] {…} → phis      a Scope that several lanes run in step; its results are lane 0's
 	Interleave // interleave a {…}          runs its Body as a threads, in turns
 	Jump       // jump target a…            sets the Phis of Target
+	Call       // call [f] a… → phis
+	Return     // return a…
 
 	opCount
 )
@@ -153,7 +158,7 @@ func (op Op) Syncs() bool { return op.has(syncs) }
 func (op Op) HasEffect() bool { return op.has(writes | syncs | effect) }
 
 // Controls reports whether the op holds blocks or leaves them.
-func (op Op) Controls() bool { return op.has(nests) || op == Jump }
+func (op Op) Controls() bool { return op.has(nests) || op == Jump || op == Return }
 
 // IsTarget reports whether a Jump can name a statement of the op.
 func (op Op) IsTarget() bool { return op.has(labelled) }

@@ -30,7 +30,7 @@ const (
 	syncs
 	effect   // other than those
 	nests    // it has a Body
-	labelled // it has Phis
+	labelled // a Jump can name it
 )
 
 // A class is a set of types: a bit for each type of a scalar, and bits that say whether those stand for scalars or for vectors.
@@ -95,12 +95,13 @@ func meeting(name string, operands ...class) opInfo {
 }
 
 var ops = [opCount]opInfo{
-	Const:   {name: "const", result: anything | either, aux: auxOf[Bits](), traits: pure | leaf},
-	Param:   {name: "param", result: anything, aux: auxOf[Input](), flags: FromInt, traits: pure | leaf},
-	Inline:  {name: "inline", result: pointer, aux: auxOf[Input](), traits: pure | leaf},
-	Local:   {name: "local", result: pointer, rest: i64, aux: auxOf[Bytes](), traits: pure | leaf},
-	Table:   {name: "table", result: pointer, aux: auxOf[Data](), traits: pure | leaf},
-	Builtin: {name: "builtin", result: i64 | pointer, aux: auxOf[Place](), traits: pure | leaf},
+	Const:    {name: "const", result: anything | either, aux: auxOf[Bits](), traits: pure | leaf},
+	Param:    {name: "param", result: anything, aux: auxOf[Input](), flags: FromInt, traits: pure | leaf},
+	Inline:   {name: "inline", result: pointer, aux: auxOf[Input](), traits: pure | leaf},
+	Local:    {name: "local", result: pointer, rest: i64, aux: auxOf[Bytes](), traits: pure | leaf},
+	Table:    {name: "table", result: pointer, aux: auxOf[Data](), traits: pure | leaf},
+	Builtin:  {name: "builtin", result: i64 | pointer, aux: auxOf[Place](), traits: pure | leaf},
+	Argument: {name: "argument", result: anything, aux: auxOf[Index](), traits: pure | leaf},
 
 	Add:      wrapping("add", commutes),
 	Sub:      wrapping("sub", 0),
@@ -135,7 +136,8 @@ var ops = [opCount]opInfo{
 	Clz:      arithmetic("clz", 1, u32|u64, 1, 0),
 	Ctz:      arithmetic("ctz", 1, u32|u64, 1, 0),
 	PopCount: arithmetic("popcount", 1, u32|u64, 1, 0),
-	Math:     {name: "math", result: floats | same, rest: floats | same, aux: auxOf[Function](), traits: pure, cost: 60},
+	Math:     {name: "math", result: floats, rest: numbers, aux: auxOf[Function](), traits: pure},
+	Result:   {name: "result", result: numbers, operands: of(floats), aux: auxOf[Index](), traits: pure},
 	Offset:   {name: "offset", result: pointer | either, operands: of(pointer|either, i64|either), aux: auxOf[Bytes](), traits: pure},
 
 	Within:  {name: "within", result: i64, operands: of(i64, i64, i64), aux: auxOf[Axis](), auxOptional: true, traits: pure | transparent},
@@ -165,6 +167,7 @@ var ops = [opCount]opInfo{
 	Lane:           {name: "lane", result: i64, cost: 1},
 	LaneCount:      {name: "lanecount", result: i64},
 	LaneXor:        {name: "lanexor", result: anything | same, operands: of(anything|same, i64), cost: 1},
+	Heap:           {name: "heap", result: pointer, operands: of(i64), traits: effect, cost: 1},
 	Turn:           {name: "turn", result: i64, cost: 1},
 	Shuffle:        {name: "shuffle", result: words | same, operands: of(u32, words|same, i32), traits: effect, cost: 1},
 	Ballot:         {name: "ballot", result: u32, operands: of(u32, boolean), traits: effect, cost: 1},
@@ -179,19 +182,21 @@ var ops = [opCount]opInfo{
 	StorePair:      {name: "storepair", result: void, operands: of(pointer, u64, u64), traits: writes | syncs, cost: syncCost},
 	Check:          {name: "check", result: void, operands: of(boolean), rest: anything, traits: effect, cost: 1},
 	Keep:           {name: "keep", result: void, operands: of(anything), traits: effect},
-	Advance:        {name: "advance", result: void},
+	Advance:        {name: "advance", result: void, traits: effect},
 	Fence:          meeting("fence"),
 	Barrier:        meeting("barrier"),
 	ClusterBarrier: meeting("clusterbarrier"),
 	SyncWarp:       meeting("syncwarp", u32),
-	Yield:          {name: "yield", result: void, rest: anything | either, traits: syncs, cost: syncCost},
+	Yield:          meeting("yield"),
 	Pause:          meeting("pause"),
 	Poll:           {name: "poll", result: void, traits: effect, cost: 1},
 
 	If:         {name: "if", result: void, operands: of(boolean), flags: Unlikely, traits: nests, cost: 1},
 	Scope:      {name: "scope", result: void, traits: nests | labelled},
-	Loop:       {name: "loop", result: void, rest: anything | either, traits: nests | labelled},
+	Loop:       {name: "loop", result: void, rest: anything | either, flags: Counted | Unroll | Rolled, traits: nests | labelled},
 	Lanes:      {name: "lanes", result: void, aux: auxOf[Lockstep](), traits: nests | labelled},
 	Interleave: {name: "interleave", result: void, operands: of(i64), traits: nests},
 	Jump:       {name: "jump", result: void, rest: anything | either},
+	Call:       {name: "call", result: void, rest: anything, aux: auxOf[*Func](), flags: Batched, traits: effect, cost: 100},
+	Return:     {name: "return", result: void, rest: anything, traits: effect},
 }

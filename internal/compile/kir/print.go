@@ -5,10 +5,15 @@ import (
 	"strings"
 )
 
-// String prints the kernel. Until it is placed, each pure value comes before its first use.
-func (k *Kernel) String() string {
+// String prints the code of f, and then that of each function that it calls. Until it is placed, each pure value comes before its first use.
+func (f *Func) String() string {
 	p := printer{names: map[*Value]string{}}
-	p.block(k.Body, "")
+	p.block(f.Body, "")
+	for _, callee := range f.Callees() {
+		fmt.Fprintf(&p, "func %s", callee.Name)
+		p.nested(" {\n", callee.Body, "")
+		p.WriteString("\n")
+	}
 	return p.String()
 }
 
@@ -40,7 +45,9 @@ func (p *printer) operand(v *Value, indent string) string {
 
 func (p *printer) line(v *Value, indent string) {
 	words := []string{v.Op.String()}
-	if v.Aux != nil {
+	if v.Op == Call {
+		words = append(words, "["+v.Callee().Name+"]")
+	} else if v.Aux != nil {
 		words = append(words, fmt.Sprintf("[%v]", v.Aux))
 	}
 	for _, f := range flagNames {

@@ -1,6 +1,8 @@
 package kir
 
-// A Rewriter copies a kernel, and leaves the original as it was. As it goes it folds pure values, takes only the live arm of
+import "cmp"
+
+// A Rewriter copies a function, and leaves the original as it was. As it goes it folds pure values, takes only the live arm of
 // a branch on a constant, drops what cannot be reached, and opens up a Scope that nothing leaves early.
 type Rewriter struct {
 	*Builder
@@ -11,22 +13,69 @@ type Rewriter struct {
 	// PhiType gives the type of a Phi's copy, an integer that is converted to and from the original; or Void to drop it.
 	PhiType func(phi *Value) Type
 
-	copies map[*Value]*Value
-	jumps  map[*Value]int // to each target of the copy
+	current *Instance
+	jumps   map[*Value]int // to each target of the copy
 }
 
-// Rewrite returns the copy of k.
-func (r *Rewriter) Rewrite(k *Kernel) *Kernel {
-	r.Builder, r.copies, r.jumps = NewBuilder(), map[*Value]*Value{}, map[*Value]int{}
+// An Instance is one of several copies of the same code, such as a turn of a loop that is unrolled or a call that is inlined.
+type Instance struct {
+	outer  *Instance
+	pin    int // the least of its own values; the others belong to the instance around it
+	copies map[*Value]*Value
+
+	args    []*Value // not nil, if it is a call
+	Results []*Value // of a call, once its Return has been copied
+}
+
+// Rewrite returns the copy of f.
+func (r *Rewriter) Rewrite(f *Func) *Func {
+	r.Builder, r.jumps = NewBuilder(), map[*Value]int{}
+	r.current = r.NewInstance(0)
 	if r.PhiType == nil {
 		r.PhiType = func(phi *Value) Type { return phi.Type }
 	}
-	return &Kernel{Body: r.Nest(func() { r.Splice(k.Body) }), MaxThreads: k.MaxThreads, MinGroups: k.MinGroups}
+	c := *f
+	c.Body, c.Placed = r.Nest(func() { r.Splice(f.Body) }), false
+	return &c
+}
+
+// NewInstance starts another copy of the values whose Pin is at least pin.
+func (r *Rewriter) NewInstance(pin int) *Instance {
+	return &Instance{outer: r.current, pin: pin, copies: map[*Value]*Value{}}
+}
+
+// NewCall starts a copy of another function, with the given arguments.
+func (r *Rewriter) NewCall(args []*Value) *Instance {
+	i := r.NewInstance(0)
+	i.args = append([]*Value{}, args...)
+	return i
+}
+
+// Inline emits a copy of f, and returns its results. There are none if it always fails.
+func (r *Rewriter) Inline(f *Func, args []*Value) []*Value {
+	call := r.NewCall(args)
+	r.In(call, func() { r.Splice(f.Body) })
+	return call.Results
+}
+
+// In runs f, which adds to an instance.
+func (r *Rewriter) In(i *Instance, f func()) {
+	defer func(before *Instance) { r.current = before }(r.current)
+	r.current = i
+	f()
+}
+
+func (r *Rewriter) copiesOf(v *Value) map[*Value]*Value {
+	i := r.current
+	for v.Pin < i.pin {
+		i = i.outer
+	}
+	return i.copies
 }
 
 // Value returns what stands for v in the copy.
 func (r *Rewriter) Value(v *Value) *Value {
-	if c, ok := r.copies[v]; ok {
+	if c, ok := r.copiesOf(v)[v]; ok {
 		return c
 	}
 	c, ok := r.Replace(v)
@@ -37,12 +86,28 @@ func (r *Rewriter) Value(v *Value) *Value {
 	return c
 }
 
+// Values returns what stands for each of some values.
+func (r *Rewriter) Values(values []*Value) []*Value {
+	copies := make([]*Value, len(values))
+	for i, v := range values {
+		copies[i] = r.Value(v)
+	}
+	return copies
+}
+
 // Map makes c stand for v from now on.
 func (r *Rewriter) Map(v, c *Value) {
 	if c != nil && c.Name == "" && c.Op != Const {
 		c.Name = v.Name
 	}
-	r.copies[v] = c
+	r.copiesOf(v)[v] = c
+}
+
+// MapAll is Map for each of some values. There are no copies if control does not get there.
+func (r *Rewriter) MapAll(values, copies []*Value) {
+	for i, c := range copies {
+		r.Map(values[i], c)
+	}
 }
 
 // Splice emits the copies of the statements of b, which may be nil, into the current block.
@@ -57,23 +122,30 @@ func (r *Rewriter) Copy(v *Value) *Value {
 	switch {
 	case v.Op == Phi:
 		panic("kir: a phi is used outside its scope")
+	case v.Op == Argument && r.current.args != nil:
+		return r.current.args[v.Index()]
+	case v.Op == Return && r.current.args != nil:
+		r.current.Results = r.Values(v.Args)
+		return nil
 	case v.Op == Jump:
-		target := r.copies[v.Target]
+		target := r.Value(v.Target)
 		r.jumps[target]++
 		return r.Jump(target, r.phiArgs(v.Target, v.Args)...)
 	case v.Op.IsTarget():
 		return r.CopyTarget(v, v.Op, v.Aux)
 	}
-	args := make([]*Value, len(v.Args))
-	for i, a := range v.Args {
-		args[i] = r.Value(a)
-	}
+	args := r.Values(v.Args)
 	switch {
 	case v.Op == Local:
-		return r.Local(v.Bytes(), args...)
+		return r.Local(v.Bytes(), cmp.Or(args...))
 	case v.Op.Pure():
 		return r.Flagged(v.Flags, v.Op, v.Type, v.Aux, args...)
-	case v.Op == Check && args[0].IsConst(1):
+	case v.Op == Call:
+		c := r.Call(v.Callee(), args...)
+		c.Flags = v.Flags
+		r.MapAll(v.Phis, c.Phis)
+		return c
+	case v.Op == Check && (args[0].IsConst(1) || args[0].proved):
 		return nil
 	case v.Op == If && args[0].IsConst(1):
 		r.Splice(v.Body)
@@ -96,17 +168,21 @@ func (r *Rewriter) Copy(v *Value) *Value {
 // CopyTarget copies a statement that has Phis, as one of the given op and constant.
 func (r *Rewriter) CopyTarget(v *Value, op Op, aux Aux) *Value {
 	c := r.Emit(op, Void, r.phiArgs(v, v.Args)...)
-	c.Aux, r.copies[v] = aux, c
+	c.Aux, c.Flags = aux, v.Flags
+	r.Map(v, c)
 	var kept []*Value
 	for _, phi := range v.Phis {
 		if t := r.PhiType(phi); t != Void {
 			p := r.New(Phi, t)
 			p.Name = phi.Name
 			c.Phis, kept = append(c.Phis, p), append(kept, phi)
-			r.copies[phi] = r.Convert(phi.Type, p)
+			r.copiesOf(phi)[phi] = r.Convert(phi.Type, p)
 		}
 	}
 	c.Body = r.Nest(func() { r.Splice(v.Body) })
+	if c.Is(Counted) {
+		c.MarkCounted()
+	}
 	if op != Scope || c.Body.Empty() {
 		return c
 	}

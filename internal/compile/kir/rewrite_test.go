@@ -24,7 +24,7 @@ func TestRewriterKeepsFlagsAndFoldsControl(t *testing.T) {
 	} {
 		r := new(Rewriter)
 		r.Replace = func(v *Value) (*Value, bool) { return r.Bool(truth), v == choice }
-		if got := r.Rewrite(&Kernel{Body: b.Block}).String(); got != want {
+		if got := r.Rewrite(&Func{Body: b.Block}).String(); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}

@@ -8,14 +8,14 @@ import (
 
 // Verify checks each value against its op's row of the table, that it is used only inside its scope, and that jumps agree
 // with their targets. A compiler's fault caught here is an error from the launch, rather than a wrong number.
-func Verify(k *Kernel) error {
-	v := verifier{placed: k.Placed, visible: map[*Value]bool{}}
-	v.block(k.Body)
+func Verify(f *Func) error {
+	v := verifier{Func: f, visible: map[*Value]bool{}}
+	v.block(f.Body)
 	return v.err
 }
 
 type verifier struct {
-	placed  bool
+	*Func
 	visible map[*Value]bool
 	defined []*Value // in order, to be hidden again at the end of their block
 	open    []*Value // the targets around the current statement
@@ -40,7 +40,7 @@ func (v *verifier) value(x *Value) {
 	for _, a := range x.Args {
 		switch {
 		case v.visible[a]:
-		case a.Op.Leaf() || a.Op.Pure() && !v.placed:
+		case a.Op.Leaf() || a.Op.Pure() && !v.Placed:
 			v.value(a)
 			v.define(a)
 		default:
@@ -55,7 +55,7 @@ func (v *verifier) value(x *Value) {
 		v.failf(x, "has the flags %#b", x.Flags)
 	case len(x.Args) < len(row.operands) || len(x.Args) > len(row.operands) && row.rest == 0:
 		v.failf(x, "has %d operands, not %d", len(x.Args), len(row.operands))
-	case (x.Body != nil) != x.Op.has(nests) || !x.Else.Empty() && x.Op != If || x.Phis != nil && !x.Op.IsTarget():
+	case (x.Body != nil) != x.Op.has(nests) || !x.Else.Empty() && x.Op != If || x.Phis != nil && !x.Op.IsTarget() && x.Op != Call:
 		v.failf(x, "has the wrong blocks or phis")
 	case x.Op == Check && x.Site == nil:
 		v.failf(x, "has no site")
@@ -92,6 +92,12 @@ func (v *verifier) types(x *Value, row *opInfo) {
 	switch {
 	case x.Op == Bitcast && x.Type.Size() != x.Args[0].Type.Size():
 		v.failf(x, "changes the size")
+	case x.Op == Argument && (x.Index() >= len(v.Params) || v.Params[x.Index()] != x.Type),
+		x.Op == Return && (!hasTypes(x.Args, v.Results) || x != v.Body.Last()),
+		x.Op == Call && (!hasTypes(x.Args, x.Callee().Params) || !hasTypes(x.Phis, x.Callee().Results)):
+		v.failf(x, "does not agree with the function")
+	case x.Op == Result && x.Args[0].Op != Math:
+		v.failf(x, "is not that of a math")
 	case x.Op == LaneXor && x.Args[1].Op != Const:
 		v.failf(x, "has a distance that is not constant")
 	case (x.Op == Div || x.Op == Rem) && x.Type.IsInteger() && (x.Args[1].Op != Const || x.Args[1].IsConst(0)):
@@ -124,6 +130,7 @@ func (v *verifier) block(b *Block, phis ...*Value) {
 		default:
 			v.block(s.Body)
 			v.block(s.Else)
+			v.define(s.Phis...)
 		}
 		v.define(s)
 	}
@@ -145,6 +152,10 @@ func (v *verifier) target(s *Value) {
 	v.open = v.open[:len(v.open)-1]
 	if !s.Body.Exits() {
 		v.failf(s, "falls through")
+	} else if s.Is(Counted) {
+		if _, ok := s.count(); !ok {
+			v.failf(s, "does not count")
+		}
 	}
 }
 
@@ -152,4 +163,8 @@ func (v *verifier) agree(s, target *Value) {
 	if !slices.EqualFunc(s.Args, target.Phis, func(a, phi *Value) bool { return a.Type == phi.Type }) {
 		v.failf(s, "has operands that do not match the phis")
 	}
+}
+
+func hasTypes(values []*Value, types []Type) bool {
+	return slices.EqualFunc(values, types, func(x *Value, t Type) bool { return x.Type == t })
 }

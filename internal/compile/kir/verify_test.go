@@ -42,7 +42,7 @@ func TestVerify(t *testing.T) {
 	} {
 		b := NewBuilder()
 		build(b, b.Pure(Param, Ptr, Input(0)), b.Pure(Param, I64, Input(1)))
-		if err := Verify(&Kernel{Body: b.Block}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Verify(&Func{Body: b.Block}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error that says %q", err, want)
 		}
 	}

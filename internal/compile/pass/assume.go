@@ -9,7 +9,7 @@ import (
 
 // assume drops the checks that are proved, and does arithmetic in 32 bits where its values fit.
 // Each narrowed result is widened again, and the builder cancels that against the narrowing of its next use.
-func assume(k *kir.Kernel, a *Context) *kir.Kernel {
+func assume(k *kir.Func, a *Context) *kir.Func {
 	fits := func(v *kir.Value) bool {
 		return a.Fits[v] || v.Op == kir.Const && v.Type == kir.I64 && v.Int() == kir.I32.Wrap(v.Int())
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // deadcode removes the statements that no effect depends on, and the variables that a loop never changes.
-func deadcode(k *kir.Kernel, _ *Context) *kir.Kernel {
+func deadcode(k *kir.Func, _ *Context) *kir.Func {
 	live := analysis.Live(k.Body, nil)
 	constant := map[*kir.Value]*kir.Value{}
 	for phi, in := range k.Body.Incoming() {

@@ -89,4 +89,16 @@ func (f *flow) loop(changing []int, first []*kir.Value, body func(phis []*kir.Va
 			f.Jump(loop, with(next)...)
 		}
 	})
+	loop.MarkCounted()
+}
+
+// count emits a loop whose counter goes from 0 up to n. It carries other values, and returns them as they end.
+func (f *flow) count(n *kir.Value, first []*kir.Value, body func(i *kir.Value, carried []*kir.Value) (next []*kir.Value)) []*kir.Value {
+	return f.scope(func(end *label) {
+		f.loop(nil, append([]*kir.Value{f.Int(0)}, first...), func(phis []*kir.Value) []*kir.Value {
+			i, carried := phis[0], phis[1:]
+			f.when(f.Op(kir.Not, f.Op(kir.Lt, i, n)), func() { f.jump(end, carried...) }, nil)
+			return append([]*kir.Value{f.Op(kir.Add, i, f.Int(1))}, body(i, carried)...)
+		})
+	})
 }

@@ -7,7 +7,7 @@ const mostRealThreads = 4
 
 // interleave has one thread take the turns of all those of its group.
 // It suits a device that is a CPU, where a barrier among hundreds of real threads takes milliseconds.
-func interleave(k *kir.Kernel, _ *Context) *kir.Kernel {
+func interleave(k *kir.Func, _ *Context) *kir.Func {
 	if 0 < k.MaxThreads && k.MaxThreads <= mostRealThreads {
 		return k
 	}
@@ -28,5 +28,5 @@ func interleave(k *kir.Kernel, _ *Context) *kir.Kernel {
 		}
 		return nil, false
 	}
-	return r.Rewrite(&kir.Kernel{Body: &kir.Block{Stmts: []*kir.Value{threads}}})
+	return r.Rewrite(&kir.Func{Body: &kir.Block{Stmts: []*kir.Value{threads}}, Interleaved: true})
 }

@@ -9,7 +9,7 @@ import (
 
 func TestInterleave(t *testing.T) {
 	s := kirtest.New()
-	s.Set(s.Local(8), s.Int(0), s.Pure(kir.Builtin, kir.I64, kir.Rank))
+	s.Set(s.Local(8, nil), s.Int(0), s.Pure(kir.Builtin, kir.I64, kir.Rank))
 	s.Emit(kir.Barrier, kir.Void)
 	printsAs(t, after(t, s, nil, interleave), `v.0 i64 = builtin [size]
 interleave v.0 {

@@ -124,7 +124,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 			continue
 		}
 		weigh(s)
-		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave ||
+		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave || s.Op == kir.Call ||
 			!w.independent() && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0
 		switch s.Op {
 		case kir.LaneXor:

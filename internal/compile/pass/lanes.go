@@ -7,8 +7,8 @@ import (
 
 // lanes chooses the count of each Lanes, and folds the code that depends on it. A region that gets one lane becomes a Scope.
 // The choice is made on a trial copy, in which each region has the count that it most likely gets.
-func lanes(k *kir.Kernel, c *Context) *kir.Kernel {
-	if !has(k, kir.Lanes) {
+func lanes(k *kir.Func, c *Context) *kir.Func {
+	if !k.Body.Has(kir.Lanes) {
 		return k
 	}
 	counts := map[*kir.Value]int{}
@@ -17,8 +17,8 @@ func lanes(k *kir.Kernel, c *Context) *kir.Kernel {
 			counts[s] = likelyCount(s, c.width())
 		}
 	})
-	trial, originals := withCounts(k, counts)
-	tracer, settled := analysis.NewTracer(trial.Body), true
+	trial, originals := withCounts(k, counts, true)
+	tracer := analysis.NewTracer(trial.Body)
 	trial.Body.Walk(func(region *kir.Value) {
 		if region.Op != kir.Lanes {
 			return
@@ -29,21 +29,17 @@ func lanes(k *kir.Kernel, c *Context) *kir.Kernel {
 		if count > 1 && (c.Serial || region.Lockstep().InOrder) && analysis.Conflicts(region, count, tracer, c.Launch) {
 			count = 1
 		}
-		counts[originals[region]], settled = count, settled && count == region.Lockstep().Count
+		counts[originals[region]] = count
 	})
-	if !settled {
-		trial, _ = withCounts(k, counts)
-	}
-	return trial
+	chosen, _ := withCounts(k, counts, false)
+	return chosen
 }
 
 func likelyCount(region *kir.Value, width int) int {
-	nests := false
-	region.Body.Walk(func(s *kir.Value) { nests = nests || s.Op == kir.Lanes })
 	switch l := region.Lockstep(); {
 	case l.Count != 0:
 		return l.Count
-	case nests: // the inner loop is the one to vectorise
+	case region.Body.Has(kir.Lanes): // the inner loop is the one to vectorise
 		return 1
 	case l.Accumulates:
 		return 4 * width
@@ -52,7 +48,8 @@ func likelyCount(region *kir.Value, width int) int {
 }
 
 // withCounts returns a copy of k whose regions have the given counts, and the original of each region that is left.
-func withCounts(k *kir.Kernel, counts map[*kir.Value]int) (*kir.Kernel, map[*kir.Value]*kir.Value) {
+// Only a trial keeps the Advance marks.
+func withCounts(k *kir.Func, counts map[*kir.Value]int, trial bool) (*kir.Func, map[*kir.Value]*kir.Value) {
 	originals, count := map[*kir.Value]*kir.Value{}, 0
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
@@ -69,6 +66,8 @@ func withCounts(k *kir.Kernel, counts map[*kir.Value]int) (*kir.Kernel, map[*kir
 			return region, true
 		case v.Op == kir.LaneCount:
 			return r.Int(count), true
+		case v.Op == kir.Advance && !trial:
+			return nil, true
 		case count != 1:
 		case v.Op == kir.Lane:
 			return r.Int(0), true

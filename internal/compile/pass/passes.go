@@ -1,9 +1,9 @@
-// Package pass holds the passes that turn a specialised kernel into one that a generator has only to translate.
+// Package pass holds the passes that turn specialised code into a kernel that a generator has only to translate.
 //
-// A pass is a function from kernel to kernel, in a file of its own. They run in two stages. [Plan] runs once for all the launches
-// that give the specialiser the same answers, and settles everything that a result's bits depend on. [Variant] runs again for each set
-// of facts that is proved of those launches. Which variant a launch gets depends on the launches before it, so no pass of that stage may
-// change a result's bits.
+// A pass is a function from one [kir.Func] to another, in a file of its own. They run in three stages. [Body] runs on the user's code for one
+// point, before a schedule has been chosen for it. [Plan] runs on the kernel that calls that, once for all the launches that give the
+// specialiser the same answers, and settles everything that a result's bits depend on. [Variant] runs again for each set of facts that is
+// proved of those launches. Which variant a launch gets depends on the launches before it, so no pass of that stage may change a result's bits.
 package pass
 
 import (
@@ -18,9 +18,10 @@ import (
 type Context struct {
 	Target target.Target
 
-	// For a plan.
-	Launch analysis.Launch
-	Serial bool // one thread runs all the points, which may therefore depend on each other
+	// For a body and a plan.
+	Launch  analysis.Launch
+	Library map[kir.Function]*kir.Func // the code, after [Body], of the functions of math that the target lacks
+	Serial  bool                         // one thread runs all the points, which may therefore depend on each other
 
 	// For a variant. The values are those of the plan's kernel, and the numbers are the launch's for its regions.
 	Proved   map[*kir.Value]bool // checks that pass
@@ -36,7 +37,8 @@ func (c *Context) width() int { return c.Target.VectorBytes / 8 }
 type stage int
 
 const (
-	plan stage = iota
+	body stage = iota
+	plan
 	variant
 )
 
@@ -44,10 +46,18 @@ const (
 var passes = []struct {
 	stage  stage
 	name   string
-	run    func(*kir.Kernel, *Context) *kir.Kernel
+	run    func(*kir.Func, *Context) *kir.Func
 	wanted func(*target.Target) bool // nil if every target wants it
 }{
-	{plan, "lanes", lanes, hasVectors}, // before deadcode, which removes the marks that it reads
+	{body, "contract", contract, hasFMA}, // before there are several copies, which must all round alike
+	{body, "deadcode", deadcode, nil},
+	{body, "counted", counted, nil},
+
+	{plan, "inline", inline, nil},
+	{plan, "contract", contract, hasFMA}, // again, for the schedule's joins
+	{plan, "expand", expand, nil},        // after that, so that a function of math gives the same bits whether or not it is inlined
+	{plan, "unroll", unroll, nil},
+	{plan, "lanes", lanes, hasVectors},
 	{plan, "deadcode", deadcode, nil},
 	{plan, "preconvert", preconvert, nil}, // after that, since it counts the arguments that are left
 
@@ -55,21 +65,25 @@ var passes = []struct {
 	{variant, "deadcode", deadcode, nil},
 	{variant, "interleave", interleave, func(t *target.Target) bool { return t.CPUThreads }},
 	{variant, "watch", watch, func(t *target.Target) bool { return t.Strict }}, // after deadcode, so that a dead access is no hazard
+	{variant, "coroutines", coroutines, nil},                                   // after watch, which should not see the frames
 	{variant, "vectorize", vectorize, hasVectors},                              // after assume, since a check that is kept costs a mask
 	{variant, "deadcode", deadcode, hasVectors},
 	{variant, "place", place, nil}, // after all that rewrite the kernel
-	{variant, "yields", yields, nil},
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }
+func hasFMA(t *target.Target) bool     { return t.FMA }
+
+// Body returns a function that kernels can call, from the specialiser's.
+func Body(f *kir.Func, c *Context) (*kir.Func, error) { return run(body, f, c) }
 
 // Plan returns the kernel of a plan, from the specialiser's.
-func Plan(k *kir.Kernel, c *Context) (*kir.Kernel, error) { return run(plan, k, c) }
+func Plan(k *kir.Func, c *Context) (*kir.Func, error) { return run(plan, k, c) }
 
 // Variant returns the code for those launches of a plan's kernel of which the facts in c hold.
-func Variant(k *kir.Kernel, c *Context) (*kir.Kernel, error) { return run(variant, k, c) }
+func Variant(k *kir.Func, c *Context) (*kir.Func, error) { return run(variant, k, c) }
 
-func run(s stage, k *kir.Kernel, c *Context) (*kir.Kernel, error) {
+func run(s stage, k *kir.Func, c *Context) (*kir.Func, error) {
 	for _, p := range passes {
 		if p.stage != s || p.wanted != nil && !p.wanted(&c.Target) {
 			continue
@@ -84,10 +98,4 @@ func run(s stage, k *kir.Kernel, c *Context) (*kir.Kernel, error) {
 		k = next
 	}
 	return k, nil
-}
-
-// has reports whether k has a statement of the op.
-func has(k *kir.Kernel, op kir.Op) (found bool) {
-	k.Body.Walk(func(s *kir.Value) { found = found || s.Op == op })
-	return found
 }

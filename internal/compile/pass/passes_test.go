@@ -3,6 +3,7 @@ package pass
 import (
 	"testing"
 
+	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/kir/kirtest"
 	"github.com/grainhpc/grain/internal/compile/target"
@@ -14,7 +15,7 @@ type sketch = *kirtest.Sketch
 var withVectors = target.Target{VectorBytes: 64}
 
 // after returns what some passes make of a sketch, having verified each step.
-func after(t *testing.T, s sketch, c *Context, passes ...func(*kir.Kernel, *Context) *kir.Kernel) *kir.Kernel {
+func after(t *testing.T, s sketch, c *Context, passes ...func(*kir.Func, *Context) *kir.Func) *kir.Func {
 	t.Helper()
 	k := s.Kernel(t)
 	for _, pass := range passes {
@@ -26,7 +27,7 @@ func after(t *testing.T, s sketch, c *Context, passes ...func(*kir.Kernel, *Cont
 	return k
 }
 
-func printsAs(t *testing.T, k *kir.Kernel, want string) {
+func printsAs(t *testing.T, k *kir.Func, want string) {
 	t.Helper()
 	if got := k.String(); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
@@ -34,7 +35,7 @@ func printsAs(t *testing.T, k *kir.Kernel, want string) {
 }
 
 // counts checks how many values and statements of some ops k has.
-func counts(t *testing.T, k *kir.Kernel, want map[kir.Op]int) {
+func counts(t *testing.T, k *kir.Func, want map[kir.Op]int) {
 	t.Helper()
 	for op, n := range want {
 		if got := len(kirtest.Find(k, op)); got != n {
@@ -42,3 +43,11 @@ func counts(t *testing.T, k *kir.Kernel, want map[kir.Op]int) {
 		}
 	}
 }
+
+// A launch is one whose regions all overlap, or none.
+type launch struct {
+	analysis.Launch
+	overlap bool
+}
+
+func (l launch) Overlap(x, y int) bool { return l.overlap || x == y }

@@ -1,81 +1,17 @@
 package pass
 
 import (
-	"slices"
-
+	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// A position is a statement, with the chain of those around it.
-type position struct {
-	stmt         *kir.Value
-	block        *kir.Block
-	index, depth int
-	outer        *position
-}
-
-// place says where each pure value is computed: as late as all its uses allow, but outside the loops in which it is invariant.
-// It writes that in the statements of k, which earlier passes have made the variant's own.
-func place(k *kir.Kernel, _ *Context) *kir.Kernel {
-	at := map[*kir.Value]*position{}
-	use := func(by *kir.Value) {
-		for _, a := range by.Args {
-			if a.Op.Pure() {
-				at[a] = earliest(at[a], at[by])
-			}
-		}
+// place is code motion: it gives each pure value the place that [analysis.Place] finds.
+// It writes that in the statements of f, which earlier passes have made the variant's own.
+func place(f *kir.Func, _ *Context) *kir.Func {
+	for s, values := range analysis.Place(f.Body) {
+		s.Before = values
 	}
-	var walk func(b *kir.Block, outer *position, depth int)
-	walk = func(b *kir.Block, outer *position, depth int) {
-		if b == nil {
-			return
-		}
-		for i, s := range b.Stmts {
-			at[s] = &position{s, b, i, depth, outer}
-			use(s)
-			walk(s.Body, at[s], depth+1)
-			walk(s.Else, at[s], depth+1)
-		}
-	}
-	walk(k.Body, nil, 0)
-
-	var pure []*kir.Value
-	k.Body.Values(func(v *kir.Value) {
-		if v.Op.Pure() && !v.Op.Leaf() {
-			pure = append(pure, v)
-		}
-	})
-	for _, v := range slices.Backward(pure) {
-		for around := at[v].outer; around != nil; around = around.outer {
-			if s := around.stmt; (s.Op == kir.Loop || s.Op == kir.Interleave) && v.Pin < s.ID {
-				at[v] = around
-			}
-		}
-		use(v)
-	}
-	for _, v := range pure {
-		s := at[v].stmt
-		s.Before = append(s.Before, v)
-	}
-	placed := *k
+	placed := *f
 	placed.Placed = true
 	return &placed
-}
-
-// earliest returns the first statement, of the innermost block that holds both a and b, that is or holds one of them.
-func earliest(a, b *position) *position {
-	if a == nil {
-		return b
-	}
-	for a.block != b.block {
-		if a.depth > b.depth {
-			a = a.outer
-		} else {
-			b = b.outer
-		}
-	}
-	if b.index < a.index {
-		return b
-	}
-	return a
 }

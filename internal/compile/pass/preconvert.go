@@ -7,7 +7,7 @@ const mostParams = 240
 
 // preconvert has the launch turn its ints into floats, where every thread would. A GPU takes an argument straight
 // into an instruction, whereas a converted one holds two registers and has passed through its slowest unit.
-func preconvert(k *kir.Kernel, _ *Context) *kir.Kernel {
+func preconvert(k *kir.Func, _ *Context) *kir.Func {
 	params := 0
 	k.Body.Values(func(v *kir.Value) {
 		if v.Op == kir.Param {

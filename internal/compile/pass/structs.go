@@ -41,22 +41,14 @@ func storesStructs(run []*kir.Value, shapes *analysis.Shapes) bool {
 	if shapes.Of(run[0].Args[0]) != (analysis.Shape{Step: int64(len(run) * size)}) {
 		return false
 	}
-	base, start := displacement(run[0].Args[0])
+	base, start := run[0].Args[0].Displacement()
 	for k, field := range run {
 		if field.Op != kir.Store || field.Args[1].Type == kir.Bool || field.Args[1].Type.Size() != size {
 			return false
 		}
-		if b, offset := displacement(field.Args[0]); b != base || offset != start+int64(k*size) {
+		if b, offset := field.Args[0].Displacement(); b != base || offset != start+int64(k*size) {
 			return false
 		}
 	}
 	return true
-}
-
-// displacement splits the constant bytes off an address.
-func displacement(p *kir.Value) (base *kir.Value, bytes int64) {
-	for p.Op == kir.Offset && p.Args[1].Op == kir.Const {
-		p, bytes = p.Args[0], bytes+p.Args[1].Int()*int64(p.Bytes())
-	}
-	return p, bytes
 }

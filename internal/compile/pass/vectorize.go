@@ -15,8 +15,8 @@ import (
 //
 // A mask says which lanes are running, and code is reached only if some are. When the last of them goes to wait
 // at the end of a divergent Scope, control skips to the nearest place where others are waiting.
-func vectorize(k *kir.Kernel, c *Context) *kir.Kernel {
-	if !has(k, kir.Lanes) {
+func vectorize(k *kir.Func, c *Context) *kir.Func {
+	if !k.Body.Has(kir.Lanes) {
 		return k
 	}
 	r := new(kir.Rewriter)
@@ -207,18 +207,13 @@ func (v *vectorizer) rejoin(s *kir.Value, before parts) {
 	case v.leaks(s) == nil:
 		v.run(before)
 		if s.Op == kir.If && s.Body.Exits() && s.Else.Exits() {
-			v.unreachable()
+			v.Unreachable()
 		}
 	case s.Op == kir.If && s.Body.Exits() && s.Else.Exits():
 		v.jump(v.idle)
 	default:
 		v.when(v.Op(kir.Not, v.anyRunning()), func() { v.jump(v.idle) }, nil)
 	}
-}
-
-// unreachable ends a path that no lane can be on, since all have failed.
-func (v *vectorizer) unreachable() {
-	v.Check(&kir.Site{Kind: kir.Panicked, Format: "internal error: lanes ran on after they had failed"}, v.Bool(false))
 }
 
 func (v *vectorizer) divergentScope(s *kir.Value) {
@@ -302,6 +297,6 @@ func (v *vectorizer) check(s *kir.Value) {
 		fail.Flags = kir.Unlikely
 	}
 	if s.Args[0].IsConst(0) {
-		v.unreachable()
+		v.Unreachable()
 	}
 }

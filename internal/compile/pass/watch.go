@@ -8,7 +8,7 @@ import (
 )
 
 // watch has the kernel tell a checker of its fences, and of its accesses to memory that threads can share.
-func watch(k *kir.Kernel, c *Context) *kir.Kernel {
+func watch(k *kir.Func, c *Context) *kir.Func {
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
 		tell := func(event kir.Event, args ...*kir.Value) {

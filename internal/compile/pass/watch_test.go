@@ -11,7 +11,7 @@ func TestWatchTellsOfSharedMemoryAlone(t *testing.T) {
 	s := kirtest.New()
 	x := s.Get(s.Other, s.N)
 	x.Site = new(kir.Site)
-	for _, region := range []*kir.Value{s.Data, s.Other, s.Local(8), s.Pure(kir.Scratch, kir.Ptr, kir.Index(0), s.Other)} {
+	for _, region := range []*kir.Value{s.Data, s.Other, s.Local(8, nil), s.Pure(kir.Scratch, kir.Ptr, kir.Index(0), s.Other)} {
 		s.Set(region, s.Int(0), x)
 	}
 	k := after(t, s, &Context{Shared: func(region int) bool { return region == s.Data.Input() }}, watch)

@@ -46,8 +46,8 @@ func oneCopy(e *evaluator, c operands) value {
 // requireJoins evaluates the body and the join for one fixed target, so that every space gives the same verdict, and then
 // forgets their code.
 func requireJoins(e *evaluator, c operands) value {
-	options, spare, reservations, prints := e.Options, e.spare, e.reservations, e.prints
-	defer func() { e.Options, e.spare, e.reservations, e.prints = options, spare, reservations, prints }()
+	options, spare, needs, prints := e.Options, e.spare, e.needs, e.prints
+	defer func() { e.Options, e.spare, e.needs, e.prints = options, spare, needs, prints }()
 	e.Options, e.spare = Options{Target: target.Target{Grouping: target.Workers, WarpSize: 1}}, map[int][]*kir.Value{}
 
 	t := c.typ(0).layout()

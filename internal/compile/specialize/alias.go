@@ -45,12 +45,12 @@ func (e *evaluator) current(v value, t *typ) value {
 	return &aggregate{parts}
 }
 
-// findVolatile asks the launch which of the frozen values the kernel k writes, and reports whether any.
-func (e *evaluator) findVolatile(k *kir.Kernel) (found bool) {
+// findVolatile asks the launch which of the frozen values are written, and reports whether any.
+func (e *evaluator) findVolatile() (found bool) {
 	if len(e.frozen) == 0 {
 		return false
 	}
-	writes, reached := e.writtenInputs(k)
+	writes, reached := e.writtenInputs()
 	if writes == nil {
 		return false
 	}
@@ -69,9 +69,14 @@ func (e *evaluator) findVolatile(k *kir.Kernel) (found bool) {
 	return found
 }
 
-// writtenInputs returns the Writes and Reached of a probe for the user's memory that k writes.
-func (e *evaluator) writtenInputs(k *kir.Kernel) (writes []capture.Write, reached []bool) {
-	accesses, written := analysis.FindAccesses(k).Inputs, make([]bool, len(e.list))
+// writtenInputs returns the Writes and Reached of a probe for the user's memory that the function or a body writes.
+func (e *evaluator) writtenInputs() (writes []capture.Write, reached []bool) {
+	accesses, written := make([]analysis.Access, len(e.list)), make([]bool, len(e.list))
+	for _, f := range append([]*kir.Func{&e.result}, e.linkage.Bodies...) {
+		for i, how := range analysis.FindAccesses(f).Inputs {
+			accesses[i] |= how
+		}
+	}
 	for i, in := range e.list {
 		if written[i] = accesses[i]&analysis.Written != 0 && in.Kind != capture.Working; written[i] && in.Indirect {
 			reached = written

@@ -48,39 +48,17 @@ func (e *evaluator) binary(op string, xv, yv value, t, u *typ) value {
 	}
 	x, y := e.scalar(xv, t), e.scalar(yv, u)
 	switch {
-	case x.Type.IsFloat():
-		return e.floatOp(plainOps[op], x, y)
 	case op == "<<":
 		return e.shift(kir.Shl, x, y)
 	case op == ">>":
 		return e.shift(kir.Shr, x, y)
 	case op == "&^":
 		return e.Op(kir.And, x, e.Op(kir.Xor, y, e.Const(y.Type, -1)))
-	case op == "/" || op == "%":
+	case x.Type.IsInteger() && (op == "/" || op == "%"):
 		e.require(e.Op(kir.Not, e.Op(kir.Eq, y, e.Const(y.Type, 0))), fault.DivideByZero)
 		return e.Divide(map[string]kir.Op{"/": kir.Quo, "%": kir.Mod}[op], x, y)
 	}
 	return e.Op(plainOps[op], x, y)
-}
-
-// floatOp fuses a product into a sum where Go may. The C compiler is told never to, since it cannot see where Go may not.
-func (e *evaluator) floatOp(op kir.Op, x, y *kir.Value) *kir.Value {
-	if !e.Target.FMA || op != kir.Add && op != kir.Sub {
-		return e.Op(op, x, y)
-	}
-	signed := func(v *kir.Value) *kir.Value {
-		if op == kir.Sub {
-			return e.Op(kir.Neg, v)
-		}
-		return v
-	}
-	switch {
-	case y.Op == kir.Mul:
-		return e.Op(kir.FMA, signed(y.Args[0]), y.Args[1], x)
-	case x.Op == kir.Mul:
-		return e.Op(kir.FMA, x.Args[0], x.Args[1], signed(y))
-	}
-	return e.Op(op, x, y)
 }
 
 // shift gives Go's result for any count.
@@ -112,12 +90,12 @@ func (e *evaluator) complexOp(op string, x, y value, t *typ) value {
 	if op == "+" || op == "-" {
 		a, b := parts(x, half.scalar())
 		c, d := parts(y, half.scalar())
-		return pair(e.floatOp(plainOps[op], a, c), e.floatOp(plainOps[op], b, d))
+		return pair(e.Op(plainOps[op], a, c), e.Op(plainOps[op], b, d))
 	}
 	a, b := parts(x, kir.F64)
 	c, d := parts(y, kir.F64)
 	if op == "*" {
-		return pair(e.floatOp(kir.Sub, e.Op(kir.Mul, a, c), e.Op(kir.Mul, b, d)), e.floatOp(kir.Add, e.Op(kir.Mul, a, d), e.Op(kir.Mul, b, c)))
+		return pair(e.Op(kir.Sub, e.Op(kir.Mul, a, c), e.Op(kir.Mul, b, d)), e.Op(kir.Add, e.Op(kir.Mul, a, d), e.Op(kir.Mul, b, c)))
 	}
 	q := e.invoke(e.function(machinePkg, "DivideComplex"), nil, []value{&aggregate{[]value{a, b}}, &aggregate{[]value{c, d}}}, nil)
 	return pair(e.part(q, t, 0), e.part(q, t, 1))

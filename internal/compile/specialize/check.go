@@ -14,7 +14,7 @@ func (e *evaluator) site(kind kir.Failure, format string) *kir.Site {
 
 // check fails the kernel unless ok. If it always fails, it does not return.
 func (e *evaluator) check(ok *kir.Value, kind kir.Failure, format string, operands ...*kir.Value) {
-	if ok = e.decide(ok); ok.IsConst(1) {
+	if ok = e.decide(ok); ok.IsConst(1) || e.expanding {
 		return
 	}
 	e.Check(e.site(kind, format), ok, operands...)

@@ -1,6 +1,9 @@
 package specialize
 
 import (
+	"slices"
+	"unsafe"
+
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/run/abi"
@@ -25,8 +28,6 @@ type inputs struct {
 
 	wholes map[int]*typ  // the type of the variable that each slot points to
 	frozen []hostPointer // see freeze
-
-	reservations []capture.Loc
 }
 
 type inputKey struct {
@@ -42,15 +43,28 @@ type shapeKey struct {
 	rank int
 }
 
-func newInputs() inputs {
-	return inputs{
-		numbers: map[inputKey]int{}, shapes: map[shapeKey]*capture.Shape{}, objects: map[hostPointer]*localPointer{},
+func keyOf(in capture.Input) inputKey { return inputKey{in.At, in.Kind, in.Size, in.Rank, in.Indirect} }
+
+func newInputs(earlier Linkage) inputs {
+	all := inputs{
+		list: slices.Clone(earlier.Inputs), numbers: map[inputKey]int{}, shapes: map[shapeKey]*capture.Shape{}, objects: map[hostPointer]*localPointer{},
 		funcs: map[capture.Loc]*choice{}, inline: map[int]bool{}, wholes: map[int]*typ{},
 	}
+	for n, in := range all.list {
+		all.numbers[keyOf(in)] = n
+	}
+	for _, body := range earlier.Bodies {
+		body.Body.Values(func(v *kir.Value) {
+			if v.Op == kir.Inline {
+				all.inlined += all.list[v.Input()].Size
+			}
+		})
+	}
+	return all
 }
 
 func (e *evaluator) number(in capture.Input) int {
-	key := inputKey{in.At, in.Kind, in.Size, in.Rank, in.Indirect}
+	key := keyOf(in)
 	n, ok := e.numbers[key]
 	if !ok {
 		n = len(e.list)
@@ -274,6 +288,9 @@ func (e *evaluator) global(n *ir.Node) value {
 	p, ok := e.unit(n.Pkg).Global(n.Name)
 	if !ok {
 		e.refuse("the package-level variable "+n.Pkg+"."+n.Name, "copy it to a local variable before the launch")
+	}
+	if n.Pkg == "math" { // its variables are tables that never change
+		return e.Pure(kir.Table, kir.Ptr, kir.Data(unsafe.String((*byte)(p), e.typeOf(n).layout().size)))
 	}
 	_, at := e.reader.Ask(capture.Step{Ask: capture.Global, Root: p})
 	return e.variable(at, e.typeOf(n))

@@ -93,7 +93,9 @@ func init() {
 			}
 			return nil
 		},
-		"Batched": batched,
+		"Call":       callBody,
+		"Batched":    batched,
+		"Overlapped": overlapped,
 		"Refuse": func(e *evaluator, c operands) value {
 			e.refuse(c.text(0), c.text(1))
 			return nil
@@ -102,14 +104,8 @@ func init() {
 			e.check(c.scalar(0), kir.Violated, c.text(2), c.scalar(1), c.scalar(3), c.scalar(4), c.scalar(5))
 			return nil
 		},
-		"Keep": func(e *evaluator, c operands) value {
-			if !c.typ(0).layout().big { // one in memory was stored there
-				e.mapScalars(c.args[0], c.typ(0), func(x *kir.Value) *kir.Value { return e.Emit(kir.Keep, kir.Void, x) })
-			}
-			return nil
-		},
 		"Bounds": func(e *evaluator, c operands) value {
-			e.kernel.MaxThreads, e.kernel.MinGroups = c.constant(0), c.constant(1)
+			e.result.MaxThreads, e.result.MinGroups = c.constant(0), c.constant(1)
 			return nil
 		},
 

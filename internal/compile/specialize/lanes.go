@@ -31,19 +31,22 @@ func lanes(e *evaluator, c operands) value {
 	e.rewind(start)
 	if exits == nil {
 		e.oneLane()
-		e.check(e.Bool(false), kir.Panicked, "internal error: lanes ran on after they had failed")
+		e.Unreachable()
+		panic(failed{})
 	}
 	e.jumpTo(region, start, exits)
 	return nil
 }
 
-// oneLane says that the lanes of the innermost region, if there is one, must run one at a time.
+// oneLane says that the lanes of the innermost region, or else those that call the function, must run one at a time.
 func (e *evaluator) oneLane() {
-	if e.lanes != nil {
-		l := e.lanes.Lockstep()
-		l.Count = 1
-		e.lanes.Aux = l
+	if e.lanes == nil {
+		e.result.Scalar = true
+		return
 	}
+	l := e.lanes.Lockstep()
+	l.Count = 1
+	e.lanes.Aux = l
 }
 
 func advance(e *evaluator, _ operands) value {

@@ -6,44 +6,81 @@ import (
 	"strings"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
 	_ "github.com/grainhpc/grain/internal/compile/vmath" // its IR has to be in the program
+	"github.com/grainhpc/grain/internal/run/capture"
 )
 
-// Functions of math and math/bits that are not listed here are compiled from their portable Go source.
-// So are the transcendental ones on the host, where that source can be vectorised and a library call cannot.
+// The functions of math that kir.Functions lists stay whole, as a kir.Math, until the pass expand asks for their code.
+// Those of math and math/bits that are not instructions either are compiled from their portable Go source, like any other.
 
-// libraryMath lists the functions that a target's own library has, in lower case, with the same special cases.
+// libraryMath lists the functions that a target's own library has, with the same special cases.
 var libraryMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot")
 
 // vectorMath lists the functions that package vmath has in a form for vectors. They serve the targets that have no library.
 var vectorMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log1p Pow Cbrt Sin Cos Sincos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Erf Erfc")
 
-func vmathCall(name string) intrinsic {
-	return func(e *evaluator, c operands) value {
-		return e.invoke(e.function(module+"/internal/compile/vmath", name), nil, c.args, nil)
+const vmathPkg = module + "/internal/compile/vmath"
+
+// Math returns the code of one of kir.Functions, or nil if the target has its own. It has no inputs and no checks.
+func Math(name kir.Function, t target.Target) (*kir.Func, error) {
+	if t.MathLibrary && slices.Contains(libraryMath, string(name)) {
+		return nil, nil
 	}
+	r, err := specialize(capture.Slots{nil}, Linkage{}, Options{Target: t}, func(e *evaluator) {
+		fn := e.function("math", string(name))
+		args, results := make([]value, fn.Params), make([]*kir.Value, fn.Results)
+		for i := range args {
+			args[i] = e.parameter(fn.varType(i))
+		}
+		e.expanding = true
+		v := e.invoke(fn, nil, args, nil)
+		for i := range results {
+			if all, several := v.(*aggregate); several {
+				results[i] = e.scalar(all.parts[i], fn.varType(fn.Params+i))
+			} else {
+				results[i] = e.scalar(v, float64Type)
+			}
+			e.result.Results = append(e.result.Results, results[i].Type)
+		}
+		e.result.Name = string(name)
+		e.Emit(kir.Return, kir.Void, results...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.Func, nil
 }
 
-func ownSource(e *evaluator, c operands) value { return e.evaluate(nil, c.args) }
-
-// pow gives a constant exponent the cheaper code that it allows.
-func pow(e *evaluator, c operands) value {
-	if exponent := c.scalar(1); exponent.Op == kir.Const {
-		switch y := math.Abs(exponent.Float()); {
-		case y == 0.5:
-			return ownSource(e, c) // a square root
+// mathFunction is a call of one of kir.Functions.
+func mathFunction(e *evaluator, c operands) value {
+	name := c.fn.Name
+	switch {
+	case e.expanding && e.frame.depth == 1, e.acc.isExamined(): // package joins runs the code
+		if !e.Target.MathLibrary && slices.Contains(vectorMath, name) {
+			return vmathCall(name)(e, c)
+		}
+		return ownSource(e, c)
+	case name == "Pow" && c.scalar(1).Op == kir.Const: // some exponents allow cheaper code
+		switch y := math.Abs(c.scalar(1).Float()); {
+		case y == 0.5 || e.Target.MathLibrary:
+			return ownSource(e, c)
 		case y == math.Trunc(y) && y <= 64:
 			return vmathCall("PowWhole")(e, c)
 		}
 	}
-	return vmathCall("Pow")(e, c)
+	first := e.Pure(kir.Math, kir.F64, kir.Function(name), c.scalars()...)
+	if c.fn.Results == 1 {
+		return first
+	}
+	return &aggregate{[]value{first, e.Pure(kir.Result, c.typ(c.fn.Params+1).scalar(), kir.Index(1), first)}}
 }
 
-func libraryCall(name string) intrinsic {
-	return func(e *evaluator, c operands) value {
-		return e.Pure(kir.Math, kir.F64, kir.Function(name), c.scalars()...)
-	}
+func vmathCall(name string) intrinsic {
+	return func(e *evaluator, c operands) value { return e.invoke(e.function(vmathPkg, name), nil, c.args, nil) }
 }
+
+func ownSource(e *evaluator, c operands) value { return e.evaluate(nil, c.args) }
 
 func instruction(op kir.Op) intrinsic {
 	return func(e *evaluator, c operands) value { return e.Op(op, c.scalars()...) }
@@ -71,22 +108,8 @@ func init() {
 		"Float32bits": bitcast(kir.U32), "Float32frombits": bitcast(kir.F32),
 		"Frexp": vmathCall("Frexp"), "Ldexp": vmathCall("Ldexp"), "FMA": instruction(kir.FMA),
 	})
-	for _, name := range slices.Concat(vectorMath, libraryMath) {
-		withLibrary, elsewhere := intrinsic(ownSource), intrinsic(ownSource)
-		if slices.Contains(libraryMath, name) {
-			withLibrary = libraryCall(strings.ToLower(name))
-		}
-		if name == "Pow" {
-			elsewhere = pow
-		} else if slices.Contains(vectorMath, name) {
-			elsewhere = vmathCall(name)
-		}
-		intrinsics[symbol{"math", name}] = func(e *evaluator, c operands) value {
-			if e.Target.MathLibrary {
-				return withLibrary(e, c)
-			}
-			return elsewhere(e, c)
-		}
+	for name := range kir.Functions {
+		intrinsics[symbol{"math", string(name)}] = mathFunction
 	}
 	for _, width := range []string{"", "8", "16", "32", "64"} {
 		define("math/bits", map[string]intrinsic{

@@ -2,6 +2,7 @@ package specialize
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/ir"
@@ -51,11 +52,11 @@ func (e *evaluator) allocate(t *typ, variable string) *kir.Value {
 	if spare := e.spare[size]; len(spare) > 0 {
 		p, e.spare[size] = spare[len(spare)-1], spare[:len(spare)-1]
 	} else {
-		var owner []*kir.Value
+		var owner *kir.Value
 		if e.threads != nil {
-			owner = append(owner, e.threads.rank)
+			owner = e.threads.rank
 		}
-		p = e.Local(size, owner...)
+		p = e.Local(size, owner)
 		p.Name = variable
 	}
 	e.clock++
@@ -150,6 +151,11 @@ func (e *evaluator) loadMemory(p *kir.Value, t *typ) value {
 }
 
 func (e *evaluator) loadScalar(p *kir.Value, t kir.Type) *kir.Value {
+	if base, offset := p.Displacement(); base.Op == kir.Table {
+		if data := base.Aux.(kir.Data); 0 <= offset && offset <= int64(len(data)-t.Size()) {
+			return e.Const(t, int64(capture.Word(unsafe.Pointer(unsafe.StringData(string(data[offset:]))), t.Size())))
+		}
+	}
 	f := fact{p, t, e.epoch}
 	if e.facts[f] == nil {
 		x := e.Emit(kir.Load, t, p)

@@ -85,7 +85,10 @@ func (e *evaluator) regionSize(base *kir.Value) *kir.Value {
 
 // settleReaches gives the pending checks their conditions, and marks the slices that the kernel has up to their capacity.
 func (e *evaluator) settleReaches() {
-	tracer := analysis.NewTracer(e.kernel.Body)
+	if e.pending == nil && e.extended == nil {
+		return
+	}
+	tracer := analysis.NewTracer(e.result.Body)
 	for _, r := range e.pending {
 		bases := tracer.Trace(r.p).Bases
 		if !slices.ContainsFunc(bases, e.isCaptured) {

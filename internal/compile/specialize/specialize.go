@@ -1,7 +1,8 @@
-// Package specialize turns a launch into a kernel: it is a partial evaluator from package ir to package kir.
+// Package specialize turns the code of a launch into functions of package kir: it is a partial evaluator from package ir.
+// A launch has its bodies, which hold the user's code for one point, and then a kernel, which is the schedule that calls them.
 //
-// It runs the kernel's Run method on symbolic values. What the launch fixes (types, func and interface values, unit
-// strides) is computed now, and every call is inlined; what is left is emitted as scalar code. Structs and small arrays
+// It runs a method Run on symbolic values. What the launch fixes (types, func and interface values, unit
+// strides) is computed now, and every call of Go code is inlined; what is left is emitted as scalar code. Structs and small arrays
 // become their scalars, and so do variables reached through pointers and closures, for as long as it is known which
 // variable each refers to. One for which that fails is moved to memory, and the evaluation starts again.
 //
@@ -13,7 +14,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/target"
@@ -34,42 +34,42 @@ type Options struct {
 	Unchecked bool // leave out bounds checks
 }
 
-// A Result is a kernel, and how to find its inputs.
-type Result struct {
-	Kernel *kir.Kernel
-	Inputs []capture.Input // by their kir.Input
-	Reader *capture.Reader
+// A Linkage is what the functions of one launch have in common. Each adds to that of those before it.
+type Linkage struct {
+	Bodies   []*kir.Func     // by the number that machine.Call gives
+	Inputs   []capture.Input // by their kir.Input
+	Prints   []Print
+	Messages []Source // of the panics that are kir.PanickedText
+}
 
-	Reservations []capture.Loc // of each machine.Reservation that the kernel uses
-	Prints       []Print
-	Messages     []Source // of the panics that are kir.PanickedText
+// A Result is a function, and how to find its inputs.
+type Result struct {
+	Func *kir.Func
+	Linkage
+	Needs
+	Reader *capture.Reader
 
 	overlaps map[[2]int]bool // see Overlap
 }
 
-// Kernel specialises the Run method of the machine.Kernel of type t at root.
-// What cannot run on a device gives an *ir.Refusal.
-func Kernel(t reflect.Type, root unsafe.Pointer, opts Options) (*Result, error) {
-	m := newMemo(root, opts, newUniverse(nil))
-	for {
-		if r, err := m.attempt(t); r != nil || err != nil {
-			return r, err
-		}
-		if m.successor != nil { // what m has learnt is in terms of other types
-			m = newMemo(root, opts, m.successor)
-		}
-	}
+// Method specialises the method Run of a machine.Body or a machine.Kernel of type t. That is at the last of the slots,
+// and the others are those of the linkage. What cannot run on a device gives an *ir.Refusal.
+func Method(t reflect.Type, slots capture.Slots, linkage Linkage, opts Options) (*Result, error) {
+	return specialize(slots, linkage, opts, func(e *evaluator) { e.method(e.reflected(t)) })
 }
 
-func newMemo(root unsafe.Pointer, opts Options, u *universe) *memo {
-	return &memo{
-		Options:  opts,
-		universe: u,
-		reader:   capture.NewReader(root),
-		root:     new(context),
-		inMemory: map[origin]bool{},
-		resolved: map[capture.Loc]bool{},
-		resliced: map[capture.Loc]bool{},
+// specialize makes attempts at the function that evaluate emits.
+func specialize(slots capture.Slots, linkage Linkage, opts Options, evaluate func(*evaluator)) (*Result, error) {
+	for u := newUniverse(nil); ; u = u.successor { // what one memo has learnt is in terms of its own types
+		m := &memo{
+			Options: opts, universe: u, linkage: linkage, reader: capture.NewReader(slots), root: new(context),
+			inMemory: map[origin]bool{}, resolved: map[capture.Loc]bool{}, resliced: map[capture.Loc]bool{},
+		}
+		for u.successor == nil {
+			if r, err := m.attempt(evaluate); r != nil || err != nil {
+				return r, err
+			}
+		}
 	}
 }
 
@@ -77,6 +77,7 @@ func newMemo(root unsafe.Pointer, opts Options, u *universe) *memo {
 type memo struct {
 	Options
 	*universe
+	linkage  Linkage
 	reader   *capture.Reader
 	root     *context
 	inMemory map[origin]bool
@@ -87,7 +88,7 @@ type memo struct {
 	oneStore bool                 // a func, interface or string that is stored in any local may be loaded from any other
 }
 
-// An evaluator is one attempt at a kernel.
+// An evaluator is one attempt at a function.
 type evaluator struct {
 	*memo
 	*kir.Builder
@@ -98,11 +99,13 @@ type evaluator struct {
 	watching
 	reaches
 
-	kernel   kir.Kernel
-	frame    *frame
-	steps    int // calls evaluated
-	prints   []Print
-	messages []Source
+	result    kir.Func
+	needs     Needs
+	frame     *frame
+	steps     int  // calls evaluated
+	expanding bool // the function is one of math, which never fails
+	prints    []Print
+	messages  []Source
 
 	lanes   *kir.Value    // the innermost machine.Lanes
 	each    *eachRegion   // the innermost machine.Each
@@ -118,9 +121,10 @@ type (
 )
 
 // attempt returns nil, nil if it has to be made again.
-func (m *memo) attempt(t reflect.Type) (r *Result, err error) {
+func (m *memo) attempt(evaluate func(*evaluator)) (r *Result, err error) {
 	e := &evaluator{memo: m, Builder: kir.NewBuilder(), frame: &frame{context: m.root}}
-	e.state, e.inputs, e.statics, e.locals = newState(), newInputs(), newStatics(), newLocals()
+	e.state, e.inputs, e.statics, e.locals = newState(), newInputs(m.linkage), newStatics(), newLocals()
+	e.prints, e.messages = slices.Clip(m.linkage.Prints), slices.Clip(m.linkage.Messages)
 	defer func() {
 		switch p := recover().(type) {
 		case nil, restart:
@@ -132,21 +136,14 @@ func (m *memo) attempt(t reflect.Type) (r *Result, err error) {
 			err = fmt.Errorf("grain: internal error in the compiler: %v\n%v", p, Refuse(e.frame.position(), "this", "please report it"))
 		}
 	}()
-	kernel, run := e.reflected(t), methodCall{selector: "Run"}
-	thread := e.findMethod(kernel, run, true).signature.fields()[0].typ
-	place := e.expand(zeroValue{}, thread)
-	for i, p := range []kir.Place{kir.Group, kir.Groups, kir.Rank, kir.Size} {
-		place[i] = e.builtin(p)
-	}
-	e.untilFailure(func() {
-		e.callMethod(hostValue{}, kernel, run, []value{&aggregate{place}}, nil)
-	})
-	e.kernel.Body = e.Block
+	e.untilFailure(func() { evaluate(e) })
+	e.result.Body = e.Block
 	e.settleReaches()
-	if e.findVolatile(&e.kernel) {
+	if e.findVolatile() {
 		return nil, nil
 	}
-	return &Result{Kernel: &e.kernel, Inputs: e.inputs.list, Reader: m.reader, Reservations: e.reservations, Prints: e.prints, Messages: e.messages, overlaps: map[[2]int]bool{}}, nil
+	linkage := Linkage{Bodies: m.linkage.Bodies, Inputs: e.inputs.list, Prints: e.prints, Messages: e.messages}
+	return &Result{Func: &e.result, Linkage: linkage, Needs: e.needs, Reader: m.reader, overlaps: map[[2]int]bool{}}, nil
 }
 
 func (e *evaluator) onDevice() bool { return !e.Target.HasWorkers() }

@@ -1,8 +1,6 @@
 package specialize
 
 import (
-	"slices"
-
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/capture"
@@ -12,11 +10,12 @@ func init() {
 	define(machinePkg, map[string]intrinsic{
 		"IsConst":        func(e *evaluator, c operands) value { return e.Bool(c.scalar(0).Op == kir.Const) },
 		"Interleave":     interleave,
-		"Turn.Yield":     yield,
+		"Turn.Yield":     func(e *evaluator, _ operands) value { return e.effect(kir.Yield, kir.Void) },
 		"Together":       together,
 		"Apart":          apart,
 		"ClusterBarrier": statement(kir.ClusterBarrier),
 		"Slot":           slot,
+		"Exchange":       exchange,
 	})
 }
 
@@ -40,13 +39,6 @@ func interleave(e *evaluator, c operands) value {
 	e.rewind(r.start)
 	e.epoch++
 	return nil
-}
-
-func yield(e *evaluator, _ operands) value {
-	if e.threads == nil {
-		panic("machine.Turn.Yield outside Interleave")
-	}
-	return e.effect(kir.Yield, kir.Void)
 }
 
 // A warpRegion is a call of machine.Together.
@@ -98,27 +90,32 @@ func (e *evaluator) onceFor(p *kir.Value, t kir.Type, f func() *kir.Value) (x *k
 	return e.shuffleScalar(e.warp.members, e.scalar(result.value, word), e.warp.first)
 }
 
+// Needs are what a body asks of its team's memory.
+type Needs struct {
+	Reservations []capture.Loc              // of a machine.Reservation for each slot
+	Exchanged    [machine.ExchangeKinds]int // the bytes of the largest value
+}
+
 func slot(e *evaluator, c operands) value {
 	id := e.integer(e.part(c.args[0], c.typ(0), 0))
 	if id.Op != kir.Param {
 		e.refuse("a Scratch that is made in the kernel, or chosen there at run time", "make it before the launch; to choose, take the Slice of each and choose among those")
 	}
 	at := e.list[id.Input()].At
-	if !slices.Contains(e.reservations, at) {
-		e.reservations = append(e.reservations, at)
+	for n, earlier := range e.needs.Reservations {
+		if earlier == at {
+			return e.Int(n)
+		}
+		if same, _ := e.reader.Ask(capture.Step{Ask: capture.Equal, At: at, In: earlier}); same != 0 {
+			return e.Int(n)
+		}
 	}
-	var table capture.Loc
-	switch ids := e.force(c.args[1], c.typ(1)).(type) {
-	case *kir.Value:
-		return e.Int(0)
-	case hostPointer:
-		table = ids.at
-	default:
-		table = e.load(ids, c.typ(1).elem()).(hostValue).at
-	}
-	position, _ := e.reader.Ask(capture.Step{Ask: capture.Position, At: at, In: table, Arg: machine.MaxReservations})
-	if position == machine.MaxReservations {
-		panic("a Scratch that the launch did not reserve")
-	}
-	return e.Int(int(position))
+	e.needs.Reservations = append(e.needs.Reservations, at)
+	return e.Int(len(e.needs.Reservations) - 1)
+}
+
+func exchange(e *evaluator, c operands) value {
+	largest := &e.needs.Exchanged[c.constant(0)]
+	*largest = max(*largest, c.constant(1))
+	return nil
 }

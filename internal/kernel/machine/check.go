@@ -14,8 +14,3 @@ func Require(ok bool, b *memory.Block, format string, x, y, z int) {
 		panic(fault.Violated(b.Name(), format, x, y, z))
 	}
 }
-
-// Keep makes v count as used. A kernel that is only inspected passes its results here.
-//
-//grain:intrinsic
-func Keep[T any](v T) {}

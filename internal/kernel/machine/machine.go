@@ -1,7 +1,7 @@
 // Package machine is the instruction set in which grain's own kernels are written.
 //
 // Launch loops, reductions, scans and collectives are ordinary generic Go over these functions, and go through
-// the same compiler as the user's closure, which is inlined into them. A function marked //grain:intrinsic has
+// the same compiler as the user's closure, which they call as a [Body]. A function marked //grain:intrinsic has
 // two meanings: its body, when the kernel runs as plain Go on goroutines, and the one that its comment gives,
 // which package specialize implements.
 package machine
@@ -71,12 +71,6 @@ func Unrolled(n int, f func(k int)) {
 		f(k)
 	}
 }
-
-// Batched is Unrolled for calls that do not touch what another writes, other than atomically or in a variable.
-// Their statements may be interleaved, so that each call's loads are issued before any waits for its own.
-//
-//grain:intrinsic
-func Batched(n int, f func(k int)) { Unrolled(n, f) }
 
 // Within returns i, and promises the bounds prover that lo <= i < hi.
 // A false promise removes checks that were needed.

@@ -9,9 +9,23 @@ type Reservation struct {
 // MaxReservations is the most that one kernel can have.
 const MaxReservations = 16
 
-// Slot returns, as a constant, the position of r.ID in ids, a field of the kernel. The launch is refused unless r is captured.
-// A kernel that is only inspected passes nil and gets 0, and launch.Reservations then lists each r that it passed.
-// It is not for plain Go.
+// Slot returns, as a constant, the number of r among the body's reservations, which the launch then learns of.
+// The launch is refused unless r is captured. It is not for plain Go.
 //
 //grain:intrinsic
-func Slot(r Reservation, ids *[MaxReservations]int) int { panic("grain: Slot ran as plain Go") }
+func Slot(r Reservation) int { panic("grain: Slot ran as plain Go") }
+
+// An ExchangeKind says how many values a collective passes through its team's memory.
+type ExchangeKind int
+
+// A collective passes one value, or one for each of a group's warps or threads.
+const (
+	OneValue ExchangeKind = iota
+	GroupValues
+	ExchangeKinds
+)
+
+// Exchange lets the launch learn that the body passes values of that many bytes. Both arguments are constants.
+//
+//grain:intrinsic
+func Exchange(kind ExchangeKind, bytes int) {}

@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"unsafe"
-
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
@@ -31,16 +29,11 @@ const pieceLevels = 3
 //
 // A policy calls NewBins, keeps its grid within MostCopies, and then calls Cut, Start, its own kernel around Run, and Finish.
 type Bins[T, A any] struct {
-	reducer   Reducer[T]
-	held      Reducer[A]
-	placement placement
-	rounds    bool
-	counted   bool // see [countable]
-	length    int
-	stride    int // in elements
-	copies    int // that are merged
-	memory    machine.Address
-	shares    Shares
+	binning[T, A]
+	rounds bool
+	copies int // that are merged
+	memory machine.Address
+	shares Shares
 
 	// On the host, each share is a run of the pieces, and has that many levels of copies.
 	pieces, levels int
@@ -67,7 +60,7 @@ func (wideAdd) Join(a, b float64) float64 { return a + b }
 
 // NewBins returns accumulators for a result of the given length.
 func NewBins[T, A any](info *backend.Info, r *Reducer[T], held *Reducer[A], length int) Bins[T, A] {
-	b := Bins[T, A]{reducer: *r, held: *held, rounds: r.roundingSize() > 0, length: length, stride: length, levels: 1}
+	b := Bins[T, A]{binning: binning[T, A]{reducer: *r, held: *held, length: length, stride: length}, rounds: r.roundingSize() > 0, levels: 1}
 	b.counted = countable(info, held)
 	switch size := sizeOf[A](); {
 	case info.Target.HasWorkers():
@@ -189,15 +182,15 @@ func (b *Bins[T, A]) Start(s *launch.Batch, label string, dynamic bool) (err err
 		if err != nil {
 			return err
 		}
-		if err := launch.Run(s, label, &k, grid); err != nil {
+		if err := launch.Run(s, label, nil, &k, grid); err != nil {
 			return err
 		}
 	}
 	return b.shares.Plan(s, b.shares.count, dealing(dynamic))
 }
 
-// Run is called by every thread. Visit joins into acc the thread's contributions in a piece, or on a device in its group's share.
-func (b *Bins[T, A]) Run(t machine.Thread, visit func(piece int, acc []T)) {
+// Run is called by every thread. Visit has the body join into some cells the thread's contributions in a piece, or on a device in its group's share.
+func (b *Bins[T, A]) Run(t machine.Thread, visit func(piece int, into cells)) {
 	if machine.Const(b.counted) {
 		b.runCounted(t, visit)
 		return
@@ -206,18 +199,18 @@ func (b *Bins[T, A]) Run(t machine.Thread, visit func(piece int, acc []T)) {
 	case perShare:
 		b.shares.Each(t, func(share int) { b.runShare(share, visit) })
 	case perThread:
-		machine.OneCopy(b.acc(t.Group*t.Size+t.Rank), func(acc []T) { visit(t.Group, acc) })
+		visit(t.Group, b.copy(t.Group*t.Size+t.Rank))
 	case perColumn:
 		b.runColumns(t, visit)
 	case perGrid:
-		b.redirect(t.Group, visit, func(i int, v A) { b.held.joinAtomically(b.cell(0, i), v) })
+		visit(t.Group, b.copy(0))
 	case perGroup:
 		own, identity := machine.Shared(), b.held.Identity
 		for i := t.Rank; i < b.length; i += t.Size {
 			*machine.At[A](own, i) = identity
 		}
 		machine.Barrier()
-		b.redirect(t.Group, visit, func(i int, v A) { b.held.joinAtomically(machine.At[A](own, i), v) })
+		visit(t.Group, cells{own: own})
 		machine.Barrier()
 		for i := t.Rank; i < b.length; i += t.Size {
 			if v := *machine.At[A](own, i); bitsOf(v) != bitsOf(identity) {
@@ -227,7 +220,7 @@ func (b *Bins[T, A]) Run(t machine.Thread, visit func(piece int, acc []T)) {
 	}
 }
 
-func (b *Bins[T, A]) runShare(share int, visit func(piece int, acc []T)) {
+func (b *Bins[T, A]) runShare(share int, visit func(piece int, into cells)) {
 	first, end, levels := share, share+1, 1
 	if machine.Const(b.rounds) {
 		first, end = part(b.pieces, b.shares.count, share)
@@ -238,11 +231,7 @@ func (b *Bins[T, A]) runShare(share int, visit func(piece int, acc []T)) {
 		*b.cell(total, i) = b.held.Identity
 	}
 	for piece, last := first, runLength(end-first)-1; ; {
-		if sizeOf[A]() == sizeOf[T]() {
-			visit(piece, b.acc(own))
-		} else {
-			b.redirect(piece, visit, func(i int, v A) { *b.cell(own, i) = b.held.Op.Join(*b.cell(own, i), v) })
-		}
+		visit(piece, b.copy(own))
 		if levels == 1 {
 			return
 		}
@@ -266,7 +255,7 @@ func (b *Bins[T, A]) drain(copy int) {
 }
 
 // runColumns needs no order among threads, since no two touch one cell. Neighbors' cells are in different banks.
-func (b *Bins[T, A]) runColumns(t machine.Thread, visit func(piece int, acc []T)) {
+func (b *Bins[T, A]) runColumns(t machine.Thread, visit func(piece int, into cells)) {
 	table := machine.Shared()
 	if machine.Const(b.spilled) {
 		table = offset(b.tables, t.Group*b.tableBytes)
@@ -275,8 +264,7 @@ func (b *Bins[T, A]) runColumns(t machine.Thread, visit func(piece int, acc []T)
 	for i := range b.length {
 		*cell(i, t.Rank) = b.held.Identity
 	}
-	// The join is atomic because machine.Batched interleaves the statements of a thread's points.
-	b.redirect(t.Group, visit, func(i int, v A) { b.held.joinAtomically(cell(i, t.Rank), v) })
+	visit(t.Group, cells{own: table, column: t.Rank, columns: t.Size})
 	machine.Barrier()
 	for i := t.Rank; i < b.length; i += t.Size {
 		v := b.held.Identity
@@ -291,50 +279,6 @@ func (b *Bins[T, A]) runColumns(t machine.Thread, visit func(piece int, acc []T)
 	}
 }
 
-// redirect visits a piece with an acc whose contributions go to join.
-func (b *Bins[T, A]) redirect(piece int, visit func(piece int, acc []T), join func(i int, v A)) {
-	machine.Accumulators(b.acc(0), b.reducer.Identity, join, func(acc []T) { visit(piece, acc) })
-}
-
 func (b *Bins[T, A]) cell(copy, i int) *A { return machine.At[A](b.memory, copy*b.stride+i) }
 
-// acc returns a copy as the body's acc. Unless A is T, it serves only for its length.
-func (b *Bins[T, A]) acc(copy int) []T {
-	return unsafe.Slice(machine.At[T](b.memory, copy*b.stride), b.length)
-}
-
-// joinAtomically joins v into *p. T is a word.
-func (r *Reducer[T]) joinAtomically(p *T, v T) {
-	if machine.Const(r.Native) {
-		machine.Fetch(machine.Const(r.Atomic), p, v)
-		return
-	}
-	for old := machine.Load(p, machine.Relaxed); ; {
-		found := machine.CompareAndSwap(p, old, r.Op.Join(old, v))
-		if bitsOf(found) == bitsOf(old) {
-			return
-		}
-		old = found
-	}
-}
-
-// bitsOf returns the bytes of a value that has at most 8.
-func bitsOf[T any](v T) uint64 {
-	if sizeOf[T]() == 4 {
-		var word uint32
-		*(*T)(unsafe.Pointer(&word)) = v
-		return uint64(word)
-	}
-	var word uint64
-	*(*T)(unsafe.Pointer(&word)) = v
-	return word
-}
-
-// fromBits undoes bitsOf.
-func fromBits[T any](word uint64) T {
-	if sizeOf[T]() == 4 {
-		low := uint32(word)
-		return *(*T)(unsafe.Pointer(&low))
-	}
-	return *(*T)(unsafe.Pointer(&word))
-}
+func (b *Bins[T, A]) copy(n int) cells { return cells{own: offset(b.memory, n*b.stride*sizeOf[A]())} }

@@ -36,6 +36,11 @@ func (w *sweep) planLine(s *launch.Batch, n, accesses int) (backend.Grid, error)
 	return w.plan(s, &Loop{Rank: 1, Hi: Point{n}}, &launch.Profile{Cost: 4 * accesses, Bytes: bytesInFlight}, n)
 }
 
+// eachIndex visits the line.
+func (w *sweep) eachIndex(t machine.Thread, f func(i int)) {
+	w.each(t, func(p Point) { f(w.nest.coordinates(p)[0]) })
+}
+
 type clearKernel[T any] struct {
 	sweep
 	identity T
@@ -43,7 +48,7 @@ type clearKernel[T any] struct {
 }
 
 func (k clearKernel[T]) Run(t machine.Thread) {
-	k.each(t, func(p Point) { *machine.At[T](k.memory, p[0]) = k.identity })
+	k.eachIndex(t, func(i int) { *machine.At[T](k.memory, i) = k.identity })
 }
 
 // A mergeKernel joins, for each i, the elements i, i+stride, … before end: into the result, or else into the first.
@@ -62,12 +67,12 @@ func (k *mergeKernel[T, A]) launch(s *launch.Batch, label string, n int) error {
 	if err != nil {
 		return err
 	}
-	return launch.Run(s, label, k, grid)
+	return launch.Run(s, label, nil, k, grid)
 }
 
 func (k mergeKernel[T, A]) Run(t machine.Thread) {
-	k.each(t, func(p Point) {
-		i, v := p[0], k.held.Identity
+	k.eachIndex(t, func(i int) {
+		v := k.held.Identity
 		for base := 0; base < k.end; base += k.stride {
 			// Only a pass in place can end part of the way through a stride.
 			if !machine.Const(k.inPlace) || base+i < k.end {

@@ -1,8 +1,12 @@
 package schedule
 
-import "github.com/grainhpc/grain/internal/kernel/machine"
+import (
+	"github.com/grainhpc/grain/internal/kernel/exact"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/launch"
+)
 
-// Bodies and joins are interfaces rather than funcs, because a func type or an empty struct
+// The user's functions and joins are interfaces rather than funcs, because a func type or an empty struct
 // converts to an interface for free, where a closure that adapts another would be allocated.
 
 // An Action is the body of a For.
@@ -48,4 +52,26 @@ func (r *Reducer[T]) finish(v T) T {
 		return r.Finally(v)
 	}
 	return v
+}
+
+// A joinBody is never called. It lets a schedule weigh a user's join, which the kernel has inlined in several places.
+type joinBody[T any] struct{ op Op[T] }
+
+func (b joinBody[T]) Run(operands [2]T) T { return b.op.Join(operands[0], operands[1]) }
+
+// addJoin adds the cost of a join to the profile of a point.
+func (r *Reducer[T]) addJoin(s *launch.Batch, p *launch.Profile) error {
+	switch {
+	case r.Exact != nil:
+		p.Cost += exact.AddCost
+	case r.Native:
+		p.Cost++
+	default:
+		join, err := launch.Inspect(s, nil, 1, &joinBody[T]{r.Op})
+		if err != nil {
+			return err
+		}
+		p.Include(&join.Profile)
+	}
+	return nil
 }

@@ -6,37 +6,40 @@ import (
 	"github.com/grainhpc/grain/internal/run/launch"
 )
 
-// For queues a call of body for each point of l.
-func For(s *launch.Batch, l *Loop, body Action) error {
+// For queues an action at each point of l.
+func For(s *launch.Batch, l *Loop, action Action) error {
 	points, err := l.count()
 	if points == 0 {
 		return err
 	}
-	profile, err := launch.Inspect(s, l.Rank, &forProbe{l.bounds(), body})
+	k := forKernel{body: forBody{l.bounds(), action}}
+	body, err := launch.Inspect(s, nil, l.Rank, &k.body)
 	if err != nil {
 		return err
 	}
-	k := forKernel{body: body}
-	grid, err := k.plan(s, l, profile, points)
+	grid, err := k.plan(s, l, &body.Profile, points)
 	if err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, &k, grid)
+	return launch.Run(s, l.Label, body, &k, grid)
 }
 
-type forProbe struct {
-	bounds bounds
-	body   Action
+type forBody struct {
+	bounds
+	action Action
 }
 
-func (k forProbe) Run(t machine.Thread) { k.body.Do(k.bounds.sample(t)) }
+func (b forBody) Run(p Point) (none machine.None) {
+	b.action.Do(b.coordinates(p))
+	return none
+}
 
 type forKernel struct {
 	sweep
-	body Action
+	body forBody
 }
 
-func (k forKernel) Run(t machine.Thread) { k.each(t, func(p Point) { k.body.Do(p) }) }
+func (k forKernel) Run(t machine.Thread) { k.each(t, func(p Point) { machine.Call(0, &k.body, p) }) }
 
 // A sweep visits independent points.
 type sweep struct {

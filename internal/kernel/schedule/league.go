@@ -4,7 +4,6 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/kernel/levels"
 	"github.com/grainhpc/grain/internal/kernel/machine"
-	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // Auto leaves a team's size or its lanes to the plan.
@@ -91,43 +90,52 @@ func (l *League) checkSize(info *backend.Info) error {
 	return nil
 }
 
-// A league is a [League] as a kernel holds it.
-type league struct {
+// A shape is the part of a [League] that a body is compiled for.
+type shape struct {
 	teams     int
 	hierarchy levels.Stack
-	layout
 
 	// These are compiled in.
 	size, lanes, cluster int
-	minTeams             int
 	flat                 bool
-	light                bool // the body is cheap enough for a device to unroll its nested reductions
 	scalar               bool // the host must not run the points of a nested range in step
 	clustered            bool // a device runs the clusters in hardware
-	ownGroups            bool // a device gives each team a group, which has then no need to poll: 5% of a sparse product on an H100
+}
+
+// A league is a [League] as a kernel holds it.
+type league struct {
+	shape
+	layout
+
+	// These are compiled in.
+	minTeams  int
+	ownGroups bool // a device gives each team a group, which has then no need to poll: 5% of a sparse product on an H100
 
 	// The host's shares are runs of chunks, of that many clusters.
 	chunk, chunks, shares int
 }
 
-// newLeague returns what a probe needs.
+// newLeague returns one that has no size yet.
 func newLeague(info *backend.Info, l *League) league {
-	return league{
+	return league{shape: shape{
 		teams: l.Teams, hierarchy: l.Hierarchy, flat: l.Flat,
-		size: 1, lanes: l.lanes(), cluster: l.Cluster, clustered: info.Target.Clusters && l.Cluster > 1,
-	}
+		lanes: l.lanes(), cluster: l.Cluster, clustered: info.Target.Clusters && l.Cluster > 1,
+	}}
 }
 
 // width returns how many of a device's threads make one of a team's.
-func (g *league) width() int {
+func (g *shape) width() int {
 	if machine.WarpSize() == warpSize {
 		return machine.Const(g.lanes)
 	}
 	return 1
 }
 
+// lane returns the rank, among the lanes that make one of a team's threads, of a device's thread.
+func (g *shape) lane(thread int) int { return thread & (g.width() - 1) }
+
 // visit calls f for each thread of a share's teams that t stands for. The host runs all the threads of a team on one worker.
-func (g *league) visit(t machine.Thread, share int, f func(Team)) {
+func (g *league) visit(t machine.Thread, share int, f func(seat)) {
 	if machine.OnDevice() {
 		g.visitDevice(t, f)
 		return
@@ -147,10 +155,10 @@ func (g *league) visit(t machine.Thread, share int, f func(Team)) {
 			machine.Interleave(size, func(rank int, turn machine.Turn) {
 				member := g.member(c, rank, t.Group)
 				member.turn = turn
-				member.run(f)
+				g.run(member, f)
 			})
 		default:
-			g.member(c, 0, t.Group).run(f)
+			g.run(g.member(c, 0, t.Group), f)
 		}
 	}
 }
@@ -160,7 +168,7 @@ type gate struct{ running, waiting, openings int }
 
 // interleaveCluster runs cluster c. A team's barrier is one turn of all the threads, but teams may reach the cluster's
 // in different turns. So an extra thread opens the gate, between turns, which keeps the threads of each team in step.
-func (g *league) interleaveCluster(t machine.Thread, c int, f func(Team)) {
+func (g *league) interleaveCluster(t machine.Thread, c int, f func(seat)) {
 	size, cluster := machine.Const(g.size), machine.Const(g.cluster)
 	barrier := gate{running: cluster * size}
 	machine.Interleave(cluster*size+1, func(i int, turn machine.Turn) {
@@ -175,70 +183,56 @@ func (g *league) interleaveCluster(t machine.Thread, c int, f func(Team)) {
 		}
 		member := g.member(c*cluster+i/size, i%size, t.Group*cluster+i/size)
 		member.turn, member.gate = turn, &barrier
-		member.run(f)
+		g.run(member, f)
 		barrier.running--
 	})
 }
 
-func (g *league) visitDevice(t machine.Thread, f func(Team)) {
-	width := g.width()
-	threads := machine.Const(g.size) * width
+func (g *league) visitDevice(t machine.Thread, f func(seat)) {
+	threads := machine.Const(g.size) * g.width()
 	machine.Bounds(threads, machine.Const(g.minTeams))
 	for rank, turn := t.Group, uint32(1); rank < g.teams; rank, turn = rank+t.Groups, turn+1 {
-		member := g.member(rank, machine.Within(t.Rank, 0, threads), t.Group)
-		if width > 1 {
-			w := member.laneGroup()
-			machine.Together(w.Members, w.First, w.Rank == 0, func() { f(member) })
-		} else {
-			f(member)
-		}
+		f(g.member(rank, machine.Within(t.Rank, 0, threads), t.Group))
 		if rank+t.Groups >= g.teams {
 			break
 		}
 		if !machine.Const(g.ownGroups) {
 			pollOnDevice(t, turn)
 		}
-		if machine.Const(g.hasScratch) { // the next team takes it over
+		if machine.Const(g.scratches) > 0 { // the next team takes it over
 			machine.Barrier()
 		}
 	}
 }
 
-// member returns the handle of a group's thread in the team that has the given place in the pool.
-func (g *league) member(leagueRank, thread, place int) Team {
-	t := Team{league: g, size: machine.Const(g.size), leagueRank: machine.Within(leagueRank, 0, g.teams), thread: thread}
-	if machine.Compiled() {
-		t.memory = offset(g.pool, place*g.poolBytes)
-	} else {
-		t.store = &g.stores[place]
+// member returns the seat of a group's thread in the team that has the given place in the pool.
+func (g *league) member(leagueRank, thread, place int) seat {
+	s := seat{leagueRank: leagueRank, thread: thread}
+	if !machine.Compiled() {
+		s.store = &g.stores[place]
+		return s
 	}
-	return t
-}
-
-// sample returns a handle that stands for any thread of a team of any size, for a kernel that is only inspected.
-// So the probe meets every Scratch and collective that the kernel will.
-func (g *league) sample(t machine.Thread) Team {
-	return Team{
-		league: g, size: g.size, probing: true, memory: g.pool,
-		leagueRank: machine.Coordinate(0, t.Group, 0, g.teams), thread: machine.Within(machine.Rolled(t.Rank), 0, g.size*g.width()),
-	}
-}
-
-// inspect returns what the body of a probe needs.
-func inspect[K machine.Kernel](s *launch.Batch, label string, probe *K) (n needs, err error) {
-	var room [2 * machine.MaxReservations]machine.Reservation
-	list, err := launch.Reservations(s, probe, room[:0])
-	if err != nil {
-		return n, err
-	}
-	for _, r := range list {
-		if err := n.add(r); err != nil {
-			return n, Errorf(label, "%w", err)
+	address := func(at int, onChip bool) machine.Address {
+		if onChip {
+			return offset(machine.Shared(), at)
 		}
+		return offset(offset(g.pool, place*g.poolBytes), at)
 	}
-	profile, err := launch.Inspect(s, 1, probe)
-	if err == nil {
-		n.profile = *profile
+	s.slots = address(g.slotsOffset, machine.Const(g.slotsOnChip))
+	machine.Unrolled(machine.Const(g.scratches), func(i int) { s.scratch[i] = address(g.offsets[i], machine.Const(g.onChip)>>uint(i)&1 != 0) })
+	return s
+}
+
+// run calls the body for a thread of the host.
+func (g *league) run(s seat, body func(seat)) {
+	g.resume(s.leagueRank)
+	body(s)
+	machine.Tell(machine.Leave, 0, 0)
+}
+
+// resume tells a checker which team of its cluster is running.
+func (g *shape) resume(leagueRank int) {
+	if machine.Strict() {
+		machine.Tell(machine.Resume, leagueRank%machine.Const(g.cluster), 0)
 	}
-	return n, err
 }

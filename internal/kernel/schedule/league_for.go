@@ -9,19 +9,15 @@ import (
 // A TeamAction is the body of a For over a league.
 type TeamAction interface{ Do(t Team) }
 
-// ForTeams queues a call of body for each thread of each team of l.
-func ForTeams(s *launch.Batch, l *League, body TeamAction) error {
+// ForTeams queues an action for each thread of each team of l.
+func ForTeams(s *launch.Batch, l *League, action TeamAction) error {
 	info := s.Info()
 	if err := l.checkSize(info); err != nil {
 		return err
 	}
-	k := teamForKernel{league: newLeague(info, l), body: body}
+	k := teamForKernel{league: newLeague(info, l), body: teamForBody{action: action}}
 	p := teamPlan{League: l, info: info, kernel: &k.league}
-	var err error
-	if p.needs, err = inspect(s, l.Label, &teamForProbe{k.league, body}); err != nil {
-		return err
-	}
-	if err := p.shape(noFront); err != nil || l.Teams == 0 {
+	if err := p.shape(func() (*launch.Body, error) { return k.inspect(s) }, noFront); err != nil || l.Teams == 0 {
 		return err
 	}
 	grid, err := k.cut(s, &p)
@@ -34,21 +30,21 @@ func ForTeams(s *launch.Batch, l *League, body TeamAction) error {
 	if err := k.shares.Plan(s, k.league.shares, dealing(l.Dynamic)); err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, &k, grid)
+	return launch.Run(s, l.Label, p.body, &k, grid)
 }
 
 // ForLimits returns the limits of [ForTeams].
-func ForLimits(s *launch.Batch, l *League, body TeamAction) (limits Limits, err error) {
+func ForLimits(s *launch.Batch, l *League, action TeamAction) (limits Limits, err error) {
 	info := s.Info()
 	if err := l.check(info); err != nil {
 		return limits, err
 	}
-	k := teamForKernel{league: newLeague(info, l), body: body}
+	k := teamForKernel{league: newLeague(info, l), body: teamForBody{action: action}}
 	p := teamPlan{League: l, info: info, kernel: &k.league}
-	if p.needs, err = inspect(s, l.Label, &teamForProbe{k.league, body}); err != nil {
+	if err := p.survey(func() (*launch.Body, error) { return k.inspect(s) }, noFront); err != nil {
 		return limits, err
 	}
-	if p.recommend(noFront); !info.Target.HasWorkers() {
+	if !info.Target.HasWorkers() {
 		if err := k.tune(s, &p); err != nil {
 			return limits, err
 		}
@@ -56,21 +52,34 @@ func ForLimits(s *launch.Batch, l *League, body TeamAction) (limits Limits, err 
 	return p.limits(noFront), nil
 }
 
-type teamForProbe struct {
-	league league
-	body   TeamAction
+type teamForBody struct {
+	shape  shape
+	action TeamAction
 }
 
-func (k teamForProbe) Run(t machine.Thread) { k.body.Do(k.league.sample(t)) }
+func (b teamForBody) Run(s seat) (none machine.None) {
+	b.shape.enter(s, func(t Team) { b.action.Do(t) })
+	return none
+}
 
 type teamForKernel struct {
 	league league
 	shares Shares
-	body   TeamAction
+	body   teamForBody
 }
 
 func (k teamForKernel) Run(t machine.Thread) {
-	k.shares.Each(t, func(share int) { k.league.visit(t, share, func(member Team) { k.body.Do(member) }) })
+	k.shares.Each(t, func(share int) { k.league.visit(t, share, func(s seat) { machine.Call(0, &k.body, s) }) })
+}
+
+func (k *teamForKernel) inspect(s *launch.Batch) (*launch.Body, error) {
+	k.body.shape = k.league.shape
+	return launch.Inspect(s, nil, 1, &k.body)
+}
+
+// settle makes the body follow the size that the kernel has been given.
+func (k *teamForKernel) settle(s *launch.Batch, p *teamPlan) error {
+	return p.settle(func() (*launch.Body, error) { return k.inspect(s) }, k.league.size, noFront)
 }
 
 func (k *teamForKernel) cut(s *launch.Batch, p *teamPlan) (grid backend.Grid, err error) {
@@ -79,6 +88,9 @@ func (k *teamForKernel) cut(s *launch.Batch, p *teamPlan) (grid backend.Grid, er
 	}
 	if p.Size == Auto {
 		if err := k.tune(s, p); err != nil {
+			return grid, err
+		}
+		if err := k.settle(s, p); err != nil {
 			return grid, err
 		}
 	}
@@ -119,10 +131,13 @@ func (k *teamForKernel) tune(s *launch.Batch, p *teamPlan) error {
 
 // compile returns the code for the current size, on a device.
 func (k *teamForKernel) compile(s *launch.Batch, p *teamPlan) (backend.Kernel, error) {
+	if err := k.settle(s, p); err != nil {
+		return nil, err
+	}
 	grid := backend.Grid{Groups: 1, Threads: p.threads()}
 	k.league.ownGroups = k.league.poolBytes == 0
 	if err := p.takePool(s, grid, 0); err != nil {
 		return nil, err
 	}
-	return launch.Compile(s, p.Label, k, grid)
+	return launch.Compile(s, p.Label, p.body, k, grid)
 }

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
 )
 
@@ -16,12 +17,17 @@ type front func(threads int) int
 
 func noFront(int) int { return 0 }
 
+// An inspector inspects a pattern's body for the shape that its kernel has.
+type inspector func() (*launch.Body, error)
+
 // A teamPlan shapes the teams of one launch.
 type teamPlan struct {
 	*League
-	info   *backend.Info
-	kernel *league
-	needs  needs
+	info        *backend.Info
+	kernel      *league
+	needs       needs
+	body        *launch.Body
+	specialized int // the size that the body is for
 }
 
 func (p *teamPlan) width() int {
@@ -54,7 +60,7 @@ func (p *teamPlan) mostSize() int {
 func (p *teamPlan) resize(size int, taken front) {
 	g, n := p.kernel, &p.needs
 	g.size = size
-	one, each := n.exchanged[oneValue], n.exchanged[groupSlots]
+	one, each := n.exchanged[machine.OneValue], n.exchanged[machine.GroupValues]
 	if p.info.Target.HasWorkers() {
 		g.arrange(n, size, max(one, each), 0, 0)
 		return
@@ -62,7 +68,6 @@ func (p *teamPlan) resize(size int, taken front) {
 	threads := p.threads()
 	g.arrange(n, size, max(one, slotCount(p.info, threads, each)*each), taken(threads), p.info.MaxShared)
 	g.minTeams = min(p.MinTeams, p.mostResident())
-	g.light = n.profile.Cost <= lightCost || p.width() > 1 && n.profile.Cost <= lightNestCost
 }
 
 // mostResident returns how many teams a multiprocessor could hold, were it not for their registers.
@@ -71,14 +76,36 @@ func (p *teamPlan) mostResident() int {
 	return max(1, min(most, p.info.MaxShared/max(p.kernel.shared, 1)))
 }
 
+// usualSize returns the size that Auto stands for, unless the body's scratch or registers say otherwise.
+func (p *teamPlan) usualSize() int {
+	if p.info.Target.HasWorkers() {
+		return clamp(p.info.AutoSize, 1, p.mostSize())
+	}
+	return clamp(groupThreads/p.width(), 1, p.mostSize())
+}
+
+// inspect has the body specialised for teams of a size, and learns what it needs.
+func (p *teamPlan) inspect(body inspector, size int) (err error) {
+	p.kernel.size, p.specialized = size, size
+	if p.body, err = body(); err != nil {
+		return err
+	}
+	p.needs = needs{exchanged: p.body.Exchanged()}
+	var room [machine.MaxReservations]machine.Reservation
+	for _, r := range p.body.Reservations(room[:0]) {
+		if err := p.needs.add(r); err != nil {
+			return Errorf(p.Label, "%w", err)
+		}
+	}
+	return nil
+}
+
 // recommend sets the size that Auto stands for, as far as it is known without compiling: one that keeps the scratch on chip.
 func (p *teamPlan) recommend(taken front) {
-	if p.info.Target.HasWorkers() {
-		p.resize(clamp(p.info.AutoSize, 1, p.mostSize()), taken)
+	usual := p.usualSize()
+	if p.resize(usual, taken); p.info.Target.HasWorkers() {
 		return
 	}
-	usual := clamp(groupThreads/p.width(), 1, p.mostSize())
-	p.resize(usual, taken)
 	for p.kernel.spilled && p.threads() > warpSize {
 		p.resize(p.kernel.size/2, taken)
 	}
@@ -87,19 +114,43 @@ func (p *teamPlan) recommend(taken front) {
 	}
 }
 
-// shape sets the size that the league asks for.
-func (p *teamPlan) shape(taken front) error {
-	if p.Size == Auto {
-		p.recommend(taken)
-		return nil
+// shape sets the size that the league asks for, and has the body specialised for it. For Auto that is first the usual size,
+// so only a body whose scratch lowers it is specialised twice.
+func (p *teamPlan) shape(body inspector, taken front) error {
+	if p.Size != Auto {
+		return p.settle(body, p.Size, taken)
 	}
-	for level, each := range p.needs.perThread {
-		if bytes := p.needs.perTeam[level] + p.Size*each; bytes > maxScratch {
-			return Errorf(p.Label, "a team of %d threads: %w", p.Size, tooMuchScratch(level, bytes))
+	if err := p.inspect(body, p.usualSize()); err != nil {
+		return err
+	}
+	p.recommend(taken)
+	return p.settle(body, p.kernel.size, taken)
+}
+
+// settle is resize for a kernel that is to be compiled.
+func (p *teamPlan) settle(body inspector, size int, taken front) error {
+	if size != p.specialized {
+		if err := p.inspect(body, size); err != nil {
+			return err
 		}
 	}
-	p.resize(p.Size, taken)
+	for level, each := range p.needs.perThread {
+		if bytes := p.needs.perTeam[level] + size*each; bytes > maxScratch {
+			return Errorf(p.Label, "a team of %d threads: %w", size, tooMuchScratch(level, bytes))
+		}
+	}
+	p.resize(size, taken)
 	return nil
+}
+
+// survey sets the recommended size, for the sake of the limits. The body is inspected for more than one thread,
+// since only then does it meet all its collectives.
+func (p *teamPlan) survey(body inspector, taken front) error {
+	err := p.inspect(body, max(p.usualSize(), 2))
+	if err == nil {
+		p.recommend(taken)
+	}
+	return err
 }
 
 // limits returns the limits, once the recommended size is set.
@@ -120,14 +171,14 @@ func (p *teamPlan) limits(taken front) Limits {
 }
 
 // work estimates the instructions of the launch.
-func (p *teamPlan) work() int { return work(min(p.Teams, 1<<40)*p.kernel.size, &p.needs.profile) }
+func (p *teamPlan) work() int { return work(min(p.Teams, 1<<40)*p.kernel.size, &p.body.Profile) }
 
 // cutForHost deals the clusters into at most the given shares. With 0 it picks them to suit the workers.
 func (p *teamPlan) cutForHost(shares int) backend.Grid {
 	g, clusters := p.kernel, p.Teams/p.Cluster
 	g.chunk = clamp(p.Chunk, 1, clusters)
 	g.chunks = ceilDiv(clusters, g.chunk)
-	groups := workers(p.info, &Loop{Chunk: p.Chunk, Dynamic: p.Dynamic}, min(p.Teams, 1<<40)*g.size, &p.needs.profile)
+	groups := workers(p.info, &Loop{Chunk: p.Chunk, Dynamic: p.Dynamic}, min(p.Teams, 1<<40)*g.size, &p.body.Profile)
 	groups = min(groups, g.chunks, max(1, p.mostPooled()/p.Cluster))
 	switch {
 	case shares > 0:
@@ -144,10 +195,10 @@ func (p *teamPlan) cutForHost(shares int) backend.Grid {
 
 // fixedShares returns the number of partial results of a reduction on the host, whatever the number of workers.
 func (p *teamPlan) fixedShares() int {
-	if p.needs.profile.Loops && !p.info.Target.Strict { // of unknown length
+	if p.body.Profile.Loops && !p.info.Target.Strict { // of unknown length
 		return teamShares
 	}
-	return fixedShares(p.info, min(p.Teams, 1<<40)*p.kernel.size, &p.needs.profile)
+	return fixedShares(p.info, min(p.Teams, 1<<40)*p.kernel.size, &p.body.Profile)
 }
 
 // mostPooled returns how many teams the pool may hold.

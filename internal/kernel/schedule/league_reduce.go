@@ -14,21 +14,18 @@ type TeamValue[T any] interface{ At(t Team) T }
 // A TeamContribution is the body of a ReduceArray over a league.
 type TeamContribution[T any] interface{ Into(t Team, acc []T) }
 
-// ReduceTeams queues the join of body's values on the threads of l.
+// ReduceTeams queues the join of the values on the threads of l.
 //
 // The team's size is part of the order of the joins. So Auto follows the scratch and the bounds, but not the registers.
-func ReduceTeams[T any](s *launch.Batch, l *League, out *Outcome[T], body TeamValue[T]) error {
+func ReduceTeams[T any](s *launch.Batch, l *League, out *Outcome[T], value TeamValue[T]) error {
 	info := s.Info()
 	if err := l.checkSize(info); err != nil {
 		return err
 	}
-	g := newLeague(info, l)
+	g, body := newLeague(info, l), teamReduceBody[T]{value: value}
 	p := teamPlan{League: l, info: info, kernel: &g}
-	var err error
-	if p.needs, err = inspect(s, l.Label, &teamReduceProbe[T]{g, body}); err != nil {
-		return err
-	}
-	if err := p.shape(func(threads int) int { return reducerShared(info, &out.Reducer, threads) }); err != nil {
+	inspect := func() (*launch.Body, error) { return body.inspect(s, &g) }
+	if err := p.shape(inspect, func(threads int) int { return reducerShared(info, &out.Reducer, threads) }); err != nil {
 		return err
 	}
 	if l.Teams == 0 {
@@ -41,30 +38,30 @@ func ReduceTeams[T any](s *launch.Batch, l *League, out *Outcome[T], body TeamVa
 			return err
 		}
 		k.league = g
-		return launch.Run(s, l.Label, &k, grid)
+		return launch.Run(s, l.Label, p.body, &k, grid)
 	}
 	k := teamReduceKernel[T]{out: *out, body: body}
-	grid, err := planCombiner(s, &p, &k.combiner, out.Op, out.longestChain(info, &p.needs.profile))
+	grid, err := planCombiner(s, &p, &k.combiner, out.Op, out.longestChain(info, &p.body.Profile))
 	if err != nil {
 		return err
 	}
 	k.league = g
-	return launch.Run(s, l.Label, &k, grid)
+	return launch.Run(s, l.Label, p.body, &k, grid)
 }
 
 // ReduceLimits returns the limits of [ReduceTeams].
-func ReduceLimits[T any](s *launch.Batch, l *League, r *Reducer[T], body TeamValue[T]) (limits Limits, err error) {
+func ReduceLimits[T any](s *launch.Batch, l *League, r *Reducer[T], value TeamValue[T]) (limits Limits, err error) {
 	info := s.Info()
 	if err := l.check(info); err != nil {
 		return limits, err
 	}
-	g := newLeague(info, l)
+	g, body := newLeague(info, l), teamReduceBody[T]{value: value}
 	p := teamPlan{League: l, info: info, kernel: &g}
-	if p.needs, err = inspect(s, l.Label, &teamReduceProbe[T]{g, body}); err != nil {
+	inspect := func() (*launch.Body, error) { return body.inspect(s, &g) }
+	taken := func(threads int) int { return reducerShared(info, r, threads) }
+	if err := p.survey(inspect, taken); err != nil {
 		return limits, err
 	}
-	taken := func(threads int) int { return reducerShared(info, r, threads) }
-	p.recommend(taken)
 	return p.limits(taken), nil
 }
 
@@ -93,26 +90,34 @@ func planCombiner[A any](s *launch.Batch, p *teamPlan, c *Combiner[A], op Op[A],
 	return grid, err
 }
 
-type teamReduceProbe[T any] struct {
-	league league
-	body   TeamValue[T]
+type teamReduceBody[T any] struct {
+	shape shape
+	value TeamValue[T]
 }
 
-func (k teamReduceProbe[T]) Run(t machine.Thread) { machine.Keep(k.body.At(k.league.sample(t))) }
+func (b teamReduceBody[T]) Run(s seat) (v T) {
+	b.shape.enter(s, func(t Team) { v = b.value.At(t) })
+	return v
+}
+
+func (b *teamReduceBody[T]) inspect(s *launch.Batch, g *league) (*launch.Body, error) {
+	b.shape = g.shape
+	return launch.Inspect(s, nil, 1, b)
+}
 
 type teamReduceKernel[T any] struct {
 	league   league
 	combiner Combiner[T]
 	out      Outcome[T]
-	body     TeamValue[T]
+	body     teamReduceBody[T]
 }
 
 func (k teamReduceKernel[T]) Run(t machine.Thread) {
 	k.combiner.Run(t, func(piece int) T {
 		acc := k.out.Identity
-		k.league.visit(t, piece, func(member Team) {
+		k.league.visit(t, piece, func(s seat) {
 			// The body comes first: at its barriers the host's other threads change acc.
-			if v := k.body.At(member); member.lane() == 0 {
+			if v := machine.Call(0, &k.body, s); k.league.lane(s.thread) == 0 {
 				acc = k.out.join(acc, v, commutative)
 			}
 		})
@@ -124,13 +129,13 @@ type teamExactKernel[T any] struct {
 	league   league
 	combiner Combiner[exact.Sum]
 	out      Outcome[T]
-	body     TeamValue[T]
+	body     teamReduceBody[T]
 }
 
 func (k teamExactKernel[T]) Run(t machine.Thread) {
 	k.combiner.Run(t, func(share int) (sum exact.Sum) {
-		k.league.visit(t, share, func(member Team) {
-			if v := k.body.At(member); member.lane() == 0 {
+		k.league.visit(t, share, func(s seat) {
+			if v := machine.Call(0, &k.body, s); k.league.lane(s.thread) == 0 {
 				sum.Add(k.out.Exact.Widen(v))
 			}
 		})
@@ -151,14 +156,15 @@ func reduceArrayTeams[T, A any](s *launch.Batch, l *League, r *Reducer[T], held 
 	if err := l.checkSize(info); err != nil {
 		return err
 	}
-	k := teamArrayKernel[T, A]{league: newLeague(info, l), bins: NewBins(info, r, held, result.Shape[0]), body: body}
+	k := teamArrayKernel[T, A]{league: newLeague(info, l), bins: NewBins(info, r, held, result.Shape[0])}
+	k.body = teamArrayBody[T, A]{binning: k.bins.binning, contribution: body}
 	k.league.scalar = true // two lanes might contribute to the same element
 	p := teamPlan{League: l, info: info, kernel: &k.league}
-	var err error
-	if p.needs, err = inspect(s, l.Label, &teamArrayProbe[T]{league: k.league, acc: probeAcc[T]{reducer: *r, length: k.bins.length}, body: body}); err != nil {
-		return err
+	inspect := func() (*launch.Body, error) {
+		k.body.shape = k.league.shape
+		return launch.Inspect(s, nil, 1, &k.body)
 	}
-	if err := p.shape(func(threads int) int { return k.bins.Shared(threads) }); err != nil {
+	if err := p.shape(inspect, func(threads int) int { return k.bins.Shared(threads) }); err != nil {
 		return err
 	}
 	if l.Teams > 0 {
@@ -169,26 +175,28 @@ func reduceArrayTeams[T, A any](s *launch.Batch, l *League, r *Reducer[T], held 
 	return k.bins.Finish(s, l.Label, result)
 }
 
-type teamArrayProbe[T any] struct {
-	league league
-	acc    probeAcc[T]
-	body   TeamContribution[T]
+type teamArrayBody[T, A any] struct {
+	shape        shape
+	binning      binning[T, A]
+	contribution TeamContribution[T]
 }
 
-func (k teamArrayProbe[T]) Run(t machine.Thread) {
-	k.acc.run(func(acc []T) { k.body.Into(k.league.sample(t), acc) })
+func (b teamArrayBody[T, A]) Run(s binned[seat]) (none machine.None) {
+	b.binning.requireJoins(func(acc []T) { b.contribution.Into(b.shape.examine(s.at), acc) })
+	b.binning.contribute(s.into, func(acc []T) { b.shape.enter(s.at, func(t Team) { b.contribution.Into(t, acc) }) })
+	return none
 }
 
 type teamArrayKernel[T, A any] struct {
 	league league
 	bins   Bins[T, A]
-	body   TeamContribution[T]
+	body   teamArrayBody[T, A]
 }
 
 func (k *teamArrayKernel[T, A]) launch(s *launch.Batch, p *teamPlan) error {
 	var grid backend.Grid
 	var shares int
-	if copies, profile := k.bins.MostCopies(p.work()), &p.needs.profile; p.info.Target.HasWorkers() {
+	if copies, profile := k.bins.MostCopies(p.work()), &p.body.Profile; p.info.Target.HasWorkers() {
 		shares = min(copies, p.fixedShares())
 		grid, shares = p.cutPieces(shares, k.bins.longestPiece(p.info, profile, shares))
 	} else {
@@ -203,9 +211,11 @@ func (k *teamArrayKernel[T, A]) launch(s *launch.Batch, p *teamPlan) error {
 	if err := k.bins.Start(s, p.Label, p.Dynamic); err != nil {
 		return err
 	}
-	return launch.Run(s, p.Label, k, grid)
+	return launch.Run(s, p.Label, p.body, k, grid)
 }
 
 func (k teamArrayKernel[T, A]) Run(t machine.Thread) {
-	k.bins.Run(t, func(piece int, acc []T) { k.league.visit(t, piece, func(member Team) { k.body.Into(member, acc) }) })
+	k.bins.Run(t, func(piece int, into cells) {
+		k.league.visit(t, piece, func(s seat) { machine.Call(0, &k.body, binned[seat]{s, into}) })
+	})
 }

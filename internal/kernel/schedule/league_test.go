@@ -17,25 +17,25 @@ func planOnHopper(t *testing.T, l League, scratch ...machine.Reservation) *teamP
 	}
 	g := newLeague(info, &l)
 	p := &teamPlan{League: &l, info: info, kernel: &g}
+	p.needs.exchanged[machine.GroupValues] = 8 // a slot for each warp
 	for _, r := range scratch {
 		if err := p.needs.add(r); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := p.shape(noFront); err != nil {
-		t.Fatal(err)
+	if l.Size == Auto {
+		p.recommend(noFront)
+	} else {
+		p.resize(l.Size, noFront)
 	}
 	return p
 }
 
 func TestScratchIsOnChipWhileItFits(t *testing.T) {
-	small := machine.Reservation{ID: 1, Count: 3, Size: 1}
 	g := planOnHopper(t, League{Teams: 1, Size: 64, Cluster: 1},
-		small,
-		machine.Reservation{ID: exchangeID, Size: 8, PerThread: true}, // a slot for each of two warps
+		machine.Reservation{ID: 1, Count: 3, Size: 1},
 		machine.Reservation{ID: 2, Count: 227 << 10, Size: 1},
 		machine.Reservation{ID: 3, Level: 1, Count: 1, Size: 8},
-		small,
 		machine.Reservation{ID: 4, Count: 2, Size: 8, PerThread: true},
 	).kernel
 	if want := [machine.MaxReservations]int{16, 0, 227 << 10, 32}; g.offsets != want || g.onChip != 0b1001 || !g.slotsOnChip || g.slotsOffset != 0 {

@@ -1,8 +1,8 @@
 // Package schedule holds the launch loops: the kernels that spread a range over a machine, and combine what its points give.
 //
-// Each pattern has two halves. The plan runs on the host at every launch: it asks the compiler what one point
-// looks like, cuts the range to suit, and fills in a kernel struct. The kernel is generic Go over package machine,
-// into which the user's body and join are inlined. Neither half allocates.
+// Each pattern has two halves. The plan runs on the host at every launch: it has the user's code for one point specialised
+// as a [machine.Body], cuts the range to suit the profile of that, and fills in a kernel struct. The kernel is generic Go over
+// package machine, and calls the body. Neither half allocates.
 //
 // A policy decides only which points a thread visits. What is done with them does not depend on it:
 //
@@ -96,8 +96,8 @@ type bounds struct {
 
 func (l *Loop) bounds() bounds { return bounds{l.Rank, l.Lo, l.Hi} }
 
-// sample returns a point that stands for any of the range, for a kernel that is only inspected.
-func (b *bounds) sample(t machine.Thread) (p Point) {
-	machine.Unrolled(machine.Const(b.rank), func(d int) { p[d] = machine.Coordinate(d, t.Group, b.lo[d], b.hi[d]) })
+// coordinates returns the point that a body has been given, which is in the range.
+func (b *bounds) coordinates(given Point) (p Point) {
+	machine.Unrolled(machine.Const(b.rank), func(d int) { p[d] = machine.Coordinate(d, given[d], b.lo[d], b.hi[d]) })
 	return p
 }

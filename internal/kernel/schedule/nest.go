@@ -106,7 +106,7 @@ func (n *nest) origin(tile int) (at Point) {
 
 // line returns the point at some offsets, but for loop open, which is left for [nest.move].
 func (n *nest) line(at Point, open int) (p Point) {
-	machine.Unrolled(machine.Const(n.rank), func(d int) { p[d] = machine.Coordinate(d, n.lo[d], n.lo[d], n.hi[d]) })
+	machine.Unrolled(machine.Const(n.rank), func(d int) { p[d] = n.lo[d] })
 	machine.Unrolled(machine.Const(n.depth), func(j int) {
 		if j != open {
 			n.move(&p, j, at[j])
@@ -119,9 +119,9 @@ func (n *nest) line(at Point, open int) (p Point) {
 func (n *nest) move(p *Point, j, x int) {
 	d := machine.Const(n.dim[j])
 	if machine.Const(n.folded[j]) {
-		p[d] = machine.Proved(machine.Coordinate(d, n.lo[d], n.lo[d], n.hi[d]) + machine.Within(x, 0, n.extent[j]))
+		p[d] = machine.Proved(n.lo[d] + machine.Within(x, 0, n.extent[j]))
 	} else {
-		p[d] = machine.Coordinate(d, n.lo[d]+x, n.lo[d], n.hi[d])
+		p[d] = n.lo[d] + x
 	}
 }
 

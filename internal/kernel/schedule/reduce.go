@@ -18,15 +18,15 @@ func (o *Outcome[T]) Deliver(total T) { *o.Result.Ptr([0]int{}) = o.finish(total
 
 // DeliverEmpty queues the result of a policy that has no points.
 func (o *Outcome[T]) DeliverEmpty(s *launch.Batch, label string) error {
-	return launch.Run(s, label, &emptyKernel[T]{*o}, backend.Grid{Groups: 1, Threads: 1})
+	return launch.Run(s, label, nil, &emptyKernel[T]{*o}, backend.Grid{Groups: 1, Threads: 1})
 }
 
 type emptyKernel[T any] struct{ out Outcome[T] }
 
 func (k emptyKernel[T]) Run(machine.Thread) { k.out.Deliver(k.out.Identity) }
 
-// Reduce queues the join of body's values at the points of l.
-func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], body Value[T]) error {
+// Reduce queues the join of the values at the points of l.
+func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], value Value[T]) error {
 	points, err := l.count()
 	if err != nil {
 		return err
@@ -34,40 +34,40 @@ func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], body Value[T]) err
 	if points == 0 {
 		return out.DeliverEmpty(s, l.Label)
 	}
-	profile, err := launch.Inspect(s, l.Rank, &reduceProbe[T]{l.bounds(), out.Identity, out.Op, body})
+	k := reduceKernel[T]{out: *out, body: reduceBody[T]{l.bounds(), value}}
+	body, err := launch.Inspect(s, nil, l.Rank, &k.body)
+	if err == nil {
+		err = out.addJoin(s, &body.Profile)
+	}
 	if err != nil {
 		return err
 	}
 	if out.Exact != nil {
-		return reduceExactly(s, l, profile, points, out, body)
+		k := exactKernel[T]{out: *out, body: k.body}
+		grid, err := k.plan(s, l, &body.Profile, points, ExactOp{}, unlimited)
+		if err != nil {
+			return err
+		}
+		return launch.Run(s, l.Label, body, &k, grid)
 	}
-	k := reduceKernel[T]{out: *out, body: body}
-	grid, err := k.plan(s, l, profile, points, out.Op, out.longestChain(s.Info(), profile))
+	grid, err := k.plan(s, l, &body.Profile, points, out.Op, out.longestChain(s.Info(), &body.Profile))
 	if err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, &k, grid)
+	return launch.Run(s, l.Label, body, &k, grid)
 }
 
-type reduceProbe[T any] struct {
-	bounds   bounds
-	identity T
-	op       Op[T]
-	body     Value[T]
+type reduceBody[T any] struct {
+	bounds
+	value Value[T]
 }
 
-func (k reduceProbe[T]) Run(t machine.Thread) {
-	v := k.body.At(k.bounds.sample(t))
-	if k.op != nil {
-		v = k.op.Join(k.identity, v)
-	}
-	machine.Keep(v)
-}
+func (b reduceBody[T]) Run(p Point) T { return b.value.At(b.coordinates(p)) }
 
 type reduceKernel[T any] struct {
 	reduction[T]
 	out  Outcome[T]
-	body Value[T]
+	body reduceBody[T]
 }
 
 func (k reduceKernel[T]) Run(t machine.Thread) {
@@ -75,7 +75,7 @@ func (k reduceKernel[T]) Run(t machine.Thread) {
 	k.combiner.Run(t, func(piece int) (partial T) {
 		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
 			acc := k.out.Identity
-			k.nest.visit(t, piece, lane, lanes, func(p Point) { acc = k.out.join(acc, k.body.At(p), commutative) })
+			k.nest.visit(t, piece, lane, lanes, func(p Point) { acc = k.out.join(acc, machine.Call(0, &k.body, p), commutative) })
 			partial = laneReduce(k.out.Op, acc, lanes)
 		})
 		return partial

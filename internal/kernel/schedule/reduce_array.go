@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"unsafe"
-
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/strided"
@@ -22,7 +20,8 @@ func reduceArray[T, A any](s *launch.Batch, l *Loop, r *Reducer[T], held *Reduce
 	if err != nil {
 		return err
 	}
-	k := arrayKernel[T, A]{bins: NewBins(s.Info(), r, held, result.Shape[0]), body: body}
+	k := arrayKernel[T, A]{bins: NewBins(s.Info(), r, held, result.Shape[0])}
+	k.body = arrayBody[T, A]{l.bounds(), k.bins.binning, body}
 	if points > 0 {
 		if err := k.launch(s, l, points); err != nil {
 			return err
@@ -31,27 +30,23 @@ func reduceArray[T, A any](s *launch.Batch, l *Loop, r *Reducer[T], held *Reduce
 	return k.bins.Finish(s, l.Label, result)
 }
 
-// A probeAcc is the acc of a kernel that is only inspected.
-type probeAcc[T any] struct {
-	reducer Reducer[T]
-	memory  machine.Address
-	length  int
+type arrayBody[T, A any] struct {
+	bounds
+	binning      binning[T, A]
+	contribution Contribution[T]
 }
 
-// run calls body, and refuses the launch if that does more with acc than join into it.
-func (a *probeAcc[T]) run(body func(acc []T)) {
-	body(unsafe.Slice(machine.At[T](a.memory, 0), a.length))
-	machine.RequireJoins(a.reducer.Identity, func(acc []T) { acc[0] = a.reducer.Op.Join(acc[0], acc[1]) }, body)
+// A binned is the argument of a body that contributes to bins.
+type binned[P any] struct {
+	at   P
+	into cells
 }
 
-type arrayProbe[T any] struct {
-	bounds bounds
-	acc    probeAcc[T]
-	body   Contribution[T]
-}
-
-func (k arrayProbe[T]) Run(t machine.Thread) {
-	k.acc.run(func(acc []T) { k.body.Into(k.bounds.sample(t), acc) })
+func (b arrayBody[T, A]) Run(p binned[Point]) (none machine.None) {
+	code := func(acc []T) { b.contribution.Into(b.coordinates(p.at), acc) }
+	b.binning.requireJoins(code)
+	b.binning.contribute(p.into, code)
+	return none
 }
 
 // An arrayKernel has no lanes, since two of them might contribute to the same element.
@@ -59,24 +54,20 @@ type arrayKernel[T, A any] struct {
 	nest    nest
 	bins    Bins[T, A]
 	threads int // the most in a group
-	body    Contribution[T]
+	body    arrayBody[T, A]
 }
 
 func (k *arrayKernel[T, A]) launch(s *launch.Batch, l *Loop, points int) error {
-	somewhere, err := s.Workspace(1) // the probe never runs
+	body, err := launch.Inspect(s, nil, l.Rank, &k.body)
 	if err != nil {
 		return err
 	}
-	profile, err := launch.Inspect(s, l.Rank, &arrayProbe[T]{l.bounds(), probeAcc[T]{k.bins.reducer, somewhere, k.bins.length}, k.body})
-	if err != nil {
-		return err
-	}
-	grid, shares := k.cut(s.Info(), l, profile, points)
+	grid, shares := k.cut(s.Info(), l, &body.Profile, points)
 	k.bins.Cut(shares, k.nest.shares, grid.Threads)
 	if err := k.bins.Start(s, l.Label, l.Dynamic); err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, k, grid)
+	return launch.Run(s, l.Label, body, k, grid)
 }
 
 func (k *arrayKernel[T, A]) cut(info *backend.Info, l *Loop, p *launch.Profile, points int) (grid backend.Grid, shares int) {
@@ -118,7 +109,7 @@ func (k *arrayKernel[T, A]) cut(info *backend.Info, l *Loop, p *launch.Profile, 
 
 func (k arrayKernel[T, A]) Run(t machine.Thread) {
 	machine.Bounds(machine.Const(k.threads), 0)
-	k.bins.Run(t, func(piece int, acc []T) {
-		k.nest.visit(t, piece, 0, 1, func(p Point) { k.body.Into(p, acc) })
+	k.bins.Run(t, func(piece int, into cells) {
+		k.nest.visit(t, piece, 0, 1, func(p Point) { machine.Call(0, &k.body, binned[Point]{p, into}) })
 	})
 }

@@ -3,7 +3,6 @@ package schedule
 import (
 	"github.com/grainhpc/grain/internal/kernel/exact"
 	"github.com/grainhpc/grain/internal/kernel/machine"
-	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // A Rounder connects a floating-point type T with an exact sum.
@@ -21,27 +20,17 @@ func (ExactOp) Join(a, b exact.Sum) exact.Sum {
 	return a
 }
 
-func reduceExactly[T any](s *launch.Batch, l *Loop, p *launch.Profile, points int, out *Outcome[T], body Value[T]) error {
-	p.Cost += exact.AddCost
-	k := exactKernel[T]{out: *out, body: body}
-	grid, err := k.plan(s, l, p, points, ExactOp{}, unlimited)
-	if err != nil {
-		return err
-	}
-	return launch.Run(s, l.Label, &k, grid)
-}
-
 // An exactKernel adds in place, and without lanes, since each value goes to digits that its exponent picks.
 type exactKernel[T any] struct {
 	reduction[exact.Sum]
 	out  Outcome[T]
-	body Value[T]
+	body reduceBody[T]
 }
 
 func (k exactKernel[T]) Run(t machine.Thread) {
 	k.declareBounds()
 	k.combiner.Run(t, func(share int) (sum exact.Sum) {
-		k.nest.visit(t, share, 0, 1, func(p Point) { sum.Add(k.out.Exact.Widen(k.body.At(p))) })
+		k.nest.visit(t, share, 0, 1, func(p Point) { sum.Add(k.out.Exact.Widen(machine.Call(0, &k.body, p))) })
 		return sum
 	}, func(sum exact.Sum) { k.out.Deliver(k.out.Exact.Round(sum)) })
 }

@@ -15,15 +15,47 @@ func Scan[T any](s *launch.Batch, l *Loop, out *Outcome[T], value func(i int) T,
 	if points == 0 {
 		return out.DeliverEmpty(s, l.Label)
 	}
-	probe := scanProbe[T]{scan[T]{lo: l.Lo[0], hi: l.Hi[0], out: *out, value: value, emit: emit}}
-	profile, err := launch.Inspect(s, 1, &probe)
+	k := scan[T]{lo: l.Lo[0], hi: l.Hi[0], out: *out}
+	k.value, k.emit = scanValue[T]{k.lo, k.hi, value}, scanEmit[T]{k.lo, k.hi, emit}
+	first, err := launch.Inspect(s, nil, 1, &k.value)
 	if err != nil {
 		return err
 	}
-	if s.Info().Target.HasWorkers() {
-		return scanOnHost(s, l, profile, probe.scan)
+	bodies, err := launch.Inspect(s, first, 1, &k.emit)
+	if err != nil {
+		return err
 	}
-	return scanOnDevice(s, l.Label, profile, probe.scan)
+	bodies.Profile.Include(&first.Profile)
+	if err := out.addJoin(s, &bodies.Profile); err != nil {
+		return err
+	}
+	if s.Info().Target.HasWorkers() {
+		return scanOnHost(s, l, bodies, k)
+	}
+	return scanOnDevice(s, l.Label, bodies, k)
+}
+
+// A scan has two bodies.
+type (
+	scanValue[T any] struct {
+		lo, hi int
+		f      func(i int) T
+	}
+	scanEmit[T any] struct {
+		lo, hi int
+		f      func(i int, before, value T)
+	}
+	scanned[T any] struct {
+		i             int
+		before, value T
+	}
+)
+
+func (b scanValue[T]) Run(i int) T { return b.f(machine.Coordinate(0, i, b.lo, b.hi)) }
+
+func (b scanEmit[T]) Run(p scanned[T]) (none machine.None) {
+	b.f(machine.Coordinate(0, p.i, b.lo, b.hi), p.before, p.value)
+	return none
 }
 
 // A scan is what the kernels of the host and of a device have in common.
@@ -31,26 +63,21 @@ type scan[T any] struct {
 	lo, hi      int
 	tile, tiles int
 	out         Outcome[T]
-	value       func(i int) T
-	emit        func(i int, before, value T)
+	value       scanValue[T]
+	emit        scanEmit[T]
 }
 
-// index returns the user's index at an offset into the range.
-func (k *scan[T]) index(x int) int { return machine.Coordinate(0, k.lo+x, k.lo, k.hi) }
+// valueAt and emitAt call the bodies at an offset into the range.
+func (k *scan[T]) valueAt(x int) T { return machine.Call(0, &k.value, k.lo+x) }
+
+func (k *scan[T]) emitAt(x int, before, value T) {
+	machine.Call(1, &k.emit, scanned[T]{k.lo + x, before, value})
+}
 
 // piece returns the offset of a tile and its number of points.
 func (k *scan[T]) piece(tile int) (start, n int) {
 	start = tile * k.tile
 	return start, min(k.tile, k.hi-k.lo-start)
-}
-
-type scanProbe[T any] struct{ scan[T] }
-
-func (k scanProbe[T]) Run(t machine.Thread) {
-	i := machine.Coordinate(0, t.Group, k.lo, k.hi)
-	v := k.value(i)
-	k.emit(i, k.out.Op.Join(k.out.Identity, v), v)
-	machine.Keep(v)
 }
 
 // A hostScan is a chain. Workers take tiles in order, and scan each in their cache. Only the prefix passes
@@ -71,7 +98,8 @@ type hostScan[T any] struct {
 	byStrides bool
 }
 
-func scanOnHost[T any](s *launch.Batch, l *Loop, p *launch.Profile, common scan[T]) (err error) {
+func scanOnHost[T any](s *launch.Batch, l *Loop, bodies *launch.Body, common scan[T]) (err error) {
+	p := &bodies.Profile
 	chain := common.out.longestChain(s.Info(), p)
 	k := hostScan[T]{scan: common, rounds: chain != unlimited, byStrides: chain < chain64}
 	points := k.hi - k.lo
@@ -98,7 +126,7 @@ func scanOnHost[T any](s *launch.Batch, l *Loop, p *launch.Profile, common scan[
 	if k.tickets, err = counter(s, ticketCounter); err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, &k, backend.Grid{Groups: groups, Threads: 1})
+	return launch.Run(s, l.Label, bodies, &k, backend.Grid{Groups: groups, Threads: 1})
 }
 
 func (k hostScan[T]) Run(t machine.Thread) {
@@ -122,14 +150,14 @@ func (k hostScan[T]) Run(t machine.Thread) {
 			machine.Lanes(machine.Independent, func(lane, lanes int) {
 				row(lo, min(lo+stride, earlier.n), 0, lane, lanes, func(x int) {
 					machine.Tell(machine.NextEmit, x, 0)
-					k.emit(k.index(earlier.start+x), k.out.Op.Join(prefix, *machine.At[T](before, x)), *machine.At[T](values, x))
+					k.emitAt(earlier.start+x, k.out.Op.Join(prefix, *machine.At[T](before, x)), *machine.At[T](values, x))
 				})
 			})
 			hi := min(lo+stride, n)
 			machine.Lanes(machine.Intermittent, func(lane, lanes int) {
 				row(lo, hi, 0, lane, lanes, func(x int) {
 					machine.Tell(machine.NextValue, x, 0)
-					*machine.At[T](values, x) = k.value(k.index(start + x))
+					*machine.At[T](values, x) = k.valueAt(start + x)
 				})
 			})
 			if machine.Const(k.byStrides) {

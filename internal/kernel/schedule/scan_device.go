@@ -27,7 +27,8 @@ type deviceScan[T any] struct {
 	tickets machine.Address
 }
 
-func scanOnDevice[T any](s *launch.Batch, label string, p *launch.Profile, common scan[T]) (err error) {
+func scanOnDevice[T any](s *launch.Batch, label string, bodies *launch.Body, common scan[T]) (err error) {
+	p := &bodies.Profile
 	k := deviceScan[T]{scan: common}
 	grid := k.cut(s.Info(), p)
 
@@ -50,7 +51,7 @@ func scanOnDevice[T any](s *launch.Batch, label string, p *launch.Profile, commo
 			return err
 		}
 	}
-	return launch.Run(s, label, &k, grid)
+	return launch.Run(s, label, bodies, &k, grid)
 }
 
 func (k *deviceScan[T]) cut(info *backend.Info, p *launch.Profile) backend.Grid {
@@ -118,13 +119,13 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 
 	var values Values
 	if items > 1 && n == t.Size*items {
-		machine.Batched(items, func(j int) { values[j] = k.value(k.index(start + striped + j*width)) })
+		machine.Batched(items, func(j int) { values[j] = k.valueAt(start + striped + j*width) })
 		machine.Unrolled(items, func(j int) { *cell(striped + j*width) = values[j] })
 	} else {
 		for j := range machine.Rolled(items) {
 			x, v := striped+j*width, k.out.Identity
 			if x < n {
-				v = k.value(k.index(start + x))
+				v = k.valueAt(start + x)
 			}
 			*cell(x) = v
 		}
@@ -157,7 +158,7 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 	sync()
 	machine.Unrolled(items, func(j int) {
 		if x := striped + j*width; x < n {
-			k.emit(k.index(start+x), *cell(x), values[j])
+			k.emitAt(start+x, *cell(x), values[j])
 		}
 	})
 }

@@ -7,32 +7,13 @@ import (
 
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/fault"
-	"github.com/grainhpc/grain/internal/run/launch"
 )
 
 // HoldsPointers is the Size of a reservation whose element type cannot be in scratch.
 const HoldsPointers = -1
 
-// exchangeID marks the reservations that collectives make.
+// exchangeID stands for the slots of the collectives, among those of each Scratch.
 const exchangeID = -1
-
-// An exchange says how many values a collective passes through memory.
-type exchange int
-
-const (
-	oneValue   exchange = iota
-	groupSlots          // as many as [SlotCount] says
-)
-
-// exchanges holds the reservations of each, for values whose sizes go by powers of two. A launch learns what its collectives need as it learns of
-// a Scratch: from the ones that the body captures. The last is above the limit on a kernel's variables.
-var exchanges = func() (table [2][22]machine.Reservation) {
-	for i := range table[0] {
-		table[oneValue][i] = machine.Reservation{ID: exchangeID, Size: 1 << i}
-		table[groupSlots][i] = machine.Reservation{ID: exchangeID, Size: 1 << i, PerThread: true}
-	}
-	return table
-}()
 
 // scratchAlign suits every type, and a device's widest loads.
 const scratchAlign = 16
@@ -41,9 +22,8 @@ const scratchAlign = 16
 type needs struct {
 	scratch            [machine.MaxReservations]machine.Reservation
 	count              int
-	perTeam, perThread [2]int // bytes, by level
-	exchanged          [2]int // by exchange, the size of the largest value
-	profile            launch.Profile
+	perTeam, perThread [2]int                     // bytes, by level
+	exchanged          [machine.ExchangeKinds]int // the size of the largest value
 }
 
 func checkReservation(r machine.Reservation) error {
@@ -65,19 +45,6 @@ func tooMuchScratch(level, bytes int) error {
 }
 
 func (n *needs) add(r machine.Reservation) error {
-	if r.ID == exchangeID {
-		kind := oneValue
-		if r.PerThread {
-			kind = groupSlots
-		}
-		n.exchanged[kind] = max(n.exchanged[kind], r.Size)
-		return nil
-	}
-	for i := range n.count {
-		if n.scratch[i].ID == r.ID {
-			return nil
-		}
-	}
 	if n.count == len(n.scratch) {
 		return fmt.Errorf("the body uses more than %d Scratch values: make one larger, and slice it", len(n.scratch))
 	}
@@ -100,16 +67,16 @@ func (n *needs) add(r machine.Reservation) error {
 // A layout says where a team's memory is. Each part is on chip, or else in the team's piece of a pool,
 // which has a piece for each team that runs at once. The host has only the pool.
 type layout struct {
-	ids, offsets [machine.MaxReservations]int
-	slotsOffset  int
-	pool         machine.Address
-	poolBytes    int     // of a piece
-	stores       []store // in place of the pool, in plain Go
+	offsets     [machine.MaxReservations]int
+	slotsOffset int
+	pool        machine.Address
+	poolBytes   int     // of a piece
+	stores      []store // in place of the pool, in plain Go
 
 	// These are compiled in, so that a device knows which memory an access goes to.
-	onChip      uint32 // a bit for each of ids
+	onChip      uint32 // a bit for each of the offsets
 	slotsOnChip bool
-	hasScratch  bool
+	scratches   int
 
 	shared       int  // bytes on chip, with those of the pattern
 	scratchStart int  // of those, the ones that are not scratch
@@ -118,7 +85,7 @@ type layout struct {
 
 // arrange places the collectives' slots and then each Scratch, on chip while they fit between taken and room.
 func (l *layout) arrange(n *needs, size, slotBytes, taken, room int) {
-	*l = layout{shared: taken, hasScratch: n.count > 0}
+	*l = layout{shared: taken, scratches: n.count}
 	place := func(bytes int, wanted bool) (at int, onChip bool) {
 		end := &l.poolBytes
 		bytes = roundUp(bytes, scratchAlign)
@@ -136,7 +103,7 @@ func (l *layout) arrange(n *needs, size, slotBytes, taken, room int) {
 			bytes *= size
 		}
 		at, onChip := place(bytes, r.Level == 0)
-		l.ids[i], l.offsets[i] = r.ID, at
+		l.offsets[i] = at
 		if onChip {
 			l.onChip |= 1 << i
 		} else if r.Level == 0 {
@@ -149,7 +116,8 @@ func (l *layout) arrange(n *needs, size, slotBytes, taken, room int) {
 // Scratch returns the elements that r reserves for t's team or thread.
 func Scratch[T any](t Team, r machine.Reservation) []T {
 	if machine.Compiled() {
-		base, slot := t.locate(r)
+		slot := machine.Slot(r)
+		base := t.scratch[slot]
 		if machine.Const(r.PerThread) {
 			return unsafe.Slice(machine.At[T](machine.Scratch(base, slot, r.Count, sizeOf[T](), t.size), t.Rank()*r.Count), r.Count)
 		}
@@ -159,36 +127,14 @@ func Scratch[T any](t Team, r machine.Reservation) []T {
 	}
 }
 
-// locate returns the start of what r reserves for the whole team, and its slot. In a probe it makes the reservation.
-func (t Team) locate(r machine.Reservation) (machine.Address, int) {
-	if t.probing {
-		return t.memory, machine.Slot(r, nil)
-	}
-	slot := machine.Slot(r, &t.league.ids)
-	return t.address(t.league.offsets[slot], machine.Const(t.league.onChip)>>uint(slot)&1 != 0), slot
-}
-
 // slots returns the storage of the team's collectives, and reserves it for values of T.
-func slots[T any](t Team, kind exchange) machine.Address {
+func slots[T any](t Team, kind machine.ExchangeKind) machine.Address {
 	if machine.Compiled() {
-		if t.probing {
-			class := 0
-			for 1<<class < sizeOf[T]() {
-				class++
-			}
-			machine.Slot(exchanges[kind][class], nil)
-		}
-		return t.address(t.league.slotsOffset, machine.Const(t.league.slotsOnChip))
+		machine.Exchange(kind, sizeOf[T]())
+		return t.slots
 	} else {
 		return machine.Address{P: unsafe.Pointer(&stored[T](t.store, exchangeID, 1)[0])}
 	}
-}
-
-func (t Team) address(at int, onChip bool) machine.Address {
-	if onChip {
-		return offset(machine.Shared(), at)
-	}
-	return offset(t.memory, at)
 }
 
 // A store is a team's memory in plain Go, where no compiler can say beforehand what a body will use.

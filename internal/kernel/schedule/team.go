@@ -12,16 +12,40 @@ import (
 // On a device the lanes of a thread are adjacent threads of the hardware, which all run the body.
 // On the host the threads take turns, in rank order, from one barrier to the next.
 type Team struct {
-	league     *league
-	size       int // a constant, but in a probe
+	league *shape
+	size   int // a constant, unless it is examined
+	seat
+	examined bool // the code is for machine.RequireJoins, and stands for that of every size and space
+}
+
+// A seat is a thread's place in a league, which a kernel passes to its body.
+type seat struct {
 	leagueRank int
 	thread     int // the rank among all the lanes of a device's group; on the host, among the threads
-	probing    bool
-	memory     machine.Address // the team's piece of the pool
-	store      *store
+	slots      machine.Address
+	scratch    [machine.MaxReservations]machine.Address
+	store      *store // in place of those, in plain Go
 	turn       machine.Turn
 	gate       *gate
 }
+
+// enter calls the user's code with the handle of the thread in a seat.
+func (g *shape) enter(s seat, code func(Team)) {
+	t := Team{league: g, size: machine.Const(g.size), seat: s}
+	t.leagueRank, t.thread = machine.Coordinate(0, s.leagueRank, 0, g.teams), 0
+	if threads := t.size * g.width(); threads > 1 {
+		t.thread = machine.Within(s.thread, 0, threads)
+	}
+	if g.width() == 1 {
+		code(t)
+		return
+	}
+	w := t.laneGroup()
+	machine.Together(w.Members, w.First, w.Rank == 0, func() { code(t) })
+}
+
+// examine returns a handle that stands for any thread of a team of any size.
+func (g *shape) examine(s seat) Team { return Team{league: g, size: g.size, seat: s, examined: true} }
 
 // LeagueRank returns the team's number.
 func (t Team) LeagueRank() int { return t.leagueRank }
@@ -52,12 +76,7 @@ func (t Team) Hierarchy() levels.Stack {
 func (t Team) Flat() bool { return machine.Const(t.league.flat) }
 
 // lane returns the caller's rank among the lanes of a device's thread.
-func (t Team) lane() int {
-	if width := t.league.width(); width > 1 {
-		return t.thread & (width - 1)
-	}
-	return 0
-}
+func (t Team) lane() int { return t.league.lane(t.thread) }
 
 // laneGroup returns the lanes of a device's thread.
 func (t Team) laneGroup() Warp {
@@ -89,25 +108,12 @@ func (t Team) Barrier() {
 	switch {
 	case machine.OnDevice():
 		machine.Barrier()
-	case !t.probing:
+	case !t.examined:
 		machine.Tell(machine.Arrive, 0, 0)
 		if t.size > 1 {
 			t.turn.Yield()
 		}
-		t.resume()
-	}
-}
-
-// run calls the body for a thread of the host.
-func (t Team) run(body func(Team)) {
-	t.resume()
-	body(t)
-	machine.Tell(machine.Leave, 0, 0)
-}
-
-func (t Team) resume() {
-	if machine.Strict() {
-		machine.Tell(machine.Resume, t.leagueRank%machine.Const(t.league.cluster), 0)
+		t.league.resume(t.leagueRank)
 	}
 }
 
@@ -123,13 +129,13 @@ func (t Team) ClusterBarrier() {
 		} else {
 			machine.Refuse("a barrier among the blocks of a cluster, which this device does not have", "end the kernel there, and launch another")
 		}
-	case !t.probing:
+	case !t.examined:
 		machine.Tell(machine.Arrive, 1, 0)
 		t.gate.waiting++
 		for seen := t.gate.openings; t.gate.openings == seen; {
 			t.turn.Yield()
 		}
-		t.resume()
+		t.league.resume(t.leagueRank)
 	}
 }
 

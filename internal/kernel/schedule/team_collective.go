@@ -21,7 +21,7 @@ func Broadcast[T any](t Team, v T, from int) T {
 	if t.size == 1 {
 		return v
 	}
-	slot := machine.At[T](slots[T](t, oneValue), 0)
+	slot := machine.At[T](slots[T](t, machine.OneValue), 0)
 	t.apart(func() {
 		if t.thread == from*t.league.width() {
 			*slot = v
@@ -59,7 +59,7 @@ func reduceTeam[T any](t Team, r *Reducer[T], perThread bool, v T) T {
 	if perThread && t.lane() > 0 {
 		v = r.Identity
 	}
-	memory, group := slots[T](t, groupSlots), t.group()
+	memory, group := slots[T](t, machine.GroupValues), t.group()
 	t.apart(func() {
 		// No round of GroupReduce uses slot 0.
 		if v = GroupReduce(group, r.Op, v, group.Size, memory); group.Rank == 0 {
@@ -77,7 +77,7 @@ func scanTeam[T any](t Team, r *Reducer[T], perThread bool, v T, commutes bool) 
 	if t.size == 1 && (perThread || t.league.width() == 1) {
 		return r.Identity, v
 	}
-	memory := slots[T](t, groupSlots)
+	memory := slots[T](t, machine.GroupValues)
 	if !machine.OnDevice() {
 		// The threads arrive in rank order, so one slot holds the running join.
 		slot := machine.At[T](memory, 0)

@@ -107,11 +107,11 @@ func (n *Nested) call(f func()) {
 // too few of a range over threads, and too far apart.
 func (n *Nested) inStep() bool {
 	t := n.Team
-	return !machine.OnDevice() && machine.Compiled() && !machine.Strict() && !t.probing && !machine.Const(t.league.scalar) && (t.size == 1 || n.Spread != OverThreads)
+	return !machine.OnDevice() && machine.Compiled() && !machine.Strict() && !t.examined && !machine.Const(t.league.scalar) && (t.size == 1 || n.Spread != OverThreads)
 }
 
 // walk calls f for the caller's points, one after another.
-func (n *Nested) walk(unroll bool, f func(p Point)) {
+func (n *Nested) walk(overlap bool, f func(p Point)) {
 	x, step := n.share()
 	count := n.count(n.Rank)
 	if machine.Strict() && n.Spread == OverBoth { // each thread gets the points that its lanes would on a GPU
@@ -133,14 +133,16 @@ func (n *Nested) walk(unroll bool, f func(p Point)) {
 		}
 		return
 	}
-	if unroll {
-		for ; x+(nestedSteps-1)*step < count; x += nestedSteps * step {
-			machine.Unrolled(nestedSteps, func(k int) { f(n.point(n.Rank, x+k*step)) })
+	loop := func() {
+		for ; x < count; x += step {
+			n.next()
+			f(n.point(n.Rank, x))
 		}
 	}
-	for ; x < count; x += step {
-		n.next()
-		f(n.point(n.Rank, x))
+	if overlap {
+		machine.Overlapped(loop)
+	} else {
+		loop()
 	}
 }
 

@@ -5,11 +5,11 @@ import "github.com/grainhpc/grain/internal/kernel/machine"
 // inPieces returns loop(turns), for the constant number of values that a lane should join one after another.
 //
 // An innermost range gets a second loop for when it is only one piece, which does not count its turns.
-// Other ranges do not, lest the copies of a nest multiply. Nor does a probe count turns, which would add to its profile.
+// Other ranges do not, lest the copies of a nest multiply.
 func inPieces[T any](n *Nested, r *Reducer[T], loop func(turns int) T) T {
 	_, step := n.share()
 	turns := r.chainInKernel()
-	if n.Team.probing || turns == unlimited || n.innermost() && n.count(n.Rank) <= turns*step {
+	if n.Team.examined || turns == unlimited || n.innermost() && n.count(n.Rank) <= turns*step {
 		return loop(unlimited)
 	}
 	return loop(turns)
@@ -17,14 +17,12 @@ func inPieces[T any](n *Nested, r *Reducer[T], loop func(turns int) T) T {
 
 // innermost reports whether n is unlikely to have a vector range inside it. The host goes by whether the team has lanes.
 func (n *Nested) innermost() bool {
-	return n.Spread != OverThreads || n.unrolls() || !machine.OnDevice() && n.Team.Lanes() == 1
+	return n.Spread != OverThreads || n.finest() || !machine.OnDevice() && n.Team.Lanes() == 1
 }
 
-// unrolls reports whether the body is light, and n is spread the finest. To unroll others would multiply the copies of a nest.
-func (n *Nested) unrolls() bool {
-	league := n.Team.league
-	finest := n.Spread == OverBoth || (n.Spread == OverThreads) == (league.width() == 1)
-	return finest && machine.Const(league.light)
+// finest reports whether n is on a device, and leaves nothing there to spread a range inside it over.
+func (n *Nested) finest() bool {
+	return machine.OnDevice() && (n.Spread == OverBoth || (n.Spread == OverThreads) == (n.Team.league.width() == 1))
 }
 
 // NestedReduce returns, to all who share n, the finished join of body's values.
@@ -46,7 +44,7 @@ func joinOwn[T any](n *Nested, r *Reducer[T], turns int, body func(p Point) T) T
 		pieces.turn(r, &piece)
 	}
 	if !n.inStep() {
-		n.enter(func() { n.walk(turns == unlimited && sizeOf[T]() <= 16 && n.unrolls(), add) })
+		n.enter(func() { n.walk(turns == unlimited && sizeOf[T]() <= 16 && n.finest(), add) })
 		return pieces.prepend(r, piece)
 	}
 	// Vectors take a piece at a time, since each lane would otherwise count its turns. A single lane does count them:

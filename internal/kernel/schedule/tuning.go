@@ -60,11 +60,6 @@ const (
 	teamShares = 1024
 	// hostScratch is the level-0 scratch that the host reports: it stays in any core's L2.
 	hostScratch = 256 << 10
-	// nestedSteps is how many points of a nested reduction a device's thread takes at once, so that their loads overlap.
-	nestedSteps = 4
-	// lightCost is the most that a body may cost for that to pay, and lightNestCost one with a vector range inside
-	// a range over threads. A profile counts 100 turns of each loop.
-	lightCost, lightNestCost = 100 * 128, 100 * 100 * 64
 	// poolBudget bounds the scratch of all the teams that run at once, unless one needs more.
 	poolBudget = 1 << 30
 )

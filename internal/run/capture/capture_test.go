@@ -21,7 +21,7 @@ func TestClassKnowsOnlyWhatIsTrue(t *testing.T) {
 		{"empty", [3]int{100, 0, 2}, [3]int{2, 2, 1}, [3]int{0, 0, 2}, [3]int{0, 2, 1}},
 	} {
 		a := strided.Array[byte, [3]int]{Shape: c.shape, Stride: c.stride}
-		answer, _ := NewReader(unsafe.Pointer(&a)).Ask(Step{Ask: View, Arg: 3})
+		answer, _ := NewReader(Slots{unsafe.Pointer(&a)}).Ask(Step{Ask: View, Arg: 3})
 		for d := range 3 {
 			if class := Class(answer); class.Extent(d) != c.knownExtent[d] || class.Stride(d) != c.knownSteps[d] {
 				t.Errorf("%s, dimension %d: extent %d and stride %d, want %d and %d",
@@ -36,7 +36,7 @@ func TestStepsReplayOnOtherValues(t *testing.T) {
 		mode int16
 		p    *[2]int
 	}
-	r := NewReader(unsafe.Pointer(&kernel{-2, &[2]int{5, 6}}))
+	r := NewReader(Slots{unsafe.Pointer(&kernel{-2, &[2]int{5, 6}})})
 	r.Ask(Step{Ask: Integer, Arg: 2})
 	_, pair := r.Ask(Step{Ask: Pointer, At: Loc{Offset: 8}})
 	if _, again := r.Ask(Step{Ask: Pointer, At: Loc{Offset: 8}}); again != pair || len(r.Steps) != 2 {

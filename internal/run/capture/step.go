@@ -15,7 +15,7 @@ import (
 
 // A Loc is an address in Go's memory that means the same thing in every launch with the same answers.
 type Loc struct {
-	Slot   int // 0 is the kernel's struct, and n is the pointer that step n opened
+	Slot   int // each function of a launch has one for its struct, and then one for the pointer that each of its steps opened
 	Offset int
 }
 
@@ -54,7 +54,7 @@ const (
 	Computed                  // what the Test answers
 	String                    // 1 if it is Text
 	View                      // the [Class] of a view of rank Arg
-	Position                  // of the int among the Arg ints at In, or Arg
+	Equal                     // 1 if the int is the one at In
 	Global                    // 0; opens Root
 )
 
@@ -100,9 +100,10 @@ func (s *Slots) Answer(step *Step) uint64 {
 		}
 	case View:
 		answer = uint64(classify(viewAt(p, step.Arg)))
-	case Position:
-		ints := unsafe.Slice((*int)(s.Address(step.In)), step.Arg)
-		answer = min(uint64(slices.Index(ints, *(*int)(p))), uint64(step.Arg))
+	case Equal:
+		if *(*int)(p) == *(*int)(s.Address(step.In)) {
+			answer = 1
+		}
 	case Global:
 		opened = step.Root
 	}
@@ -134,17 +135,21 @@ type Reader struct {
 	Steps   []Step
 	Answers []uint64
 
+	root  int
 	asked map[Step]int
 }
 
-// NewReader returns a reader of the kernel's struct at root.
-func NewReader(root unsafe.Pointer) *Reader {
-	return &Reader{Slots: Slots{root}, asked: map[Step]int{}}
+// NewReader returns a reader of the struct at the last of the slots.
+func NewReader(slots Slots) *Reader {
+	return &Reader{Slots: slices.Clone(slots), root: len(slots) - 1, asked: map[Step]int{}}
 }
+
+// Root returns where that struct is.
+func (r *Reader) Root() Loc { return Loc{Slot: r.root} }
 
 // Mutable reports whether l is in a variable, rather than in a closure object, an interface's value or the kernel's struct.
 func (r *Reader) Mutable(l Loc) bool {
-	return l.Slot > 0 && slices.Contains([]Question{Pointer, Length, Global}, r.Steps[l.Slot-1].Ask)
+	return l.Slot > r.root && slices.Contains([]Question{Pointer, Length, Global}, r.Steps[l.Slot-r.root-1].Ask)
 }
 
 // Ask returns the answer to a step, and the start of what it opens.
@@ -156,5 +161,5 @@ func (r *Reader) Ask(step Step) (answer uint64, opened Loc) {
 		r.Steps = append(r.Steps, step)
 		r.Answers = append(r.Answers, r.Slots.Answer(&step))
 	}
-	return r.Answers[n], Loc{Slot: n + 1}
+	return r.Answers[n], Loc{Slot: r.root + n + 1}
 }

@@ -24,13 +24,14 @@ type Batch struct {
 	dispatcher dispatcher         // nil for a shadow
 	direct     *stream.Dispatcher // the same, unless the batch is recorded
 
-	steps    []step
-	bindings []*plan.Binding // first those of the steps, and then spare ones
-	launches int             // how many of the steps have a binding
-	results  []stream.Use
-	private  []*privateCopies // those that the launches update
-	yielded  bool             // the stream has been given up since the first check of a view
-	profile  Profile          // of plain Go
+	steps     []step
+	bindings  []*plan.Binding // first those of the steps, and then spare ones
+	launches  int             // how many of the steps have a binding
+	results   []stream.Use
+	private   []*privateCopies // those that the launches update
+	yielded   bool             // the stream has been given up since the first check of a view
+	bodies    []*Body
+	inspected int // how many of those are in use
 
 	shadows []*Batch // that plan the same pattern for other machines
 	shadowing
@@ -143,6 +144,10 @@ func (b *Batch) reset() {
 	for _, binding := range b.bindings[:b.launches] {
 		binding.Release()
 	}
+	for _, body := range b.bodies[:b.inspected] {
+		body.Release()
+	}
+	b.inspected = 0
 	clear(b.results)
 	clear(b.private)
 	b.steps, b.results, b.private, b.launches, b.yielded = b.steps[:0], b.results[:0], b.private[:0], 0, false

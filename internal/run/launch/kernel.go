@@ -18,51 +18,34 @@ const MaxRank = analysis.MaxRank
 // A Profile is what the compiler sees of one point of a range.
 type Profile = analysis.Profile
 
-// Inspect returns the profile of k, which calls the user's body once, at a point made by [machine.Coordinate].
-// It neither compiles nor runs k. For plain Go the order is row-major and nothing folds. The result lasts until the next call.
-//
-// The Start of the output is here an address, and so differs from run to run: no result's bits may depend on it.
-func Inspect[K machine.Kernel](b *Batch, rank int, k *K) (*Profile, error) {
-	if !b.Compiled() {
-		b.profile = Profile{Cost: 100}
-		for d := range rank {
-			b.profile.Order[d] = rank - 1 - d
-		}
-		return &b.profile, nil
-	}
-	binding := b.nextBinding()
-	if err := plan.Bind(binding, k); err != nil {
-		binding.Release()
-		return nil, b.refused(err)
-	}
-	profile := binding.Profile(rank)
-	binding.Release()
-	runtime.KeepAlive(k)
-	return profile, nil
-}
+// A Body is a [machine.Body] that has been specialised for the launches of a batch. It lasts as long as that does.
+type Body = plan.Inspection
 
-// Reservations appends to list those that k passes to [machine.Slot], a Scratch perhaps more than once.
-// It neither compiles nor runs k, and finds none in plain Go.
-func Reservations[K machine.Kernel](b *Batch, k *K, list []machine.Reservation) ([]machine.Reservation, error) {
-	if !b.Compiled() {
-		return list, nil
+// Inspect specialises and profiles a body whose coordinates, of which it has the given rank, go through [machine.Coordinate].
+// Its number is 0 if after is nil, and otherwise follows that one's. For plain Go the order is row-major, and nothing folds.
+func Inspect[B machine.Body[A, R], A, R any](b *Batch, after *Body, rank int, body *B) (*Body, error) {
+	if b.inspected == len(b.bodies) {
+		b.bodies = append(b.bodies, new(Body))
 	}
-	binding := b.nextBinding()
-	defer binding.Release()
-	if err := plan.Bind(binding, k); err != nil {
-		return list, b.refused(err)
+	in := b.bodies[b.inspected]
+	if b.inspected++; b.Compiled() {
+		err := plan.Inspect(in, b.cache, caller{b}, after, rank, body)
+		runtime.KeepAlive(body)
+		return in, b.refused(err)
 	}
-	list = binding.Reservations(list)
-	runtime.KeepAlive(k)
-	return list, nil
+	in.Profile = Profile{Cost: 100}
+	for d := range rank {
+		in.Profile.Order[d] = rank - 1 - d
+	}
+	return in, nil
 }
 
 // Compile returns the code that Run would use for k on a grid, so that its limits can be asked. It is nil for plain Go.
-func Compile[K machine.Kernel](b *Batch, label string, k *K, g backend.Grid) (backend.Kernel, error) {
+func Compile[K machine.Kernel](b *Batch, label string, bodies *Body, k *K, g backend.Grid) (backend.Kernel, error) {
 	if !b.Compiled() {
 		return nil, nil
 	}
-	binding, err := prepare(b, label, k, g)
+	binding, err := prepare(b, label, bodies, k, g)
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +54,13 @@ func Compile[K machine.Kernel](b *Batch, label string, k *K, g backend.Grid) (ba
 }
 
 // Run adds a launch of k on a grid to the batch, or runs k at once if that is plain Go. It allocates nothing, and k does not escape.
+// Bodies is the last of those that k calls, or nil.
 // What k refers to must be reachable from the function that was given to [Batch.Do].
-func Run[K machine.Kernel](b *Batch, label string, k *K, g backend.Grid) error {
+func Run[K machine.Kernel](b *Batch, label string, bodies *Body, k *K, g backend.Grid) error {
 	if !b.Compiled() {
 		return b.runPlain(*k, label, g.Groups)
 	}
-	binding, err := prepare(b, label, k, g)
+	binding, err := prepare(b, label, bodies, k, g)
 	if err != nil {
 		return err
 	}
@@ -89,9 +73,9 @@ func Run[K machine.Kernel](b *Batch, label string, k *K, g backend.Grid) error {
 }
 
 // prepare returns the next binding of b, with the code for k on a grid.
-func prepare[K machine.Kernel](b *Batch, label string, k *K, g backend.Grid) (*plan.Binding, error) {
+func prepare[K machine.Kernel](b *Batch, label string, bodies *Body, k *K, g backend.Grid) (*plan.Binding, error) {
 	binding := b.nextBinding()
-	err := plan.Bind(binding, k)
+	err := plan.Bind(binding, bodies, k)
 	if err == nil {
 		err = binding.Prepare(label, g)
 	}

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/memory"
@@ -24,8 +23,8 @@ type Caller interface {
 // One goroutine uses it at a time.
 type Binding struct {
 	// Bind sets these.
-	Plan  *Plan
-	Slots capture.Slots // through which the plan's inputs are read
+	Plan *Plan
+	reading
 
 	// Prepare sets these.
 	Label   string
@@ -41,15 +40,12 @@ type Binding struct {
 	caller Caller
 	dry    bool
 
-	root    []uint64 // a copy of the kernel's struct
 	visited map[capture.Visit]bool
 	kernels map[variantID]backend.Kernel // those that it has used, which it finds without a lock
 	latest  struct {                     // the last of them
 		id     variantID
 		kernel backend.Kernel
 	}
-	profile     analysis.Profile
-	key         []int64
 	proved, fit []bool
 	args        []uint64
 }
@@ -60,42 +56,41 @@ func NewBinding(c *Cache, a *memory.Arena, caller Caller, dry bool) *Binding {
 	return &Binding{cache: c, arena: a, info: a.Device.Info(), caller: caller, dry: dry, kernels: map[variantID]backend.Kernel{}}
 }
 
-// Bind makes k the kernel of b, and finds its plan. The binding reads a copy of k's bytes, since k may be on a
-// stack that moves. What k points to is on the heap, and the caller keeps it alive until Release.
-func Bind[K machine.Kernel](b *Binding, k *K) (err error) {
-	if never {
-		escaped = *k
-	}
-	size := int(unsafe.Sizeof(*k))
-	b.root = resized(b.root, size/8+1)
-	copy(bytesOf(b.root), unsafe.Slice((*byte)(unsafe.Pointer(k)), size))
-	b.Plan, err = b.cache.compiler.find(reflect.TypeFor[K](), unsafe.Pointer(&b.root[0]), &b.Slots, b.caller)
+// Bind makes k the kernel of b, and finds its plan. The last of the bodies that it calls is given, or nil.
+// The caller keeps what k points to alive until Release.
+func Bind[K machine.Kernel](b *Binding, bodies *Inspection, k *K) (err error) {
+	c, last := b.cache.compiler, read(&b.reading, bodies, k)
+	b.Plan, err = lookUp(c, &c.plans, last, reflect.TypeFor[K](), &b.Slots, b.caller, (*compiler).newPlan)
 	return err
 }
 
-// These make escape analysis put on the heap whatever a kernel refers to.
+// A reading is how a launch gets at the inputs of a body or a kernel.
+type reading struct {
+	Slots capture.Slots
+	root  []uint64 // a copy of the struct, which may be on a stack that moves
+	key   []int64
+}
+
+// read starts a reading of x, which goes on from an inspection or from nil. It returns the body of that.
+func read[T any](r *reading, after *Inspection, x *T) (last *body) {
+	if never {
+		escaped = *x
+	}
+	size := int(unsafe.Sizeof(*x))
+	r.root, r.Slots = resized(r.root, size/8+1), r.Slots[:0]
+	copy(bytesOf(r.root), unsafe.Slice((*byte)(unsafe.Pointer(x)), size))
+	if after != nil {
+		r.Slots, last = append(r.Slots, after.Slots...), after.body
+	}
+	r.Slots = append(r.Slots, unsafe.Pointer(&r.root[0]))
+	return last
+}
+
+// These make escape analysis put on the heap whatever a body or a kernel refers to.
 var (
 	never   bool
-	escaped machine.Kernel //lint:ignore U1000 it is only assigned
+	escaped any //lint:ignore U1000 it is only assigned
 )
-
-// Profile returns what the compiler sees of the bound kernel, which calls the user's body once, at a point of the given rank.
-// The result lasts until the next call.
-func (b *Binding) Profile(rank int) *analysis.Profile {
-	b.Plan.profile(b, rank)
-	if out := &b.profile.Output; out.Size > 0 {
-		out.Start += int(uintptr(b.Slots.Pointer(b.Plan.inputs[out.Input].At)))
-	}
-	return &b.profile
-}
-
-// Reservations appends to list those that the bound kernel passes to [machine.Slot].
-func (b *Binding) Reservations(list []machine.Reservation) []machine.Reservation {
-	for _, at := range b.Plan.reservations {
-		list = append(list, *(*machine.Reservation)(b.Slots.Address(at)))
-	}
-	return list
-}
 
 // Prepare finds the regions of the bound kernel, and the code that suits them on a grid.
 func (b *Binding) Prepare(label string, g backend.Grid) (err error) {

@@ -1,49 +1,28 @@
 package plan
 
 import (
-	"errors"
 	"reflect"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/pass"
 	"github.com/grainhpc/grain/internal/compile/specialize"
 	"github.com/grainhpc/grain/internal/run/capture"
 )
 
-// A compiler holds the plans for one target, which all its devices share.
+// A compiler holds the bodies and plans for one target, which all its devices share.
 type compiler struct {
 	options
-
-	mu    sync.RWMutex
-	trees map[unsafe.Pointer]*question // by the descriptor of the kernel's type, which is quicker to hash than the type
-	plans int                          // in the trees
-	made  int64                        // how many plans there have been: the clock by which the least recently used are found
+	bodies forest[body]
+	plans  forest[Plan]
+	math   sync.Map // from kir.Function to its *kir.Func, which may be nil
 }
 
 // options are what a plan depends on beside the launch's values.
 type options struct {
 	specialize.Options
 	serial bool // one thread runs all the points, which may therefore depend on each other
-}
-
-// A question is a node of the tree of what the specialiser asked about the launches of one kernel type.
-// A leaf has a plan instead.
-type question struct {
-	step   capture.Step
-	answer uint64 // the first that was given, which is nearly always the only one
-	then   *question
-	others map[uint64]*question
-	plan   *Plan
-	used   atomic.Int64 // when the plan was last found
-}
-
-func (q *question) next(answer uint64) *question {
-	if answer == q.answer {
-		return q.then
-	}
-	return q.others[answer]
 }
 
 var compilers sync.Map // from compilerKey to *compiler
@@ -59,84 +38,62 @@ func compilerFor(opts options, baked backend.Baked) *compiler {
 	if baked != nil {
 		key.bundle = baked.String()
 	}
-	c, _ := compilers.LoadOrStore(key, &compiler{options: opts, trees: map[unsafe.Pointer]*question{}})
+	c, _ := compilers.LoadOrStore(key, &compiler{
+		options: opts, bodies: forest[body]{trees: map[treeKey]*question[body]{}}, plans: forest[Plan]{trees: map[treeKey]*question[Plan]{}},
+	})
 	return c.(*compiler)
 }
 
-// find returns the plan for the kernel of type t at root, and sets slots to those that it reads its inputs through.
-func (c *compiler) find(t reflect.Type, root unsafe.Pointer, slots *capture.Slots, caller Caller) (*Plan, error) {
-	*slots = append((*slots)[:0], root)
-	c.mu.RLock()
-	q := c.trees[descriptor(t)]
-	for q != nil && q.plan == nil {
-		q = q.next(slots.Answer(&q.step))
+// lookUp returns what f has for the struct of type t that is at the last of the slots, and appends the slots of its inputs.
+// If f has nothing, it specialises the struct's method, and gives the result to finish.
+func lookUp[T any](c *compiler, f *forest[T], after *body, t reflect.Type, slots *capture.Slots, caller Caller, finish func(*compiler, *specialize.Result) (*T, error)) (*T, error) {
+	key, given := treeKey{after, reflect.ValueOf(t).UnsafePointer()}, len(*slots)
+	if leaf := f.find(key, slots); leaf != nil {
+		return leaf, nil
 	}
-	if q != nil && q.used.Load() != c.made { // a store in every launch would move the line between cores
-		q.used.Store(c.made)
-	}
-	c.mu.RUnlock()
-	if q != nil {
-		return q.plan, nil
-	}
-	return c.specialize(t, root, slots, caller)
-}
-
-// specialize is find for a kernel that has no plan.
-func (c *compiler) specialize(t reflect.Type, root unsafe.Pointer, slots *capture.Slots, caller Caller) (*Plan, error) {
-	// Two launches are known to share a plan only once it has been specialised, so both may do that. One result is kept.
+	// Two launches are known to share a leaf only once it has been specialised, so both may do that. One result is kept.
 	defer caller.Compiling()()
-	r, err := specialize.Kernel(t, root, c.Options)
+	var linkage specialize.Linkage
+	if after != nil {
+		linkage = after.Linkage
+	}
+	r, err := specialize.Method(t, (*slots)[:given], linkage, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	p, err := newPlan(r, c.options)
+	leaf, err := finish(c, r)
 	if err != nil {
 		return nil, err
 	}
 	clear(*slots)
 	*slots = append((*slots)[:0], r.Reader.Slots...)
-	return c.insert(t, r.Reader, p)
+	return f.insert(key, r.Reader, leaf)
 }
 
-// insert adds the path that r took. It returns the plan at its end, which another goroutine may have put there first.
-func (c *compiler) insert(t reflect.Type, r *capture.Reader, p *Plan) (*Plan, error) {
-	chain := func(from int) *question {
-		q := &question{plan: p}
-		c.plans, c.made = c.plans+1, c.made+1
-		q.used.Store(c.made)
-		for i := len(r.Steps) - 1; i >= from; i-- {
-			q = &question{step: r.Steps[i], answer: r.Answers[i], then: q}
+// addMath adds to a library the code of the functions of math that f needs.
+func (c *compiler) addMath(library map[kir.Function]*kir.Func, f *kir.Func) (err error) {
+	f.Body.Values(func(v *kir.Value) {
+		name, isMath := v.Aux.(kir.Function)
+		if _, known := library[name]; !isMath || known || err != nil {
+			return
 		}
-		return q
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.makeRoom()
-	q := c.trees[descriptor(t)]
-	if q == nil {
-		c.trees[descriptor(t)] = chain(0)
-		return p, nil
-	}
-	for i, answer := range r.Answers {
-		if q.plan != nil || !q.step.Same(r.Steps[i]) {
-			break
+		if library[name], err = c.mathCode(name); library[name] != nil {
+			err = c.addMath(library, library[name])
 		}
-		if q.next(answer) == nil {
-			if q.others == nil {
-				q.others = map[uint64]*question{}
-			}
-			q.others[answer] = chain(i + 1)
-			return p, nil
-		}
-		if q = q.next(answer); i == len(r.Answers)-1 && q.plan != nil {
-			return q.plan, nil
-		}
-	}
-	if len(r.Steps) == 0 && q.plan != nil {
-		return q.plan, nil
-	}
-	return nil, errors.New("grain: the kernel's captures changed during its launch")
+	})
+	return err
 }
 
-// descriptor returns the data word of t, which is the runtime's one description of the type.
-func descriptor(t reflect.Type) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(&t))[1] }
+func (c *compiler) mathCode(name kir.Function) (*kir.Func, error) {
+	if known, ok := c.math.Load(name); ok {
+		return known.(*kir.Func), nil
+	}
+	f, err := specialize.Math(name, c.Target)
+	if f != nil {
+		f, err = pass.Body(f, &pass.Context{Target: c.Target})
+	}
+	if err == nil {
+		c.math.Store(name, f)
+	}
+	return f, err
+}

@@ -6,37 +6,37 @@ import (
 	"sync/atomic"
 )
 
-// MaxPlans is the most plans that a process keeps for one target. With its variants and their code, a plan takes
+// MaxPlans is the most plans, and the most bodies, that a process keeps for one target. With its variants and their code, a plan takes
 // a few hundred kilobytes. One that has been evicted is specialised again, and finds its code in the kernel cache.
 // Only tests change it.
 var MaxPlans atomic.Int64
 
 func init() { MaxPlans.Store(2048) }
 
-// makeRoom evicts the quarter of the plans that have gone unused for longest, if there is no room for another. The caller holds c.mu.
-func (c *compiler) makeRoom() {
+// makeRoom evicts the quarter of the leaves that have gone unused for longest, if there is no room for another. The caller holds f.mu.
+func (f *forest[T]) makeRoom() {
 	limit := int(MaxPlans.Load())
-	if c.plans < limit {
+	if f.leaves < limit {
 		return
 	}
-	var leaves []*question
-	for _, q := range c.trees {
+	var leaves []*question[T]
+	for _, q := range f.trees {
 		leaves = q.leaves(leaves)
 	}
-	slices.SortFunc(leaves, func(a, b *question) int { return int(b.used.Load() - a.used.Load()) })
-	c.plans = limit * 3 / 4
-	for _, q := range leaves[c.plans:] {
-		q.plan = nil
+	slices.SortFunc(leaves, func(a, b *question[T]) int { return int(b.used.Load() - a.used.Load()) })
+	f.leaves = limit * 3 / 4
+	for _, q := range leaves[f.leaves:] {
+		q.leaf = nil
 	}
-	maps.DeleteFunc(c.trees, prune)
+	maps.DeleteFunc(f.trees, prune[treeKey, T])
 }
 
 // leaves appends those below q, which may be nil.
-func (q *question) leaves(list []*question) []*question {
+func (q *question[T]) leaves(list []*question[T]) []*question[T] {
 	switch {
 	case q == nil:
 		return list
-	case q.plan != nil:
+	case q.leaf != nil:
 		return append(list, q)
 	}
 	for _, other := range q.others {
@@ -45,12 +45,12 @@ func (q *question) leaves(list []*question) []*question {
 	return q.then.leaves(list)
 }
 
-// prune removes the questions below q that lead to no plan, and reports whether q is one.
-func prune[K comparable](_ K, q *question) bool {
-	if q.plan != nil {
+// prune removes the questions below q that lead to no leaf, and reports whether q is one.
+func prune[K comparable, T any](_ K, q *question[T]) bool {
+	if q.leaf != nil {
 		return false
 	}
-	maps.DeleteFunc(q.others, prune)
+	maps.DeleteFunc(q.others, prune[uint64, T])
 	if q.then != nil && !prune(q.answer, q.then) {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 var explaining = os.Getenv("GRAIN_EXPLAIN") != ""
 
 // explain prints a new variant k of a plan: its checks, its IR and its source.
-func explain(b *Binding, p *Plan, assumed *pass.Context, k *kir.Kernel, v *Variant) {
+func explain(b *Binding, p *Plan, assumed *pass.Context, k *kir.Func, v *Variant) {
 	type line struct {
 		at           string
 		proved, kept int

@@ -17,21 +17,21 @@ type programInputs []struct {
 	threads bool // of threads in one
 }
 
-func (p *Plan) inputsOf(program *analysis.Program) programInputs {
+func inputsOf(program *analysis.Program, inputs []capture.Input) programInputs {
 	f := make(programInputs, len(program.Inputs))
 	for i, v := range program.Inputs {
 		if f[i].builtin = v.Op != kir.Param; f[i].builtin {
 			f[i].threads = v.Place() == kir.Size
 		} else {
-			f[i].at, f[i].typ = p.inputs[v.Input()].At, v.Type
+			f[i].at, f[i].typ = inputs[v.Input()].At, v.Type
 		}
 	}
 	return f
 }
 
-// read returns the inputs for the kernel of b, in the storage of b.key.
-func (f programInputs) read(b *Binding, g backend.Grid) []int64 {
-	key, slots := resized(b.key, len(f)), b.Slots
+// read returns the inputs of a launch, in the storage of r.key.
+func (f programInputs) read(r *reading, g backend.Grid) []int64 {
+	key, slots := resized(r.key, len(f)), r.Slots
 	for i := range f {
 		switch in := &f[i]; {
 		case in.typ == kir.I64:

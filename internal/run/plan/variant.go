@@ -87,13 +87,13 @@ func (p *Plan) lookUp(b *Binding, now *facts) (v *Variant) {
 	defer p.mu.Unlock()
 	if p.prover == nil {
 		p.prover = analysis.NewProver(p.kernel, narrowing(b.info))
-		p.proverInputs = p.inputsOf(&p.prover.Program)
+		p.proverInputs = inputsOf(&p.prover.Program, p.inputs)
 	}
 	now.disjoint, now.aligned = !p.indirect && b.disjoint(), !b.info.Host && b.aligned()
 	for i := 0; i < len(b.Regions) && now.disjoint && b.info.Host; i++ {
 		now.streaming = now.streaming || b.Regions[i].streams(large(b.info))
 	}
-	b.key = append(p.proverInputs.read(b, b.Grid), bit(now.disjoint), bit(now.aligned), bit(now.streaming))
+	b.key = append(p.proverInputs.read(&b.reading, b.Grid), bit(now.disjoint), bit(now.aligned), bit(now.streaming))
 	if v := p.chosen.get(b.key); v != nil {
 		return *v
 	}

@@ -21,9 +21,9 @@ func New() *Sketch {
 }
 
 // Kernel returns what has been built, which must be well formed.
-func (s *Sketch) Kernel(t testing.TB) *kir.Kernel {
+func (s *Sketch) Kernel(t testing.TB) *kir.Func {
 	t.Helper()
-	k := &kir.Kernel{Body: s.Block}
+	k := &kir.Func{Body: s.Block}
 	if err := kir.Verify(k); err != nil {
 		t.Fatalf("%v in\n%s", err, k)
 	}
@@ -59,21 +59,39 @@ func (s *Sketch) Clear(i *kir.Value) {
 	s.Set(s.Data, i, s.Float(kir.F64, 0))
 }
 
+// Function returns a function of one int, whose results are those of the code that fill emits.
+func Function(fill func(s *Sketch, i *kir.Value) (results []*kir.Value)) *kir.Func {
+	s := New()
+	results := fill(s, s.Pure(kir.Argument, kir.I64, kir.Index(0)))
+	s.Emit(kir.Return, kir.Void, results...)
+	f := &kir.Func{Name: "f", Params: []kir.Type{kir.I64}, Body: s.Block}
+	for _, x := range results {
+		f.Results = append(f.Results, x.Type)
+	}
+	return f
+}
+
 // When emits a branch with one arm.
 func (s *Sketch) When(c *kir.Value, then func()) { s.Emit(kir.If, kir.Void, c).Body = s.Nest(then) }
 
 // Count emits for j := from; j < to; j += step.
-func (s *Sketch) Count(from, to *kir.Value, step int, body func(j *kir.Value)) {
+func (s *Sketch) Count(from, to *kir.Value, step int, body func(j *kir.Value)) *kir.Value {
+	return s.Repeat(from, step, func(j *kir.Value) *kir.Value { return s.Op(kir.Not, s.Op(kir.Lt, j, to)) }, body)
+}
+
+// Repeat emits for j := from; !done(j); j += step, and returns the Loop.
+func (s *Sketch) Repeat(from *kir.Value, step int, done func(j *kir.Value) *kir.Value, body func(j *kir.Value)) (loop *kir.Value) {
 	scope := s.Emit(kir.Scope, kir.Void)
 	scope.Body = s.Nest(func() {
-		loop := s.Emit(kir.Loop, kir.Void, from)
+		loop = s.Emit(kir.Loop, kir.Void, from)
 		j := s.New(kir.Phi, kir.I64)
 		loop.Phis, loop.Body = []*kir.Value{j}, s.Nest(func() {
-			s.When(s.Op(kir.Not, s.Op(kir.Lt, j, to)), func() { s.Jump(scope) })
+			s.When(done(j), func() { s.Jump(scope) })
 			body(j)
 			s.Jump(loop, s.Plus(j, step))
 		})
 	})
+	return loop
 }
 
 // Lanes emits a region in which each lane has one point.
@@ -89,7 +107,7 @@ func (s *Sketch) Lanes(how kir.Lockstep, body func(lane *kir.Value)) *kir.Value 
 }
 
 // Find returns the values and statements of k that have the op.
-func Find(k *kir.Kernel, op kir.Op) (found []*kir.Value) {
+func Find(k *kir.Func, op kir.Op) (found []*kir.Value) {
 	k.Body.Values(func(v *kir.Value) {
 		if v.Op == op {
 			found = append(found, v)

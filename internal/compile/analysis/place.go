@@ -1,0 +1,79 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// A position is a statement, with the chain of those around it.
+type position struct {
+	stmt         *kir.Value
+	block        *kir.Block
+	index, depth int
+	outer        *position
+}
+
+// Place returns the pure values, other than leaves, to compute just before each statement of body, operands first.
+// Each comes as late as all its uses allow, but outside the loops in which it is invariant.
+func Place(body *kir.Block) map[*kir.Value][]*kir.Value {
+	at := map[*kir.Value]*position{}
+	use := func(by *kir.Value) {
+		for _, a := range by.Args {
+			if a.Op.Pure() {
+				at[a] = earliest(at[a], at[by])
+			}
+		}
+	}
+	var walk func(b *kir.Block, outer *position, depth int)
+	walk = func(b *kir.Block, outer *position, depth int) {
+		if b == nil {
+			return
+		}
+		for i, s := range b.Stmts {
+			at[s] = &position{s, b, i, depth, outer}
+			use(s)
+			walk(s.Body, at[s], depth+1)
+			walk(s.Else, at[s], depth+1)
+		}
+	}
+	walk(body, nil, 0)
+
+	var pure []*kir.Value
+	body.Values(func(v *kir.Value) {
+		if v.Op.Pure() && !v.Op.Leaf() {
+			pure = append(pure, v)
+		}
+	})
+	for _, v := range slices.Backward(pure) {
+		for around := at[v].outer; around != nil; around = around.outer {
+			if s := around.stmt; (s.Op == kir.Loop || s.Op == kir.Interleave) && v.Pin < s.ID {
+				at[v] = around
+			}
+		}
+		use(v)
+	}
+	before := map[*kir.Value][]*kir.Value{}
+	for _, v := range pure {
+		before[at[v].stmt] = append(before[at[v].stmt], v)
+	}
+	return before
+}
+
+// earliest returns the first statement, of the innermost block that holds both a and b, that is or holds one of them.
+func earliest(a, b *position) *position {
+	if a == nil {
+		return b
+	}
+	for a.block != b.block {
+		if a.depth > b.depth {
+			a = a.outer
+		} else {
+			b = b.outer
+		}
+	}
+	if b.index < a.index {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,28 @@
+package pass
+
+import "github.com/grainhpc/grain/internal/compile/kir"
+
+// contract fuses a product into a sum where Go may. An explicit conversion, which forbids that, is an Opaque.
+// A C compiler is told never to contract, since it cannot see where Go may not.
+func contract(f *kir.Func, _ *Context) *kir.Func {
+	r := new(kir.Rewriter)
+	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
+		if v.Op != kir.Add && v.Op != kir.Sub || !v.Type.IsFloat() {
+			return nil, false
+		}
+		signed := func(x *kir.Value) *kir.Value {
+			if v.Op == kir.Sub {
+				return r.Op(kir.Neg, x)
+			}
+			return x
+		}
+		switch x, y := r.Value(v.Args[0]), r.Value(v.Args[1]); {
+		case y.Op == kir.Mul:
+			return r.Op(kir.FMA, signed(y.Args[0]), y.Args[1], x), true
+		case x.Op == kir.Mul:
+			return r.Op(kir.FMA, x.Args[0], x.Args[1], signed(y)), true
+		}
+		return nil, false
+	}
+	return r.Rewrite(f)
+}

@@ -1,0 +1,42 @@
+package pass
+
+import "github.com/grainhpc/grain/internal/compile/kir"
+
+// inline replaces each call of a body by a copy of it. A run of Batched calls is jammed into one: see jam.go.
+func inline(f *kir.Func, _ *Context) *kir.Func {
+	if !f.Body.Has(kir.Call) {
+		return f
+	}
+	type ownedLocal struct{ local, turn *kir.Value }
+	var turn *kir.Value // of the Interleave around the call
+	inside, locals, batches := false, map[ownedLocal]*kir.Value{}, findBatches(f.Body)
+	r := new(kir.Rewriter)
+	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
+		switch {
+		case v.Op == kir.Interleave:
+			defer func() { turn = nil }()
+			return r.Copy(v), true
+		case v.Op == kir.Turn:
+			turn = r.Copy(v)
+			return turn, true
+		case v.Op == kir.Local && inside: // one thread's calls never overlap, so they share it
+			key := ownedLocal{v, turn}
+			if locals[key] == nil {
+				locals[key] = r.Local(v.Bytes(), turn)
+			}
+			return locals[key], true
+		case batches[v] != nil:
+			jam(r, batches[v])
+			return nil, true
+		case v.Op == kir.Call:
+			args := r.Values(v.Args)
+			inside = true
+			results := r.Inline(v.Callee(), args)
+			inside = false
+			r.MapAll(v.Phis, results)
+			return nil, true
+		}
+		return nil, false
+	}
+	return r.Rewrite(f)
+}

@@ -1,0 +1,133 @@
+package pass
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/analysis"
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// To jam independent calls of a function is to inline them all at once, each statement for every call before the next statement.
+// All their loads are then issued before any is waited for, which a C compiler cannot arrange, since it may not move a load above a
+// check. What is the same in all the calls is done once: a load from one address, a check, a branch, a loop.
+
+// findBatches returns the runs of calls in b that can be jammed, by their first.
+func findBatches(b *kir.Block) map[*kir.Value][]*kir.Value {
+	batches := map[*kir.Value][]*kir.Value{}
+	var run, results []*kir.Value
+	b.Walk(func(s *kir.Value) {
+		switch {
+		case s.Op != kir.Call:
+			run = nil
+		case run != nil && s.Is(kir.Batched) && s.Callee() == run[0].Callee() && canJam(s.Callee()) &&
+			!slices.ContainsFunc(s.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, results) }):
+			run, results = append(run, s), append(results, s.Phis...)
+			batches[run[0]] = run
+		default:
+			run, results = []*kir.Value{s}, slices.Clone(s.Phis)
+		}
+	})
+	return batches
+}
+
+// canJam reports whether f has no memory of its own, and cannot wait for another thread, which might be in the same batch.
+func canJam(f *kir.Func) bool {
+	can, loops := true, f.Body.Has(kir.Loop)
+	f.Body.Values(func(v *kir.Value) {
+		switch v.Op {
+		case kir.Load, kir.Store, kir.Check, kir.Quo, kir.Mod, kir.Phi, kir.If, kir.Scope, kir.Loop, kir.Jump, kir.Return:
+		case kir.Atomic:
+			can = can && !loops
+		default:
+			can = can && v.Op.Pure() && v.Op != kir.Local
+		}
+	})
+	return can
+}
+
+// jam emits a batch of calls.
+func jam(r *kir.Rewriter, calls []*kir.Value) {
+	f := calls[0].Callee()
+	j := jammer{Rewriter: r, targets: map[*kir.Value]*kir.Value{}}
+	first, differs := r.Values(calls[0].Args), make([]bool, len(f.Params))
+	for _, call := range calls {
+		args := r.Values(call.Args)
+		for i := range args {
+			differs[i] = differs[i] || args[i] != first[i]
+		}
+		j.calls = append(j.calls, r.NewCall(args))
+	}
+	j.Shapes = analysis.FindCallShapes(f, differs)
+	j.block(f.Body)
+	for i, call := range calls {
+		r.Map(call, nil)
+		r.MapAll(call.Phis, j.calls[i].Results)
+	}
+}
+
+type jammer struct {
+	*kir.Rewriter
+	*analysis.Shapes
+	calls   []*kir.Instance
+	targets map[*kir.Value]*kir.Value // the one copy of each Scope and Loop that the calls go through together
+}
+
+func (j *jammer) block(b *kir.Block) {
+	for i := 0; b != nil && i < len(b.Stmts) && !j.Block.Exits(); i++ {
+		switch s := b.Stmts[i]; {
+		case s.Op == kir.Jump:
+			j.Jump(j.targets[s.Target], j.phiArgs(s, s.Target)...)
+		case s.Op.IsTarget() && !j.Divergent[s]:
+			j.target(s)
+		case s.Op == kir.If && !j.Splits(s):
+			branch := j.Emit(kir.If, kir.Void, j.copies(s.Args[0], true)[0])
+			branch.Body, branch.Else = j.Nest(func() { j.block(s.Body) }), j.Nest(func() { j.block(s.Else) })
+		case s.Op == kir.Check:
+			j.copies(s, j.Of(s.Args[0]).Uniform())
+		case s.Type != kir.Void && j.Of(s).Uniform():
+			j.define(s, j.copies(s, true))
+		default: // no jump leaves it, or the Scope around it would be divergent
+			j.copies(s, false)
+		}
+	}
+}
+
+// copies returns what stands for v in each call or, if it is shared, in the first.
+func (j *jammer) copies(v *kir.Value, shared bool) (copies []*kir.Value) {
+	for _, call := range j.calls {
+		if len(copies) > 0 && (shared || v.Type == kir.Void && j.Block.Exits()) {
+			break
+		}
+		j.In(call, func() { copies = append(copies, j.Value(v)) })
+	}
+	return copies
+}
+
+// define is the inverse of copies.
+func (j *jammer) define(v *kir.Value, copies []*kir.Value) {
+	for i, call := range j.calls {
+		j.In(call, func() { j.Map(v, copies[i%len(copies)]) })
+	}
+}
+
+func (j *jammer) phiArgs(s, target *kir.Value) (args []*kir.Value) {
+	for i, a := range s.Args {
+		args = append(args, j.copies(a, j.Of(target.Phis[i]).Uniform())...)
+	}
+	return args
+}
+
+func (j *jammer) target(s *kir.Value) {
+	c := j.Emit(s.Op, kir.Void, j.phiArgs(s, s)...)
+	for _, phi := range s.Phis {
+		first := len(c.Phis)
+		for i := 0; i == 0 || i < len(j.calls) && !j.Of(phi).Uniform(); i++ {
+			c.Phis = append(c.Phis, j.New(kir.Phi, phi.Type))
+		}
+		j.define(phi, c.Phis[first:])
+	}
+	j.targets[s], c.Flags = c, s.Flags
+	if c.Body = j.Nest(func() { j.block(s.Body) }); c.Is(kir.Counted) {
+		c.MarkCounted()
+	}
+}

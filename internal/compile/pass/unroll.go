@@ -1,0 +1,87 @@
+package pass
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+const (
+	// unrolledTurns is how many turns of a short loop a device's thread takes at once, so that their loads overlap.
+	unrolledTurns = 4
+	// shortTurn is the most that a turn may cost for that to pay.
+	shortTurn = 128
+	// longLocal is the bytes of an array that a GPU's compiler takes minutes to put in registers.
+	longLocal = 256
+)
+
+// unroll puts a loop of several turns at once before each short counted loop that asks for that. The original does the turns that are left.
+// It also marks the loops that the target's own compiler should leave rolled.
+func unroll(f *kir.Func, _ *Context) *kir.Func {
+	if !f.Body.Has(kir.Loop) {
+		return f
+	}
+	r := new(kir.Rewriter)
+	r.Replace = func(loop *kir.Value) (*kir.Value, bool) {
+		if loop.Op != kir.Loop {
+			return nil, false
+		}
+		first := r.Values(loop.Args)
+		if loop.Is(kir.Unroll) && loop.Is(kir.Counted) && loop.Count().Step > 0 && isShort(loop) {
+			first = unrolled(r, loop, first)
+		}
+		c := r.Copy(loop)
+		if c.Args, c.Flags = first, c.Flags&^kir.Unroll; walksLongLocal(loop) {
+			c.Flags |= kir.Rolled
+		}
+		return c, true
+	}
+	return r.Rewrite(f)
+}
+
+func isShort(loop *kir.Value) bool {
+	cost := 0
+	loop.Body.Values(func(v *kir.Value) {
+		if v.Pin > loop.ID && v.Op != kir.Check {
+			cost += v.Cost()
+		}
+	})
+	return cost <= shortTurn && !loop.Body.Has(kir.Loop)
+}
+
+// unrolled emits the loop of whole groups of turns, and returns the values that the Phis have after it.
+func unrolled(r *kir.Rewriter, loop *kir.Value, first []*kir.Value) []*kir.Value {
+	count, f := loop.Count(), flow{Builder: r.Builder}
+	t, ahead := count.Counter.Type, (unrolledTurns-1)*count.Step
+	if ahead/count.Step != unrolledTurns-1 || t.Wrap(ahead) != ahead || ahead < 0 {
+		return first
+	}
+	// A limit that is too low to subtract from leaves every turn to the original.
+	least := r.Const(t, -1<<(t.Bits()-1)+ahead)
+	limit := r.Op(kir.Sub, r.Op(kir.Max, r.Value(count.Limit), least), r.Const(t, ahead))
+	return f.scope(func(end *label) {
+		f.loop(nil, first, func(phis []*kir.Value) []*kir.Value {
+			f.when(r.Op(kir.Not, r.Op(kir.Lt, phis[slices.Index(loop.Phis, count.Counter)], limit)), func() { f.jump(end, phis...) }, nil)
+			for turn := 0; turn < unrolledTurns && !r.Block.Exits(); turn++ {
+				r.In(r.NewInstance(loop.ID), func() {
+					r.MapAll(loop.Phis, phis)
+					if r.Splice(&kir.Block{Stmts: loop.Body.Stmts[1 : len(loop.Body.Stmts)-1]}); !r.Block.Exits() {
+						phis = r.Values(loop.Body.Last().Args)
+					}
+				})
+			}
+			return phis
+		})
+	})
+}
+
+// walksLongLocal reports whether a loop indexes a long array of the thread's own.
+func walksLongLocal(loop *kir.Value) (walks bool) {
+	loop.Body.Walk(func(s *kir.Value) {
+		if s.Op == kir.Load || s.Op == kir.Store {
+			array := s.Args[0].Base()
+			walks = walks || array.Op == kir.Local && array.Bytes() > longLocal && s.Args[0].Pin > loop.ID
+		}
+	})
+	return walks
+}

@@ -1,0 +1,30 @@
+package specialize
+
+import (
+	"testing"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/kir/kirtest"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/run/abi"
+)
+
+// A function of math may be called rather than inlined, and a call can neither fail nor reach the launch's inputs.
+func TestMathStandsAlone(t *testing.T) {
+	if !abi.Enabled() {
+		t.Skip("it needs go tool grain test")
+	}
+	for _, library := range []bool{false, true} {
+		for name := range kir.Functions {
+			f, err := Math(name, target.Target{Grouping: target.Workers, MathLibrary: library})
+			switch {
+			case err != nil:
+				t.Fatal(err)
+			case f == nil && !library:
+				t.Errorf("%s has no code", name)
+			case f != nil && (kir.Verify(f) != nil || f.Body.Has(kir.Check) || kirtest.Find(f, kir.Param) != nil):
+				t.Errorf("%s is\n%s%v", name, f, kir.Verify(f))
+			}
+		}
+	}
+}
