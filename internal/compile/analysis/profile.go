@@ -28,6 +28,9 @@ type Profile struct {
 	// and that the checks on both are proved. The two can then run as one, through machine.Proved.
 	Folds [MaxRank][MaxRank]bool
 
+	// Reuse is for each coordinate.
+	Reuse [MaxRank]Reuse
+
 	// Output is the first store to an input at an affine address.
 	Output Output
 }
@@ -56,6 +59,7 @@ type Profiler struct {
 	pinned   [MaxRank]bool // the coordinate has a use other than in a check or an affine address
 	checks   [MaxRank][]int
 	accesses []access
+	sharings [MaxRank][]sharing
 	output   *access
 	start    register // of the output
 
@@ -90,10 +94,11 @@ func NewProfiler(k *kir.Func) *Profiler {
 		}
 	})
 	p.scan(k.Body, 1, map[*kir.Value]bool{})
-	firstRead := map[*kir.Value]*kir.Value{}
-	for _, r := range References(k) {
+	references, firstRead := References(k), map[*kir.Value]*kir.Value{}
+	for _, r := range references {
 		p.access(r, firstRead)
 	}
+	p.addReuse(k, references)
 	return p
 }
 
@@ -247,7 +252,7 @@ func (p *Profiler) Profile(r Results, rank int) Profile {
 	}
 	var near, far [MaxRank]float64 // the cache lines, and the bytes, that a step moves over
 	for d := range rank {
-		out.Order[d] = rank - 1 - d
+		out.Order[d], out.Reuse[d].SharedBytes = rank-1-d, p.sharedBytes(r, d)
 		for i := range p.accesses {
 			a := &p.accesses[i]
 			if bytes, ok := distance(a, d); ok {

@@ -19,7 +19,7 @@ func findBatches(b *kir.Block) map[*kir.Value][]*kir.Value {
 		switch {
 		case s.Op != kir.Call:
 			run = nil
-		case run != nil && s.Is(kir.Batched) && s.Callee() == run[0].Callee() && canJam(s.Callee()) &&
+		case run != nil && s.Is(kir.Batched) && s.Callee() == run[0].Callee() && analysis.CanJam(s.Callee()) &&
 			!slices.ContainsFunc(s.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, results) }):
 			run, results = append(run, s), append(results, s.Phis...)
 			batches[run[0]] = run
@@ -28,21 +28,6 @@ func findBatches(b *kir.Block) map[*kir.Value][]*kir.Value {
 		}
 	})
 	return batches
-}
-
-// canJam reports whether f has no memory of its own, and cannot wait for another thread, which might be in the same batch.
-func canJam(f *kir.Func) bool {
-	can, loops := true, f.Body.Has(kir.Loop)
-	f.Body.Values(func(v *kir.Value) {
-		switch v.Op {
-		case kir.Load, kir.Store, kir.Check, kir.Quo, kir.Mod, kir.Phi, kir.If, kir.Scope, kir.Loop, kir.Jump, kir.Return:
-		case kir.Atomic:
-			can = can && !loops
-		default:
-			can = can && v.Op.Pure() && v.Op != kir.Local
-		}
-	})
-	return can
 }
 
 // jam emits a batch of calls.
