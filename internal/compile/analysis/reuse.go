@@ -13,6 +13,7 @@ type Reuse struct {
 	Loads, SharedLoads int
 	Cost, SharedCost   int // of all else
 
+	Size        int // of the whole body, as [kir.Func.Size] counts
 	Carried     int // the bytes that each point has of its own in the variables of those loops
 	SharedBytes int // that the shared loads read for one point, over all their turns
 }
@@ -46,6 +47,7 @@ func findReuse(body *kir.Func, references []Reference, d int) (r Reuse, shared [
 	if apart {
 		return r, nil
 	}
+	r.Size = body.Size()
 	alone := map[*kir.Value]bool{} // statements that each call has its own copy of, whatever their operands
 	for _, loop := range loops {
 		for _, phi := range loop.Phis {

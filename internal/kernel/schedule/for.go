@@ -56,26 +56,6 @@ func (w *sweep) plan(s *launch.Batch, l *Loop, p *launch.Profile, points int) (b
 	return grid, w.shares.Plan(s, w.nest.shares, how)
 }
 
-func (w *sweep) cutForHost(info *backend.Info, l *Loop, p *launch.Profile, points int) (backend.Grid, Dealing) {
-	n := &w.nest
-	n.arrange(l, p)
-	groups := workers(info, l, points, p)
-	tiles, shares, how := groups, groups, dealingFor(l, points, p, groups)
-	if groups > 1 && (n.depth > 1 || l.Dynamic) {
-		tiles *= tilesPerWorker
-	}
-	switch how {
-	case inTurn:
-		shares = 0
-	case byStealing:
-		shares *= stealable(points, p, groups)
-		tiles = max(tiles, shares)
-	}
-	n.cutForHost(l, p, tiles, shares)
-	n.alignToOutput(l, p)
-	return backend.Grid{Groups: min(groups, n.shares), Threads: 1, MayRunSerially: how == notStealing}, how
-}
-
 func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
 	n := &w.nest
 	n.arrange(l, p)

@@ -26,12 +26,15 @@ type nest struct {
 	shares  int
 	stretch int // the points of a row between two polls for a failure: a multiple of any number of lanes
 	phase   phase
+	panel   int // the widest tile whose rows find what they share in the cache, or 0
 
-	// On a device, a tile is a box of threads, each of which takes some steps along one loop.
-	threads      [launch.MaxRank]divisor
+	// A thread takes some steps along one loop at once. On the host those are whole rows, and there may be none.
 	steps, along int
-	march        bool // a thread's steps are adjacent, rather than a box apart
-	single       bool // there is a group for each tile
+
+	// On a device, a tile is a box of threads.
+	threads [launch.MaxRank]divisor
+	march   bool // a thread's steps are adjacent, rather than a box apart
+	single  bool // there is a group for each tile
 }
 
 // arrange orders the loops of a range that is not empty, and folds those that are contiguous.

@@ -22,6 +22,12 @@ func (n *nest) cutForHost(l *Loop, p *launch.Profile, tiles, shares int) {
 	for j := range n.depth {
 		limit := budget
 		switch {
+		case n.panel > 0 && j == 0:
+			limit = min(max(limit/max(n.steps, 1), narrowestPanel), n.panel)
+		case n.panel > 0:
+			if j == n.along {
+				limit = max(limit, n.steps)
+			}
 		case p.Transposes && n.depth > 1 && j < 2:
 			limit = min(limit, transposeEdge)
 		case p.Neighbors && n.depth > 2 && j == 0:
@@ -37,6 +43,10 @@ func (n *nest) cutForHost(l *Loop, p *launch.Profile, tiles, shares int) {
 			size = l.Chunk
 		case l.Chunk > 0:
 			size = ceilDiv(size, l.Chunk) * l.Chunk
+		case j == n.along && n.steps > 1:
+			size = roundUp(size, n.steps)
+		case j == 0 && n.panel > 0:
+			size = roundUp(size, narrowestPanel)
 		case j == 0 && size >= 4*machine.MaxLanes:
 			size = roundUp(size, machine.MaxLanes)
 		case j == 0 && size >= 16:
@@ -83,7 +93,7 @@ func (n *nest) laneOf(p Point, x, lanes int) int {
 
 // visitShare is visit on the host, where a share is a run of tiles. Only the innermost offset depends on the lane.
 func (n *nest) visitShare(t machine.Thread, share, lane, lanes int, f func(p Point)) {
-	depth := machine.Const(n.depth)
+	depth, steps, along := machine.Const(n.depth), machine.Const(n.steps), machine.Const(n.along)
 	first, last := part(n.tiles, n.shares, share)
 	for tile := first; tile < last; tile++ {
 		origin := n.origin(tile)
@@ -95,17 +105,33 @@ func (n *nest) visitShare(t machine.Thread, share, lane, lanes int, f func(p Poi
 			p := n.line(at, 0)
 			firstLane := n.laneOf(p, at[0], lanes)
 			stop := min(at[0]-firstLane+n.stretch, end[0]) // at the end of a vector, so that each point keeps its lane
-			row(at[0], stop, firstLane, lane, lanes, func(x int) {
-				n.move(&p, 0, x)
-				machine.Tell(machine.NextPoint, 0, 0)
-				f(p)
-			})
+			visitRows := func(rows int) {
+				row(at[0], stop, firstLane, lane, lanes, func(x int) {
+					n.move(&p, 0, x)
+					machine.Batched(rows, func(k int) {
+						if rows > 1 {
+							n.move(&p, along, at[along]+k)
+						}
+						machine.Tell(machine.NextPoint, 0, 0)
+						f(p)
+					})
+				})
+			}
+			rows := 1
+			if steps > 1 && at[along]+steps <= end[along] {
+				visitRows(steps)
+				rows = steps
+			} else {
+				visitRows(1)
+			}
 			if at[0], more = stop, stop < end[0]; !more {
 				at[0] = origin[0]
 			}
 			machine.Unrolled(depth, func(j int) {
 				if j > 0 && !more {
-					at[j]++
+					if at[j]++; j == along {
+						at[j] += rows - 1
+					}
 					if more = at[j] < end[j]; !more {
 						at[j] = origin[j]
 					}
