@@ -39,6 +39,20 @@ var Functions = map[Function]int{
 	"Sinh": 80, "Cosh": 60, "Tanh": 80, "Asinh": 150, "Acosh": 150, "Atanh": 120,
 	"Erf": 80, "Erfc": 120, "Erfinv": 150, "Erfcinv": 150, "Gamma": 600, "Lgamma": 600,
 	"J0": 600, "J1": 600, "Y0": 600, "Y1": 600, "Mod": 600, "Remainder": 600,
+
+	// The forms for float32 have an f added, as in C.
+	"Expf": 25, "Exp2f": 25, "Expm1f": 35, "Logf": 30, "Log2f": 35, "Log10f": 35, "Log1pf": 55, "Cbrtf": 40, "Hypotf": 35, "Powf": 100,
+	"Sinf": 35, "Cosf": 35, "Sincosf": 40, "Tanf": 55, "Asinf": 40, "Acosf": 40, "Atanf": 45, "Atan2f": 50,
+	"Sinhf": 50, "Coshf": 40, "Tanhf": 50, "Erff": 45, "Erfcf": 80,
+}
+
+// Single returns the form of f for float32, if there is one.
+func (f Function) Single() (_ Function, exists bool) { return f + "f", Functions[f+"f"] > 0 }
+
+// IsSingle reports whether f is the form of another function for float32.
+func (f Function) IsSingle() bool {
+	double, cut := strings.CutSuffix(string(f), "f")
+	return cut && Functions[Function(double)] > 0
 }
 
 // A Place is something that the machine tells a thread.

@@ -51,6 +51,7 @@ var passes = []struct {
 }{
 	{body, "contract", contract, hasFMA}, // before there are several copies, which must all round alike
 	{body, "deadcode", deadcode, nil},
+	{body, "single", single, nil}, // after that, since it looks at all of a value's uses
 	{body, "counted", counted, nil},
 
 	{plan, "inline", inline, nil},

@@ -9,10 +9,10 @@ import "github.com/grainhpc/grain/internal/compile/kir"
 func (e *evaluator) method(t *typ) {
 	run := methodCall{selector: "Run"}
 	signature := e.findMethod(t, run, true).signature
-param := signature.fields()[0].typ
+	param := signature.fields()[0].typ
 	call := func(arg value) value { return e.callMethod(hostValue{e.reader.Root()}, t, run, []value{arg}, nil) }
 	if !param.is(machinePkg, "Thread") {
-result := signature.elem().fields()[0].typ
+		result := signature.elem().fields()[0].typ
 		e.result.Name, e.result.Results = "body", scalarsOf(result)
 		e.Emit(kir.Return, kir.Void, e.flatten(call(e.parameter(param)), result)...)
 		return

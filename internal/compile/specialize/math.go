@@ -15,7 +15,10 @@ import (
 // Those of math and math/bits that are not instructions either are compiled from their portable Go source, like any other.
 
 // libraryMath lists the functions that a target's own library has, with the same special cases.
-var libraryMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot")
+// A form for float32 is listed only if the manual's bound holds for it. The CUDA C Programming Guide counts errors from the
+// correctly rounded result, so that takes 0 of its units for Exp, Log, Sin and Cos, and at most 3 for the others.
+var libraryMath = strings.Fields(`Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot
+	Exp2f Expm1f Log2f Log10f Log1pf Acosf Atanf Atan2f Sinhf Coshf Tanhf Cbrtf Erff Hypotf`)
 
 // vectorMath lists the functions that package vmath has in a form for vectors. They serve the targets that have no library.
 var vectorMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log1p Pow Cbrt Sin Cos Sincos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Erf Erfc")
@@ -28,7 +31,11 @@ func Math(name kir.Function, t target.Target) (*kir.Func, error) {
 		return nil, nil
 	}
 	r, err := specialize(capture.Slots{nil}, Linkage{}, Options{Target: t}, func(e *evaluator) {
-		fn := e.function("math", string(name))
+		pkg := "math"
+		if name.IsSingle() {
+			pkg = vmathPkg
+		}
+		fn := e.function(pkg, string(name))
 		args, results := make([]value, fn.Params), make([]*kir.Value, fn.Results)
 		for i := range args {
 			args[i] = e.parameter(fn.varType(i))
@@ -39,7 +46,7 @@ func Math(name kir.Function, t target.Target) (*kir.Func, error) {
 			if all, several := v.(*aggregate); several {
 				results[i] = e.scalar(all.parts[i], fn.varType(fn.Params+i))
 			} else {
-				results[i] = e.scalar(v, float64Type)
+				results[i] = e.scalar(v, fn.varType(fn.Params))
 			}
 			e.result.Results = append(e.result.Results, results[i].Type)
 		}
@@ -63,10 +70,12 @@ func mathFunction(e *evaluator, c operands) value {
 		return ownSource(e, c)
 	case name == "Pow" && c.scalar(1).Op == kir.Const: // some exponents allow cheaper code
 		switch y := math.Abs(c.scalar(1).Float()); {
-		case y == 0.5 || e.Target.MathLibrary:
-			return ownSource(e, c)
+		case y == 0.5:
+			return vmathCall("PowHalf")(e, c)
 		case y == math.Trunc(y) && y <= 64:
 			return vmathCall("PowWhole")(e, c)
+		case e.Target.MathLibrary && float64(float32(y)) != y: // with any other, the pass single may still make it a Powf
+			return ownSource(e, c)
 		}
 	}
 	first := e.Pure(kir.Math, kir.F64, kir.Function(name), c.scalars()...)
@@ -109,8 +118,11 @@ func init() {
 		"Frexp": vmathCall("Frexp"), "Ldexp": vmathCall("Ldexp"), "FMA": instruction(kir.FMA),
 	})
 	for name := range kir.Functions {
-		intrinsics[symbol{"math", string(name)}] = mathFunction
+		if !name.IsSingle() {
+			intrinsics[symbol{"math", string(name)}] = mathFunction
+		}
 	}
+	intrinsics[symbol{vmathPkg, "fma"}] = instruction(kir.FMA)
 	for _, width := range []string{"", "8", "16", "32", "64"} {
 		define("math/bits", map[string]intrinsic{
 			"OnesCount" + width: countBits(kir.PopCount, func(_ *evaluator, n *kir.Value, _, _ int) *kir.Value { return n }),

@@ -22,15 +22,15 @@ func logNearOne(f, small float64) float64 {
 }
 
 // orSpecial returns y, unless x is one of a logarithm's special cases.
-func orSpecial(y, x float64) float64 {
-	if !(x <= math.MaxFloat64) {
+func orSpecial[F float32 | float64](y, x F) F {
+	if !(x < F(math.Inf(1))) {
 		y = x
 	}
 	if x == 0 {
-		y = math.Inf(-1)
+		y = F(math.Inf(-1))
 	}
 	if x < 0 {
-		y = math.NaN()
+		y = F(math.NaN())
 	}
 	return y
 }
@@ -115,8 +115,23 @@ func PowWhole(x, y float64) float64 {
 	if n >= 0 {
 		return power(x, n)
 	}
+	if n == -1 {
+		return 1 / x
+	}
 	frac, exp := Frexp(x)
 	return Ldexp(1/power(frac, -n), exp*n)
+}
+
+// PowHalf is [math.Pow] for a constant y of 0.5 or -0.5.
+func PowHalf(x, y float64) float64 {
+	root := math.Abs(math.Sqrt(x))
+	if x < -math.MaxFloat64 {
+		root = math.Inf(1)
+	}
+	if y < 0 {
+		return 1 / root
+	}
+	return root
 }
 
 func power(x float64, n int) float64 {

@@ -3,7 +3,11 @@
 // The compiler uses them, by name, in place of math's own, whose special cases they have.
 //
 // Most are within one unit in the last place, and so are exact where the true result is a float64.
-// The comments of the others give their bounds. None depends on whether products are fused.
+// The comments of the others give their bounds. No function of float64 depends on whether products are fused.
+//
+// A function whose name has an added f, as in C, is the form for float32, and its units are float32's. It computes in 32 bits throughout,
+// so that a vector holds twice as many. It spells out each fused product with [fma] and has no other that could fuse,
+// so its bits are the same in plain Go and on every target.
 package vmath
 
 import "math"
@@ -28,7 +32,7 @@ const (
 func pow2(k int) float64 { return math.Float64frombits(uint64(k+bias) << mantissaBits) }
 
 // clamp limits x to [lo, hi], and passes NaN on.
-func clamp(x, lo, hi float64) float64 {
+func clamp[F float32 | float64](x, lo, hi F) F {
 	if x < lo {
 		x = lo
 	}

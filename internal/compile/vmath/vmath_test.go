@@ -183,6 +183,11 @@ func TestSpecialCases(t *testing.T) {
 				t.Errorf("Atan2(%v, %v) = %v, want %v", x, y, got, want)
 			}
 		}
+		for _, y := range []float64{0.5, -0.5} {
+			if got, want := vmath.PowHalf(x, y), math.Pow(x, y); !same(got, want) {
+				t.Errorf("PowHalf(%v, %v) = %v, want %v", x, y, got, want)
+			}
+		}
 		for y := -64.0; y <= 64; y++ {
 			if got, want := vmath.PowWhole(x, y), math.Pow(x, y); !same(got, want) {
 				t.Errorf("PowWhole(%v, %v) = %v, want %v", x, y, got, want)

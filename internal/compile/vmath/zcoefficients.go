@@ -6,8 +6,8 @@ package vmath
 // The fit leaves a relative error of 1e-19 in the result.
 func sinPoly(z float64) float64 {
 	square := z * z
-	even := -0x1.a514270db27e5p-41
-	odd := 0x1.611410fd424b3p-33
+	even := float64(-0x1.a514270db27e5p-41)
+	odd := float64(0x1.611410fd424b3p-33)
 	even = even*square - 0x1.ae643c5917acep-26
 	odd = odd*square + 0x1.71de3a3f69922p-19
 	even = even*square - 0x1.a01a01a0065dp-13
@@ -15,24 +15,40 @@ func sinPoly(z float64) float64 {
 	return (even*z+odd)*z - 0x1.5555555555555p-03
 }
 
+// sinDeficitPolyf is (x - sin x) / x³, for z = x², on [0, 0.63].
+// The fit leaves a relative error of 4e-09 in the result.
+func sinDeficitPolyf(z float32) float32 {
+	sum := float32(0x1.991ec4p-13)
+	sum = fma(sum, z, -0x1.1106ccp-07)
+	return fma(sum, z, 0x1.555544p-03)
+}
+
 // cosPoly is (cos x - 1 + x²/2) / x⁴, for z = x², on [0, 0.617].
 // The fit leaves a relative error of 6e-20 in the result.
 func cosPoly(z float64) float64 {
 	square := z * z
-	odd := -0x1.8f9f5a29ec95ep-37
-	even := 0x1.1ee9ccaafe293p-29
+	odd := float64(-0x1.8f9f5a29ec95ep-37)
+	even := float64(0x1.1ee9ccaafe293p-29)
 	odd = odd*square - 0x1.27e4f7d8d9634p-22
 	even = even*square + 0x1.a01a019c6874p-16
 	odd = odd*square - 0x1.6c16c16c14e49p-10
 	return (even*z+odd)*z + 0x1.555555555554ap-05
 }
 
+// cosPolyf is (cos x - 1 + x²/2) / x⁴, for z = x², on [0, 0.63].
+// The fit leaves a relative error of 2e-10 in the result.
+func cosPolyf(z float32) float32 {
+	sum := float32(0x1.99a128p-16)
+	sum = fma(sum, z, -0x1.6c0b16p-10)
+	return fma(sum, z, 0x1.555548p-05)
+}
+
 // atanPoly is (atan x - x) / x³, for z = x², on [0, 0.25].
 // The fit leaves a relative error of 3e-19 in the result.
 func atanPoly(z float64) float64 {
 	square := z * z
-	even := -0x1.10cbb544d2e9fp-07
-	odd := 0x1.8274c05e3bb66p-06
+	even := float64(-0x1.10cbb544d2e9fp-07)
+	odd := float64(0x1.8274c05e3bb66p-06)
 	even = even*square - 0x1.2fab150dfefdbp-05
 	odd = odd*square + 0x1.77cabeddc1cedp-05
 	even = even*square - 0x1.ac64d4d4bea2fp-05
@@ -46,12 +62,56 @@ func atanPoly(z float64) float64 {
 	return (even*z+odd)*z - 0x1.5555555555551p-02
 }
 
+// atanPolyf is (atan x - x) / x³, for z = x², on [0, 1].
+// The fit leaves a relative error of 3e-09 in the result.
+func atanPolyf(z float32) float32 {
+	square := z * z
+	even := float32(-0x1.d01aa8p-10)
+	odd := float32(0x1.6229f6p-07)
+	even = fma(even, square, -0x1.fb7a72p-06)
+	odd = fma(odd, square, 0x1.d90e88p-05)
+	even = fma(even, square, -0x1.57adeep-04)
+	odd = fma(odd, square, 0x1.c069bp-04)
+	even = fma(even, square, -0x1.241cdp-03)
+	odd = fma(odd, square, 0x1.99917ep-03)
+	return fma(fma(even, z, odd), z, -0x1.55553cp-02)
+}
+
+// asinPolyf is (asin x - x) / x³, for z = x², on [0, 0.25].
+// The fit leaves a relative error of 5e-09 in the result.
+func asinPolyf(z float32) float32 {
+	sum := float32(0x1.59652cp-05)
+	sum = fma(sum, z, 0x1.8c2538p-06)
+	sum = fma(sum, z, 0x1.74808cp-05)
+	sum = fma(sum, z, 0x1.3301acp-04)
+	return fma(sum, z, 0x1.5555cap-03)
+}
+
+// expPolyf is (exp z - 1 - z) / z², on [-0.347, 0.347].
+// The fit leaves a relative error of 1e-08 in the result.
+func expPolyf(z float32) float32 {
+	sum := float32(0x1.6b6374p-10)
+	sum = fma(sum, z, 0x1.1228fp-07)
+	sum = fma(sum, z, 0x1.555724p-05)
+	sum = fma(sum, z, 0x1.5554aep-03)
+	return fma(sum, z, 0x1.fffffep-02)
+}
+
+// sinhPolyf is (sinh x - x) / x³, for z = x², on [0, 2.25].
+// The fit leaves a relative error of 4e-09 in the result.
+func sinhPolyf(z float32) float32 {
+	sum := float32(0x1.852144p-19)
+	sum = fma(sum, z, 0x1.9f831p-13)
+	sum = fma(sum, z, 0x1.1112e8p-07)
+	return fma(sum, z, 0x1.55554ep-03)
+}
+
 // tanhPoly is (tanh x - x) / x³, for z = x², on [0, 0.49].
 // The fit leaves a relative error of 6e-18 in the result.
 func tanhPoly(z float64) float64 {
 	square := z * z
-	odd := 0x1.4249a232c4a69p-18
-	even := -0x1.c63745a4b75b7p-16
+	odd := float64(0x1.4249a232c4a69p-18)
+	even := float64(-0x1.c63745a4b75b7p-16)
 	odd = odd*square + 0x1.71a6b1b6c04e9p-14
 	even = even*square - 0x1.ec803d5f0bcd4p-13
 	odd = odd*square + 0x1.3495f3a1da954p-11
@@ -64,12 +124,37 @@ func tanhPoly(z float64) float64 {
 	return (even*z+odd)*z - 0x1.5555555555528p-02
 }
 
+// tanhPolyf is (tanh x - x) / x³, for z = x², on [0, 0.49].
+// The fit leaves a relative error of 2e-08 in the result.
+func tanhPolyf(z float32) float32 {
+	sum := float32(-0x1.50c05cp-08)
+	sum = fma(sum, z, 0x1.492c94p-06)
+	sum = fma(sum, z, -0x1.b6bfcap-05)
+	sum = fma(sum, z, 0x1.10fad6p-03)
+	return fma(sum, z, -0x1.5554f4p-02)
+}
+
+// logPolyf is (ln(1+z) - z) / z², on [-0.293, 0.4143].
+// The fit leaves a relative error of 5e-09 in the result.
+func logPolyf(z float32) float32 {
+	square := z * z
+	even := float32(-0x1.326758p-04)
+	odd := float32(0x1.06c004p-03)
+	even = fma(even, square, -0x1.0fa6b2p-03)
+	odd = fma(odd, square, 0x1.22b784p-03)
+	even = fma(even, square, -0x1.542234p-03)
+	odd = fma(odd, square, 0x1.99a01ep-03)
+	even = fma(even, square, -0x1.000434p-02)
+	odd = fma(odd, square, 0x1.555558p-02)
+	return fma(fma(even, z, odd), z, -0x1.fffff8p-02)
+}
+
 // atanhPoly is 2 (atanh x - x - x³/3) / x⁵, for z = x², on [0, 0.0295].
 // The fit leaves a relative error of 1e-20 in the result.
 func atanhPoly(z float64) float64 {
 	square := z * z
-	even := 0x1.0e6afe2195062p-03
-	odd := 0x1.0f7b68f403a3fp-03
+	even := float64(0x1.0e6afe2195062p-03)
+	odd := float64(0x1.0f7b68f403a3fp-03)
 	even = even*square + 0x1.3b1f1fbe98683p-03
 	odd = odd*square + 0x1.745ce8b428b2p-03
 	even = even*square + 0x1.c71c72311bc44p-03
@@ -77,12 +162,21 @@ func atanhPoly(z float64) float64 {
 	return (even*z+odd)*z + 0x1.9999999999b4cp-02
 }
 
+// halfAtanhPolyf is (2 atanh(x/2) - x) / x³ - float32(1/12), for z = x², on [0, 0.118].
+// The fit leaves a relative error of 5e-12 in the result.
+func halfAtanhPolyf(z float32) float32 {
+	sum := float32(0x1.e30e88p-12)
+	sum = fma(sum, z, 0x1.243822p-09)
+	sum = fma(sum, z, 0x1.999a7ep-07)
+	return fma(sum, z, -0x1.051e8cp-28)
+}
+
 // erfPoly is erf(x)/x - 1, for z = x², on [0, 1].
 // The fit leaves a relative error of 1e-17 in the result.
 func erfPoly(z float64) float64 {
 	square := z * z
-	even := 0x1.296e609a1cbd9p-34
-	odd := -0x1.4675d488fef9fp-30
+	even := float64(0x1.296e609a1cbd9p-34)
+	odd := float64(-0x1.4675d488fef9fp-30)
 	even = even*square + 0x1.fc77ba102e001p-27
 	odd = odd*square - 0x1.5f9810fc0cc3fp-23
 	even = even*square + 0x1.b9ee92f3c52p-20
@@ -96,12 +190,25 @@ func erfPoly(z float64) float64 {
 	return (even*z+odd)*z + 0x1.06eba8214db69p-03
 }
 
+// erfPolyf is erf(x)/x - 1, for z = x², on [0, 1].
+// The fit leaves a relative error of 1e-09 in the result.
+func erfPolyf(z float32) float32 {
+	square := z * z
+	even := float32(0x1.4c2f4cp-14)
+	odd := float32(-0x1.a5099ep-11)
+	even = fma(even, square, 0x1.542deep-08)
+	odd = fma(odd, square, -0x1.b7fe8ep-06)
+	even = fma(even, square, 0x1.ce2d5p-04)
+	odd = fma(odd, square, -0x1.81274p-02)
+	return fma(fma(even, z, odd), z, 0x1.06eba8p-03)
+}
+
 // logErfcPoly is ln erfc(1+z), on [0, 5].
 // The fit leaves a relative error of 8e-18 in the result.
 func logErfcPoly(z float64) float64 {
 	square := z * z
-	odd := -0x1.50cfc0ce14b3ep-38
-	even := 0x1.02d212370e4b9p-33
+	odd := float64(-0x1.50cfc0ce14b3ep-38)
+	even := float64(0x1.02d212370e4b9p-33)
 	odd = odd*square - 0x1.667767520f15p-30
 	even = even*square + 0x1.21e783daaef99p-27
 	odd = odd*square - 0x1.1c57addc38d4fp-25
@@ -120,12 +227,25 @@ func logErfcPoly(z float64) float64 {
 	return (even*z+odd)*z - 0x1.d97fbf27aa2a1p+00
 }
 
+// logErfcPolyf is ln erfc(1+z), on [0, 3].
+// The fit leaves a relative error of 8e-09 in the result.
+func logErfcPolyf(z float32) float32 {
+	square := z * z
+	even := float32(0x1.7290eap-13)
+	odd := float32(-0x1.d4edap-10)
+	even = fma(even, square, 0x1.423d3cp-07)
+	odd = fma(odd, square, -0x1.53a786p-05)
+	even = fma(even, square, -0x1.afaec8p-01)
+	odd = fma(odd, square, -0x1.51c99ep+01)
+	return fma(fma(even, z, odd), z, -0x1.d97fcp+00)
+}
+
 // scaledErfcPoly is (1+2x) exp(x²) erfc(x) - 1, for z = x/(x+4) - 1/2, on [-0.39, 0.375].
 // The fit leaves a relative error of 4e-17 in the result.
 func scaledErfcPoly(z float64) float64 {
 	square := z * z
-	even := -0x1.31dccf42f3464p-07
-	odd := 0x1.3dcad635e971dp-05
+	even := float64(-0x1.31dccf42f3464p-07)
+	odd := float64(0x1.3dcad635e971dp-05)
 	even = even*square + 0x1.f0c51c9c003d2p-07
 	odd = odd*square - 0x1.a38648fe61c59p-04
 	even = even*square + 0x1.4d3b253fa3ddep-06
@@ -145,6 +265,22 @@ func scaledErfcPoly(z float64) float64 {
 	even = even*square + 0x1.f7f5df66fc8c5p-05
 	odd = odd*square - 0x1.1df1ad154a26fp-02
 	return (even*z+odd)*z + 0x1.dd2c8b74febf7p-03
+}
+
+// scaledErfcPolyf is (1+2x) exp(x²) erfc(x) - 1, for z = x/(x+4) - 1/2, on [-0.39, 0.22].
+// The fit leaves a relative error of 5e-09 in the result.
+func scaledErfcPolyf(z float32) float32 {
+	square := z * z
+	odd := float32(0x1.5c2324p+01)
+	even := float32(-0x1.0e8fc2p+02)
+	odd = fma(odd, square, 0x1.2f1c76p+02)
+	even = fma(even, square, -0x1.0f8182p+02)
+	odd = fma(odd, square, 0x1.800bdcp+01)
+	even = fma(even, square, -0x1.9ddd2ap+00)
+	odd = fma(odd, square, 0x1.16eb2ap-01)
+	even = fma(even, square, 0x1.f7f562p-05)
+	odd = fma(odd, square, -0x1.1df1aap-02)
+	return fma(fma(even, z, odd), z, 0x1.dd2c8cp-03)
 }
 
 // twoOverPi returns the bits of 2/π, after one word of zeros. It has room to be read from any of its first 32 words.

@@ -121,6 +121,101 @@ func TestMathOfTwoArguments(t *testing.T) {
 	})
 }
 
+// singles returns the edges of float32, and numbers of all its sizes.
+func singles() []float32 {
+	xs := floatEdges[float32]()
+	for _, x := range signed(slices.Concat(spread(150, 1e-44, 3e38), spread(250, 0.01, 110), []float64{88.7, 89.4, 252.89821, 1 << 17})...) {
+		xs = append(xs, float32(x))
+	}
+	return xs
+}
+
+// through calls f as a program that has only float32s must.
+func through(f func(float64) float64, x float32) float32 { return float32(f(float64(x))) }
+
+// Plain Go's results are as good as correctly rounded, so the manual's bounds of 1 and 3.5 units allow 1 and 4.
+func TestMathOfFloat32(t *testing.T) {
+	type best struct{ Exp, Log, Sin, Cos, SincosSin, SincosCos, NegatedLog float32 }
+	type others struct{ Exp2, Expm1, Log2, Log10, Log1p, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Erf, Erfc, Cbrt, Asinh float32 }
+	type binary struct{ Pow, Atan2, Hypot float32 }
+	type constants struct{ Cube, InverseRoot, InverseSquare, Fractional, Inexact, OfTwo, Angle float32 }
+	each(t, func(t *testing.T, s *grain.Space) {
+		agreeWithin(t, s, 1, singles(), func(x float32) best {
+			sin, cos := math.Sincos(float64(x))
+			return best{
+				through(math.Exp, x), through(math.Log, x), through(math.Sin, x), through(math.Cos, x), float32(sin), float32(cos),
+				float32(-math.Log(math.Abs(float64(x)))),
+			}
+		})
+		agreeWithin(t, s, 4, singles(), func(x float32) others {
+			return others{
+				through(math.Exp2, x), through(math.Expm1, x), through(math.Log2, x), through(math.Log10, x), through(math.Log1p, x),
+				through(math.Tan, x), through(math.Asin, x), through(math.Acos, x), through(math.Atan, x),
+				through(math.Sinh, x), through(math.Cosh, x), through(math.Tanh, x),
+				through(math.Erf, x), through(math.Erfc, x), through(math.Cbrt, x), through(math.Asinh, x),
+			}
+		})
+		edges := append(floatEdges[float32](), 1e-3, 0.7, -1.3, 7, -7, 40.5)
+		agreeWithin(t, s, 4, cross(edges, edges), func(p pair[float32, float32]) binary {
+			x, y := float64(p.A), float64(p.B)
+			return binary{float32(math.Pow(x, y)), float32(math.Atan2(x, y)), float32(math.Hypot(x, y))}
+		})
+		agreeWithin(t, s, 4, singles(), func(single float32) constants {
+			x := float64(single)
+			return constants{
+				float32(math.Pow(x, 3)), float32(math.Pow(x, -0.5)), float32(math.Pow(x, -2)), float32(math.Pow(x, 1.5)), float32(math.Pow(x, 2.4)),
+				float32(math.Pow(2, x)), float32(math.Atan2(-3, x)),
+			}
+		})
+	})
+}
+
+func TestMathOfFloat32Exact(t *testing.T) {
+	type unary struct {
+		Abs, Ceil, Floor, Trunc, Round, RoundToEven, Sqrt, Square, Root, Inverse, Clamped, Unit, Tenth float32
+		IsNaN, IsInf, Signbit, Below, AtMost, Above, AtLeast, Equal                                    bool
+	}
+	type binary struct{ Copysign, Max, Min, Dim, Sum, Quotient, ProductThenSum, SumOfProduct float32 }
+	each(t, func(t *testing.T, s *grain.Space) {
+		agree(t, s, append(singles(), 0.1, math.Nextafter32(0.1, 0), 0.7, math.Nextafter32(0.7, 1)), func(single float32) unary {
+			x := float64(single)
+			return unary{
+				float32(math.Abs(x)), float32(math.Ceil(x)), float32(math.Floor(x)), float32(math.Trunc(x)), float32(math.Round(x)),
+				float32(math.RoundToEven(x)), float32(math.Sqrt(x)), float32(math.Pow(x, 2)), float32(math.Pow(x, 0.5)), float32(math.Pow(x, -1)),
+				float32(math.Max(0, math.Min(x, 1))), float32(math.Copysign(1, x)), float32(x * 0.1),
+				math.IsNaN(x), math.IsInf(x, 0), math.Signbit(x), x < 0.7, x <= 0.1, x > 0.1, x >= 0.7, x == 0.1,
+			}
+		})
+		xs := append(floatEdges[float32](), 0.1, -0.3, 1.0/3)
+		agree(t, s, cross(xs, xs), func(p pair[float32, float32]) binary {
+			x, y := float64(p.A), float64(p.B)
+			return binary{
+				float32(math.Copysign(x, y)), float32(math.Max(x, y)), float32(math.Min(x, y)), float32(math.Dim(x, y)),
+				float32(x + y), float32(x / y), float32(x*y) - p.A, float32(float64(p.A*p.B) - x),
+			}
+		})
+	})
+}
+
+func TestMathAgreesWithItsConversion(t *testing.T) {
+	type both struct {
+		Double [2]float64
+		Single [2]float32
+	}
+	each(t, func(t *testing.T, s *grain.Space) {
+		in := upload(t, s, "in", singles())
+		out := zeros[both](t, s, "out", in.Len())
+		must(t, grain.For(s, in.Range(), func(i int) {
+			x := float64(in.At(i))
+			exp, log := math.Exp(x), math.Log(x)
+			out.Set(i, both{[2]float64{exp, -log}, [2]float32{float32(exp), float32(-log)}})
+		}))
+		for i, r := range download(t, out) {
+			equal(t, r.Single, [2]float32{float32(r.Double[0]), float32(r.Double[1])}, "point %d", i)
+		}
+	})
+}
+
 func TestMathSpecialFunctions(t *testing.T) {
 	type gammas struct {
 		Gamma, Lgamma float64

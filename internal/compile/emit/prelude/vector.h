@@ -47,16 +47,17 @@ INLINE u64v mul_wide(u64v a, u64v b) { return (a & 0xffffffff) * (b & 0xffffffff
 #define DEFINE_UNARY(name, T, instruction) INLINE T##v name##_##T##v(T##v x) { return map1(T, name##_##T, x); }
 #endif
 #if WIDTH == 8
-#define ROUND "vrndscalepd"
+#define ROUND "vrndscale"
 #else
-#define ROUND "vroundpd"
+#define ROUND "vround"
 #endif
 DEFINE_UNARY(sqrt, f32, "vsqrtps")
 DEFINE_UNARY(sqrt, f64, "vsqrtpd")
-DEFINE_UNARY(rint, f64, ROUND " $8,")
-DEFINE_UNARY(floor, f64, ROUND " $9,")
-DEFINE_UNARY(ceil, f64, ROUND " $10,")
-DEFINE_UNARY(trunc, f64, ROUND " $11,")
+DEFINE_UNARY(rint, f32, ROUND "ps $8,") DEFINE_UNARY(rint, f64, ROUND "pd $8,")
+DEFINE_UNARY(floor, f32, ROUND "ps $9,") DEFINE_UNARY(floor, f64, ROUND "pd $9,")
+DEFINE_UNARY(ceil, f32, ROUND "ps $10,") DEFINE_UNARY(ceil, f64, ROUND "pd $10,")
+DEFINE_UNARY(trunc, f32, ROUND "ps $11,") DEFINE_UNARY(trunc, f64, ROUND "pd $11,")
+INLINE f32v fabs_f32v(f32v x) { return (f32v)((u32v)x & ~0u >> 1); }
 INLINE f64v fabs_f64v(f64v x) { return (f64v)((u64v)x & ~0ull >> 1); }
 
 #if WIDTH == 8
