@@ -1,10 +1,6 @@
 package ir
 
 import (
-	"bytes"
-	"compress/flate"
-	"encoding/gob"
-	"reflect"
 	"strings"
 	"testing"
 )
@@ -42,24 +38,17 @@ const sampleText = `func F(x Pair) (t1 int) {
 }
 `
 
-func TestRoundTrip(t *testing.T) {
-	data, err := sample().Encode()
-	if err != nil {
+func TestFormat(t *testing.T) {
+	p := sample()
+	if err := p.Verify(); err != nil {
 		t.Fatal(err)
-	}
-	p, err := Decode(data)
-	if err != nil || !reflect.DeepEqual(p, sample()) {
-		t.Fatalf("decoded %+v, %v", p, err)
 	}
 	if got := p.Format(p.Funcs[0]); got != sampleText {
 		t.Errorf("printed\n%swant\n%s", got, sampleText)
 	}
-	if _, err := Decode(data[:len(data)/2]); err == nil {
-		t.Error("half of a package was decoded")
-	}
 }
 
-func TestDecodeVerifies(t *testing.T) {
+func TestVerify(t *testing.T) {
 	for want, damage := range map[string]func(p *Package, body []*Node){
 		"type 9 is out of range":            func(p *Package, _ []*Node) { p.Types[2].Fields[0].Type = 9 },
 		"type 2 contains itself":            func(p *Package, _ []*Node) { p.Types[2].Fields[0].Type = 2 },
@@ -85,37 +74,8 @@ func TestDecodeVerifies(t *testing.T) {
 	} {
 		p := sample()
 		damage(p, p.Funcs[0].Body)
-		data, err := p.Encode()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := Decode(data); err == nil || !strings.Contains(err.Error(), want) {
+		if err := p.Verify(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-}
-
-// FuzzDecode checks that whatever is decoded can be printed. It mutates the data before
-// compression, where a change has a fair chance to reach the verifier.
-func FuzzDecode(f *testing.F) {
-	var seed bytes.Buffer
-	if err := gob.NewEncoder(&seed).Encode(sample()); err != nil {
-		f.Fatal(err)
-	}
-	f.Add(seed.Bytes())
-	w, err := flate.NewWriter(nil, flate.NoCompression)
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var compressed bytes.Buffer
-		w.Reset(&compressed)
-		w.Write(data)
-		w.Close()
-		if p, err := Decode(compressed.Bytes()); err == nil {
-			for _, f := range p.Funcs {
-				p.Format(f)
-			}
-		}
-	})
 }

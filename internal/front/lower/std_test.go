@@ -145,19 +145,15 @@ func TestStandardPackages(t *testing.T) {
 	refusals := make(map[string]*ir.Refusal)
 	for _, path := range Standard {
 		p := w.standard(path).IR
-		data, err := p.Encode()
+		q, err := ir.Decode(string(p.Encode()))
 		if err != nil {
 			t.Fatal(err)
 		}
-		q, err := ir.Decode(data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if !reflect.DeepEqual(p.Types, q.Types) || len(p.Funcs) != len(q.Funcs) {
+		if !reflect.DeepEqual(p.Types, q.Types) {
 			t.Fatalf("encoding changed the tables of %s", path)
 		}
-		for i, f := range p.Funcs {
-			if p.Format(f) != q.Format(q.Funcs[i]) {
+		for _, f := range p.Funcs {
+			if p.Format(f) != q.Format(q.Func(f.Name)) {
 				t.Errorf("encoding changed %s.%s", path, f.Name)
 			}
 			refusals[path+"."+f.Name] = f.Refusal

@@ -80,15 +80,11 @@ func (c *compilation) withIR() error {
 			}
 		}
 	}
-	unit, err := c.unitWithIR(src.Pkg.Name(), result.IR)
-	if err != nil {
-		return err
-	}
 	facts, err := result.Facts.Encode()
 	if err != nil {
 		return err
 	}
-	return c.run(files, unit, func(a *archive) error {
+	return c.run(files, c.unitWithIR(src.Pkg.Name(), result.IR), func(a *archive) error {
 		a.set(factsMember, facts)
 		return a.editObject(func(o *object) error {
 			return o.setTable(o.entries(o.unmark()), int(src.Sizes.Sizeof(types.Typ[types.Uintptr])))

@@ -166,11 +166,7 @@ var after string
 	if n := len(slices.DeleteFunc(slices.Clone(p.Sites), func(s ir.Site) bool { return s.Mark == "" })); n != 7 {
 		t.Fatalf("got %+v; want 7 marks", p.Sites)
 	}
-	unit, err := (&spec{ImportPath: "main"}).unitWithIR("p", p)
-	if err != nil {
-		t.Fatal(err)
-	}
-	rewritten := source.marked()
+	unit, rewritten := (&spec{ImportPath: "main"}).unitWithIR("p", p), source.marked()
 	_, _, after := load(writeFile(t, "moved.go", string(rewritten)), writeFile(t, "unit.go", string(unit)))
 	for _, place := range before {
 		if !slices.Contains(after, place) {

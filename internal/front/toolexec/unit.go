@@ -65,11 +65,7 @@ func (s *spec) unitFile(name, fields string) []byte {
 }
 
 // unitWithIR returns the file for a package that has IR.
-func (s *spec) unitWithIR(name string, p *ir.Package) ([]byte, error) {
-	encoded, err := p.Encode()
-	if err != nil {
-		return nil, err
-	}
+func (s *spec) unitWithIR(name string, p *ir.Package) []byte {
 	var keys []string
 	for _, site := range p.Sites {
 		if site.Mark != "" {
@@ -85,8 +81,8 @@ func (s *spec) unitWithIR(name string, p *ir.Package) ([]byte, error) {
 	for _, name := range p.Globals {
 		globals.WriteString("&" + name + ", ")
 	}
-	fields := fmt.Sprintf("encoded: %+q, sites: %+q, table: &%s, globals: []interface{}{%s}", encoded, sites, tableVariable, &globals)
-	return append(s.unitFile(name, fields), "\nvar "+tableVariable+" = 1\n"...), nil
+	fields := fmt.Sprintf("encoded: %+q, sites: %+q, table: &%s, globals: []interface{}{%s}", p.Encode(), sites, tableVariable, &globals)
+	return append(s.unitFile(name, fields), "\nvar "+tableVariable+" = 1\n"...)
 }
 
 // unitWithoutIR returns the file for a package that could not be lowered.

@@ -63,9 +63,8 @@ var paths = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(pack
 
 // A Unit is the IR of one package of the binary. It is safe for concurrent use.
 type Unit struct {
-	IR *ir.Package
+	IR *ir.Image
 
-	funcs   map[string]*ir.Func
 	decls   map[[2]string]*ir.TypeDecl
 	globals map[string]unsafe.Pointer
 }
@@ -85,18 +84,14 @@ func (n *node) decode() (*Unit, error) {
 	if n.failure != nil {
 		return nil, &ir.Refusal{What: fmt.Sprintf("code of package %s, since %s", n.path, n.failure), Advice: "update grain, or report this bug"}
 	}
-	p, err := ir.Decode([]byte(n.encoded.(string)))
+	p, err := ir.Decode(n.encoded.(string))
 	if err != nil {
 		return nil, fmt.Errorf("grain: package %s: %w", n.path, err)
 	}
 	u := &Unit{
 		IR:      p,
-		funcs:   make(map[string]*ir.Func, len(p.Funcs)),
 		decls:   make(map[[2]string]*ir.TypeDecl, len(p.Decls)),
 		globals: make(map[string]unsafe.Pointer, len(p.Globals)),
-	}
-	for _, f := range p.Funcs {
-		u.funcs[f.Name] = f
 	}
 	for i, d := range p.Decls {
 		t := &p.Types[d.Type]
@@ -109,7 +104,7 @@ func (n *node) decode() (*Unit, error) {
 }
 
 // Func returns the function of that name, or nil.
-func (u *Unit) Func(name string) *ir.Func { return u.funcs[name] }
+func (u *Unit) Func(name string) *ir.Func { return u.IR.Func(name) }
 
 // Global returns the address of a package-level variable.
 func (u *Unit) Global(name string) (unsafe.Pointer, bool) {
