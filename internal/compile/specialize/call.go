@@ -10,17 +10,28 @@ import (
 	"github.com/grainhpc/grain/internal/run/abi"
 )
 
-// A function is an IR function with its type arguments.
+// A function is an IR function with its type arguments. Its scope makes it once.
 type function struct {
 	*ir.Func
 	*scope
+	intrinsic intrinsic // or nil
+	qualified string    // its name, after that of its package
+}
+
+// instance returns f, which is of the scope's unit, with the scope's type arguments.
+func (s *scope) instance(f *ir.Func) *function {
+	if s.functions[f] == nil {
+		pkg := s.unit.IR.Path
+		s.functions[f] = &function{f, s, intrinsics[symbol{pkg, f.Name}], path.Base(pkg) + "." + f.Name}
+	}
+	return s.functions[f]
 }
 
 func (f *function) varType(i int) *typ { return f.typ(f.Vars[i].Type) }
 
 // A context is a place in the tree of inlined calls. Unlike a frame it lasts from one evaluation to the next.
 type context struct {
-	children map[callSite]*context
+	children branches[callSite, context]
 	loops    map[*ir.Node]*loopMemo
 
 	descendants int // counted in the root alone
@@ -32,30 +43,28 @@ type callSite struct {
 }
 
 func (e *evaluator) child(c *context, at callSite) *context {
-	if c.children[at] == nil {
+	child, isNew := c.children.get(at)
+	if isNew {
 		if e.root.descendants++; e.root.descendants > maxCalls {
 			e.refuse(fmt.Sprintf("more than %d calls once they are inlined", maxCalls), tooLargeAdvice)
 		}
-		if c.children == nil {
-			c.children = map[callSite]*context{}
-		}
-		c.children[at] = new(context)
 	}
-	return c.children[at]
+	return child
 }
 
 // A frame is a call that is being evaluated.
 type frame struct {
 	context *context
 	fn      *function
-	vars    []value // a pointer to each
+	vars    []value // a pointer to each; nil in an intrinsic
 	locals  []*kir.Value
 	labels  []*label
 	counted bool // a constant has decided whether to leave the innermost loop
 
 	pos    ir.Pos
-	caller *kir.Frame
+	caller *frame // which stays at its position until this one returns
 	depth  int
+	latest *kir.Frame // the position that was last asked for
 }
 
 func (f *frame) at(n *ir.Node) {
@@ -68,11 +77,17 @@ func (f *frame) position() *kir.Frame {
 	if f.fn == nil {
 		return nil
 	}
-	pkg := f.fn.unit.IR
-	return &kir.Frame{
-		Pkg: pkg.Path, Func: path.Base(pkg.Path) + "." + f.fn.Name,
-		File: pkg.Files[f.pos.File], Line: int(f.pos.Line), Caller: f.caller,
+	if file, line := f.fn.unit.IR.Files[f.pos.File], int(f.pos.Line); f.latest == nil {
+		f.latest = f.fn.position(f.pos, f.caller.position())
+	} else if f.latest.Line != line || f.latest.File != file {
+		f.latest = f.fn.position(f.pos, f.latest.Caller)
 	}
+	return f.latest
+}
+
+func (f *function) position(at ir.Pos, caller *kir.Frame) *kir.Frame {
+	pkg := f.unit.IR
+	return &kir.Frame{Pkg: pkg.Path, Func: f.qualified, File: pkg.Files[at.File], Line: int(at.Line), Caller: caller}
 }
 
 func (e *evaluator) typeOf(n *ir.Node) *typ { return e.frame.fn.typ(n.Type) }
@@ -97,11 +112,17 @@ func (e *evaluator) function(pkg, name string, args ...*typ) *function {
 	if f == nil {
 		e.refuse("the function "+pkg+"."+name+", which has no IR", "compute the value before the launch")
 	}
-	return &function{f, e.scope(unit, args)}
+	return e.scope(unit, args).instance(f)
 }
 
 func (e *evaluator) funcRef(n *ir.Node) *function {
-	return e.function(n.Pkg, n.Name, e.frame.fn.list(n.Types)...)
+	s := e.frame.fn.scope
+	f := s.callees[n]
+	if f == nil {
+		f = e.function(n.Pkg, n.Name, s.list(n.Types)...)
+		s.callees[n] = f
+	}
+	return f
 }
 
 func (e *evaluator) call(n *ir.Node) value {
@@ -163,7 +184,7 @@ func (e *evaluator) dispatchCall(c *choice, n *ir.Node, call func(*static) value
 // reached ends the current statement if control cannot get here.
 func (e *evaluator) reached() {
 	if e.unreachable {
-		panic(failed{})
+		e.fail()
 	}
 }
 
@@ -198,24 +219,20 @@ func (e *evaluator) invoke(fn *function, captures, args []value, n *ir.Node) val
 	e.checkDepth()
 	e.steps++
 	e.checkWork()
-	f := &frame{
-		context: e.child(caller.context, callSite{n, fn.Func}), fn: fn, vars: make([]value, len(fn.Vars)),
-		pos: fn.Pos, caller: caller.position(), depth: caller.depth + 1,
-	}
+	f := &frame{context: e.child(caller.context, callSite{n, fn.Func}), fn: fn, pos: fn.Pos, caller: caller, depth: caller.depth + 1}
 	e.frame = f
 	var result value
 	e.untilFailure(func() {
-		if intrinsic := intrinsics[symbol{fn.unit.IR.Path, fn.Name}]; intrinsic != nil {
-			result = intrinsic(e, operands{e, fn, args})
+		if fn.intrinsic != nil {
+			result = fn.intrinsic(e, operands{e, fn, args})
 		} else {
 			result = e.evaluate(captures, args)
 		}
 	})
 	e.frame = caller
 	e.reached()
-	results := f.vars[fn.Captures+fn.Params:][:fn.Results]
 	for _, p := range f.locals {
-		if slices.Contains(results, value(p)) || result == (stored{p}) {
+		if f.vars != nil && slices.Contains(f.vars[fn.Captures+fn.Params:][:fn.Results], value(p)) || result == (stored{p}) {
 			caller.locals = append(caller.locals, p)
 		} else {
 			e.release(p)
@@ -230,6 +247,7 @@ func (e *evaluator) evaluate(captures, args []value) value {
 	if fn.Intrinsic {
 		panic("the intrinsic " + fn.Name + " has no meaning")
 	}
+	f.vars = make([]value, len(fn.Vars))
 	for i, p := range captures {
 		if f.vars[i] = p; p == nil {
 			e.declare(i, zeroValue{})
@@ -244,12 +262,12 @@ func (e *evaluator) evaluate(captures, args []value) value {
 	}
 	e.labelled(returnLabel, fn.Body)
 	e.reached()
+	if fn.Results == 1 {
+		return e.load(f.vars[first], fn.varType(first))
+	}
 	results := make([]value, fn.Results)
 	for i := range results {
 		results[i] = e.load(f.vars[first+i], fn.varType(first+i))
-	}
-	if len(results) == 1 {
-		return results[0]
 	}
 	return &aggregate{results}
 }

@@ -19,23 +19,24 @@ func (e *evaluator) check(ok *kir.Value, kind kir.Failure, format string, operan
 	}
 	e.Check(e.site(kind, format), ok, operands...)
 	if ok.IsConst(0) {
-		panic(failed{})
+		e.fail()
 	}
 	e.assume(ok, true)
 }
 
-// failed unwinds a statement that never finishes.
-type failed struct{}
+// fail unwinds a statement that never finishes, as far as untilFailure.
+func (e *evaluator) fail() {
+	e.failing = true
+	panic("a kernel fails outside any block")
+}
 
 // untilFailure evaluates f, and notes if it never finishes. Whatever opens a block or a label evaluates its inside so.
+// Other panics pass through without being recovered, since raising one again at each level would take quadratic time.
 func (e *evaluator) untilFailure(f func()) {
 	defer func() {
-		switch p := recover(); p.(type) {
-		case nil:
-		case failed:
-			e.unreachable = true
-		default:
-			panic(p)
+		if e.failing {
+			recover()
+			e.failing, e.unreachable = false, true
 		}
 	}()
 	f()
@@ -51,7 +52,7 @@ func (e *evaluator) checkBounds(block *kir.Value, index, extent []*kir.Value) {
 	if e.Unchecked {
 		return
 	}
-	operands := append(append([]*kir.Value{block}, index...), extent...)
+	operands := append(append(append(make([]*kir.Value, 0, 8), block), index...), extent...)
 	for d := range index {
 		e.check(e.Op(kir.Below, index[d], extent[d]), kir.OutOfRange, "", operands...)
 	}

@@ -52,7 +52,7 @@ func (e *evaluator) expr(n *ir.Node) value {
 	case ir.Closure:
 		fn := e.frame.fn
 		captures := each(n.Args, func(v *ir.Node) value { return e.expose(e.place(v)) })
-		return e.intern(static{fn: &function{fn.unit.Func(n.Name), fn.scope}, captures: captures})
+		return e.intern(static{fn: fn.instance(fn.unit.Func(n.Name)), captures: captures})
 	case ir.Bind:
 		return e.box(n, static{fn: e.funcRef(n.Args[0]), boxType: e.typeOf(n.Args[1])}, e.expr(n.Args[1]))
 	case ir.Method:

@@ -87,7 +87,7 @@ func callBody(e *evaluator, c operands) value {
 	results := e.Call(body, e.flatten(c.args[2], c.typ(2))...).Phis
 	if e.epoch++; body.Body.Empty() || body.Body.Last().Op != kir.Return {
 		e.Unreachable()
-		panic(failed{})
+		e.fail()
 	}
 	return assemble(c.typ(3), func(kir.Type) (x *kir.Value) {
 		x, results = results[0], results[1:]

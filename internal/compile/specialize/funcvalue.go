@@ -24,7 +24,7 @@ func (e *evaluator) readFunc(at capture.Loc, t *typ) *choice {
 	if c.Func == nil {
 		return e.readMethod(c, object, t, e.methodCall(c.Method, typeArgs))
 	}
-	s := static{fn: &function{c.Func, e.scope(c.Unit, typeArgs)}}
+	s := static{fn: e.scope(c.Unit, typeArgs).instance(c.Func)}
 	if c.Receiver != nil {
 		s.boxType = s.fn.varType(0)
 		s.box = e.readSlot(object, c.Receiver, s.boxType)
@@ -35,7 +35,7 @@ func (e *evaluator) readFunc(at capture.Loc, t *typ) *choice {
 		case slot == nil:
 			s.captures = append(s.captures, nil)
 		case len(typeArgs) == 0 && e.reflected(slot.Type) != t || int(slot.Type.Size()) != t.layout().size:
-			return e.intern(static{refusal: Refuse((&frame{fn: s.fn, pos: s.fn.Pos}).position(), "this function literal", abi.UnknownLayout)})
+			return e.intern(static{refusal: Refuse(s.fn.position(s.fn.Pos, nil), "this function literal", abi.UnknownLayout)})
 		default:
 			s.captures = append(s.captures, e.readSlot(object, slot, t))
 		}

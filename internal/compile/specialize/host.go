@@ -82,8 +82,16 @@ func (e *evaluator) param(t kir.Type, at capture.Loc, s *capture.Shape) *kir.Val
 }
 
 func (e *evaluator) scalarParam(t kir.Type, at capture.Loc) *kir.Value {
-	return e.param(t, at, &capture.Shape{Kind: capture.Scalar, Size: t.Size()})
+	return e.param(t, at, scalarShapes[t.Size()])
 }
+
+// scalarShapes has those of scalars, by their size.
+var scalarShapes = func() (shapes [9]*capture.Shape) {
+	for size := range shapes {
+		shapes[size] = &capture.Shape{Kind: capture.Scalar, Size: size}
+	}
+	return shapes
+}()
 
 // shape describes a region of elements of type elem.
 func (e *evaluator) shape(kind capture.Kind, elem *typ, rank int) *capture.Shape {

@@ -32,7 +32,7 @@ func lanes(e *evaluator, c operands) value {
 	if exits == nil {
 		e.oneLane()
 		e.Unreachable()
-		panic(failed{})
+		e.fail()
 	}
 	e.jumpTo(region, start, exits)
 	return nil

@@ -36,35 +36,37 @@ func (e *evaluator) loop(n *ir.Node) {
 	}
 	memo, start := c.loops[n], e.mark()
 	defer func(outer bool) { e.frame.counted = outer }(e.frame.counted)
-	if !memo.rolled && e.unroll(n, start) {
-		return
-	}
-	memo.rolled = true
-	e.discard(start)
 	r := roller{evaluator: e, loopMemo: memo, start: start, options: map[*variation][]*static{}}
 	for _, origin := range memo.origins {
 		if o := e.latest[origin]; o != nil && o.birth <= start.clock && !o.typ.layout().big {
 			r.objects = append(r.objects, o)
 		}
 	}
-	for !r.roll(n) {
+	if !memo.rolled {
+		turns := e.unroll(n)
+		if e.unreachable {
+			return
+		}
+		if memo.rolled = true; turns == 1 { // which is what the first guess, that nothing changes, would evaluate again
+			r.compare(n, start)
+		}
+	}
+	for e.discard(start); !r.roll(n); {
 		e.discard(start)
 	}
 }
 
-func (e *evaluator) unroll(n *ir.Node, start mark) bool {
+// unroll evaluates turns of a loop until control cannot reach another, or until it gives up. It returns how many.
+func (e *evaluator) unroll(n *ir.Node) (turns int) {
 	first, steps := e.Operations(), e.steps
-	for range maxTurns + 1 {
+	for {
 		e.steps++
 		e.frame.counted = false
-		if e.stmts(n.Args); e.unreachable {
-			return true
-		}
-		if !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
-			break
+		e.stmts(n.Args)
+		if turns++; e.unreachable || turns > maxTurns || !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
+			return turns
 		}
 	}
-	return false
 }
 
 // A roller evaluates a loop's body, on the guess that the loop changes only what its memo says.
@@ -95,6 +97,16 @@ func (r *roller) roll(n *ir.Node) bool {
 	if r.unreachable {
 		return true
 	}
+	r.compare(n, head)
+	again := r.New(kir.Jump, kir.Void, each(r.loop.Phis, func(phi *kir.Value) *kir.Value { return r.next[phi] })...)
+	again.Target = r.loop
+	r.loop.Body.Stmts = append(r.loop.Body.Stmts, again)
+	r.unreachable = true
+	return r.settled
+}
+
+// compare takes back the turn that has been evaluated since head, and links what it changed to the values there.
+func (r *roller) compare(n *ir.Node, head mark) {
 	r.frame.at(n)
 	changes := r.changes(head)
 	r.rewind(head)
@@ -112,11 +124,6 @@ func (r *roller) roll(n *ir.Node) bool {
 			r.objects = append(r.objects, o)
 		}
 	}
-	again := r.New(kir.Jump, kir.Void, each(r.loop.Phis, func(phi *kir.Value) *kir.Value { return r.next[phi] })...)
-	again.Target = r.loop
-	r.loop.Body.Stmts = append(r.loop.Body.Stmts, again)
-	r.unreachable = true
-	return r.settled
 }
 
 func (r *roller) phi(first *kir.Value) *kir.Value {

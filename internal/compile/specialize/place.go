@@ -34,9 +34,12 @@ func (e *evaluator) newVariable(at origin, variable string, t *typ, v value) val
 	}
 	e.clock++
 	name(v, variable)
-	o := &object{origin: at, name: variable, typ: t, value: v, birth: e.clock}
-	e.latest[at] = o
-	return &localPointer{object: o}
+	both := &struct { // in one allocation
+		object
+		pointer localPointer
+	}{object: object{origin: at, name: variable, typ: t, value: v, birth: e.clock}}
+	e.latest[at], both.pointer.object = &both.object, &both.object
+	return &both.pointer
 }
 
 // isPlace reports whether n names storage.
@@ -256,7 +259,13 @@ func (e *evaluator) insert(o *object, v value, t *typ, path []*kir.Value, x valu
 		return x
 	}
 	i, parts := path[0], e.expand(v, t)
-	if i.Op != kir.Const && !selectable(t) {
+	if i.Op == kir.Const {
+		if k := i.Int(); uint64(k) < uint64(len(parts)) { // any other is behind a check that fails
+			parts[k] = e.insert(o, parts[k], t.partType(int(k)), path[1:], x)
+		}
+		return &aggregate{parts}
+	}
+	if !selectable(t) {
 		e.demote(o)
 	}
 	for k, old := range parts {

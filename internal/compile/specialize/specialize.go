@@ -103,6 +103,7 @@ type evaluator struct {
 	needs     Needs
 	frame     *frame
 	steps     int  // calls evaluated
+	failing   bool // see fail
 	expanding bool // the function is one of math, which never fails
 	prints    []Print
 	messages  []Source

@@ -14,6 +14,7 @@ type object struct {
 	value    value
 	birth    int
 	captured bool // it stands for a captured value, and never changes
+	listed   int  // the call of changes that last listed it
 	hidden   int  // how many elements at its end are past the length of the captured slice that it stands for
 }
 
@@ -30,6 +31,7 @@ type state struct {
 	unreachable bool
 	clock       int // the birth of the latest object or local
 	writes      []write
+	listings    int // calls of changes
 	latest      map[origin]*object
 
 	facts   map[fact]*kir.Value
@@ -137,13 +139,13 @@ func (e *evaluator) isElement(p *kir.Value) bool {
 // and of the newer objects that those refer to.
 func (e *evaluator) changes(m mark) []write {
 	var list []write
-	seen := map[*object]bool{}
+	e.listings++
 	var add func(o *object)
 	add = func(o *object) {
-		if seen[o] {
+		if o.listed == e.listings {
 			return
 		}
-		seen[o] = true
+		o.listed = e.listings
 		list = append(list, write{o, o.value})
 		eachReference(o.value, func(p value) {
 			if p, ok := p.(*localPointer); ok && p.object.birth > m.clock {

@@ -80,7 +80,7 @@ func judge(e *evaluator, c operands) value {
 	describe(layout, t)
 	s := e.tell(kir.Void, "judge", c.pointer(1), e.Pure(kir.Table, kir.Ptr, kir.Data(layout)), e.Int(len(layout)), e.Convert(kir.I64, c.scalar(2)))
 	if joins := c.choice(0).options; len(joins) == 1 && joins[0].fn != nil {
-		s.Site.Frame = (&frame{fn: joins[0].fn, pos: joins[0].fn.Pos, caller: s.Site.Frame}).position()
+		s.Site.Frame = joins[0].fn.position(joins[0].fn.Pos, s.Site.Frame)
 	}
 	return nil
 }

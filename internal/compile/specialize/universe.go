@@ -38,22 +38,6 @@ func (u *universe) revealFields(t *typ) {
 	}
 }
 
-// An interner keeps one T for each sequence of comparable keys.
-type interner[T any] struct {
-	value *T
-	next  map[any]*interner[T]
-}
-
-func (n *interner[T]) at(key any) *interner[T] {
-	if n.next == nil {
-		n.next = map[any]*interner[T]{}
-	}
-	if n.next[key] == nil {
-		n.next[key] = new(interner[T])
-	}
-	return n.next[key]
-}
-
 // unnamed returns the type that has the structure of t.
 func (u *universe) unnamed(t typ) *typ {
 	if basic := basicTypes[t.kind]; basic != nil {
@@ -67,7 +51,7 @@ func (u *universe) unnamed(t typ) *typ {
 		n = n.at(f)
 	}
 	if n.value == nil {
-		n.value = &t
+		n.value = new(t)
 	}
 	return n.value
 }
@@ -149,9 +133,12 @@ func (u *universe) declaration(t *typ) (*scope, *ir.TypeDecl) {
 // A scope gives meaning to the type IDs of a package, under one list of type arguments.
 type scope struct {
 	*universe
-	unit  *abi.Unit
-	args  []*typ
-	types map[ir.TypeID]*typ
+	unit *abi.Unit
+	args []*typ
+
+	types     map[ir.TypeID]*typ
+	functions map[*ir.Func]*function
+	callees   map[*ir.Node]*function // by their FuncRefs
 }
 
 func (u *universe) scope(unit *abi.Unit, args []*typ) *scope {
@@ -160,7 +147,7 @@ func (u *universe) scope(unit *abi.Unit, args []*typ) *scope {
 		n = n.at(a)
 	}
 	if n.value == nil {
-		n.value = &scope{universe: u, unit: unit, args: args, types: map[ir.TypeID]*typ{}}
+		n.value = &scope{universe: u, unit: unit, args: args, types: map[ir.TypeID]*typ{}, functions: map[*ir.Func]*function{}, callees: map[*ir.Node]*function{}}
 	}
 	return n.value
 }

@@ -160,7 +160,7 @@ type statics struct {
 func newStatics() statics { return statics{count: 2, none: &static{id: 0}, foreign: &static{id: 1}} }
 
 func (e *evaluator) intern(s static) *choice {
-	n := e.interned.at(s.text).at(s.method).at(s.boxType).at(s.refusal)
+	n := e.interned.at(s.fn).at(s.text).at(s.method).at(s.boxType).at(s.refusal)
 	h, _ := s.box.(held)
 	if p, ok := h.value.(*localPointer); ok { // each &x.f is a new one
 		n = n.at(p.object)
@@ -170,16 +170,13 @@ func (e *evaluator) intern(s static) *choice {
 	} else {
 		n = n.at(s.box)
 	}
-	if s.fn != nil {
-		n = n.at(*s.fn)
-	}
 	for _, c := range s.captures {
 		n = n.at(c)
 	}
 	if n.value == nil {
-		s.id = e.count
+		n.value = new(s)
+		n.value.id = e.count
 		e.count++
-		n.value = &s
 	}
 	return e.only(n.value)
 }
