@@ -6,7 +6,6 @@ package host
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
@@ -40,7 +39,7 @@ type device struct {
 	pool     atomic.Pointer[pool]
 
 	mu        sync.Mutex
-	libraries map[[sha256.Size]byte]ffi.Library // by source
+	libraries map[string]ffi.Library // by source
 }
 
 // Open returns the device "serial" or "threads". With 0 workers, threads has as many as the affinity mask and
@@ -79,7 +78,7 @@ func Open(name string, workers int, compile bool) (backend.Device, error) {
 		return nil, err
 	}
 	d.deepStacks = ffi.StackBytes() >= kernelStack
-	d.libraries = make(map[[sha256.Size]byte]ffi.Library)
+	d.libraries = make(map[string]ffi.Library)
 	return d, nil
 }
 
@@ -108,7 +107,7 @@ func (d *device) leave() { d.life.RUnlock() }
 
 type kernel struct {
 	device *device
-	source [sha256.Size]byte
+	source string
 	entry  ffi.Func
 	credit int32 // the pool's memory of how long it takes
 }
@@ -133,7 +132,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &kernel{device: d, source: sha256.Sum256([]byte(source)), entry: f[0]}, nil
+	return &kernel{device: d, source: source, entry: f[0]}, nil
 }
 
 // Unload implements [backend.Unloader]. A launch has finished when it returns, so there is nothing to wait for.
@@ -166,9 +165,8 @@ func (d *device) load(source string, flags []string, names ...string) ([]ffi.Fun
 }
 
 func (d *device) library(source string, flags []string) (ffi.Library, error) {
-	key := sha256.Sum256([]byte(source))
 	d.mu.Lock()
-	lib, ok := d.libraries[key]
+	lib, ok := d.libraries[source]
 	d.mu.Unlock()
 	if ok {
 		return lib, nil
@@ -179,11 +177,11 @@ func (d *device) library(source string, flags []string) (ffi.Library, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if lib, ok = d.libraries[key]; !ok {
+	if lib, ok = d.libraries[source]; !ok {
 		if lib, err = loadImage(source, image); err != nil {
 			return 0, err
 		}
-		d.libraries[key] = lib
+		d.libraries[source] = lib
 	}
 	return lib, nil
 }

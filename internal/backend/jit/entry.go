@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"unsafe"
 )
 
 // A Recipe is all that compiled code depends on.
@@ -24,7 +25,8 @@ type key [sha256.Size]byte
 func (r Recipe) key() key {
 	h := sha256.New()
 	for _, s := range append([]string{magic, r.Source, r.Machine, r.Compiler}, r.Flags...) {
-		fmt.Fprintf(h, "%d:%s", len(s), s)
+		fmt.Fprintf(h, "%d:", len(s))
+		h.Write(unsafe.Slice(unsafe.StringData(s), len(s)))
 	}
 	return key(h.Sum(nil))
 }
