@@ -51,7 +51,7 @@ func Conflicts(region *kir.Value, lanes int, tracer *Tracer, launch Launch) bool
 
 type conflicts struct {
 	*Shapes
-	live map[*kir.Value]bool
+	live *kir.Set
 	linearizer
 	advance  *kir.Value
 	accesses []laneAccess
@@ -74,7 +74,7 @@ func (c *conflicts) collect(b *kir.Block, loop *kir.Value) {
 		case s.Op == kir.Advance:
 			c.advance = s
 		case c.advance == nil: // the schedule's own code
-		case s.Op.Accesses() && c.live[s]:
+		case s.Op.Accesses() && c.live.Has(s):
 			c.accesses = append(c.accesses, laneAccess{s, c.advance, loop})
 		case s.Op == kir.Loop && loop == nil:
 			inner = s

@@ -9,8 +9,9 @@ import (
 
 // Live returns the values and statements of b that its effects, or the given results, depend on.
 // A branch or loop is live only for what is live inside it.
-func Live(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
-	needs := map[*kir.Value][]*kir.Value{}
+func Live(b *kir.Block, results []*kir.Value) *kir.Set {
+	var owner kir.Map[*kir.Value]   // the statement around a statement, or that of a Phi
+	var needs kir.Map[[]*kir.Value] // the jumps to a statement, and the loops just inside it
 	work := slices.Clone(results)
 	var scan func(b *kir.Block, parent *kir.Value)
 	scan = func(b *kir.Block, parent *kir.Value) {
@@ -18,19 +19,17 @@ func Live(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
 			return
 		}
 		for _, s := range b.Stmts {
-			if parent != nil {
-				needs[s] = append(needs[s], parent)
-			}
+			owner.Set(s, parent)
 			for _, phi := range s.Phis {
-				needs[phi] = append(needs[phi], s)
+				owner.Set(phi, s)
 			}
 			switch {
 			case s.Op == kir.Jump:
-				needs[s.Target] = append(needs[s.Target], s)
+				needs.Set(s.Target, append(needs.Get(s.Target), s))
 			case s.Op == kir.Loop && parent == nil: // it never ends
 				work = append(work, s)
 			case s.Op == kir.Loop: // what follows a live loop must not be reached by falling out of a dead one
-				needs[parent] = append(needs[parent], s)
+				needs.Set(parent, append(needs.Get(parent), s))
 			case s.Op.HasEffect():
 				work = append(work, s)
 			}
@@ -39,15 +38,18 @@ func Live(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
 		}
 	}
 	scan(b, nil)
-	incoming, live := b.Incoming(), map[*kir.Value]bool{}
+	incoming, live := b.Incoming(), new(kir.Set)
 	for len(work) > 0 {
 		v := work[len(work)-1]
-		if work = work[:len(work)-1]; live[v] {
+		if work = work[:len(work)-1]; v == nil || !live.Add(v) {
 			continue
 		}
-		live[v] = true
-		work = append(append(work, needs[v]...), incoming[v]...)
-		if v.Op != kir.Jump && v.Op != kir.Loop {
+		if !v.Op.Pure() {
+			work = append(append(work, owner.Get(v)), needs.Get(v)...)
+		}
+		if v.Op == kir.Phi {
+			work = append(work, incoming[v]...)
+		} else if v.Op != kir.Jump && v.Op != kir.Loop {
 			work = append(work, v.Args...)
 		}
 	}
@@ -55,22 +57,21 @@ func Live(b *kir.Block, results []*kir.Value) map[*kir.Value]bool {
 }
 
 // LiveIn returns what is live in a statement whose results are all used.
-func LiveIn(s *kir.Value) map[*kir.Value]bool {
+func LiveIn(s *kir.Value) *kir.Set {
 	return Live(&kir.Block{Stmts: []*kir.Value{s}}, s.Phis)
 }
 
 // DependsOn reports whether v is one of some values, or is a pure value that is computed from one.
 func DependsOn(v *kir.Value, values []*kir.Value) bool {
-	oldest, seen := math.MaxInt, map[*kir.Value]bool{}
+	oldest, seen := math.MaxInt, new(kir.Set)
 	for _, x := range values {
 		oldest = min(oldest, x.ID)
 	}
 	var reaches func(v *kir.Value) bool
 	reaches = func(v *kir.Value) bool {
-		if v.ID < oldest || seen[v] {
+		if v.ID < oldest || !seen.Add(v) {
 			return false
 		}
-		seen[v] = true
 		return slices.Contains(values, v) || v.Op.Pure() && slices.ContainsFunc(v.Args, reaches)
 	}
 	return reaches(v)

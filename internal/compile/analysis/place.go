@@ -17,11 +17,11 @@ type position struct {
 // Place returns the pure values, other than leaves, to compute just before each statement of body, operands first.
 // Each comes as late as all its uses allow, but outside the loops in which it is invariant.
 func Place(body *kir.Block) map[*kir.Value][]*kir.Value {
-	at := map[*kir.Value]*position{}
+	var at kir.Map[*position]
 	use := func(by *kir.Value) {
 		for _, a := range by.Args {
 			if a.Op.Pure() {
-				at[a] = earliest(at[a], at[by])
+				at.Set(a, earliest(at.Get(a), at.Get(by)))
 			}
 		}
 	}
@@ -31,10 +31,11 @@ func Place(body *kir.Block) map[*kir.Value][]*kir.Value {
 			return
 		}
 		for i, s := range b.Stmts {
-			at[s] = &position{s, b, i, depth, outer}
+			here := &position{s, b, i, depth, outer}
+			at.Set(s, here)
 			use(s)
-			walk(s.Body, at[s], depth+1)
-			walk(s.Else, at[s], depth+1)
+			walk(s.Body, here, depth+1)
+			walk(s.Else, here, depth+1)
 		}
 	}
 	walk(body, nil, 0)
@@ -46,16 +47,17 @@ func Place(body *kir.Block) map[*kir.Value][]*kir.Value {
 		}
 	})
 	for _, v := range slices.Backward(pure) {
-		for around := at[v].outer; around != nil; around = around.outer {
+		for around := at.Get(v).outer; around != nil; around = around.outer {
 			if s := around.stmt; (s.Op == kir.Loop || s.Op == kir.Interleave) && v.Pin < s.ID {
-				at[v] = around
+				at.Set(v, around)
 			}
 		}
 		use(v)
 	}
 	before := map[*kir.Value][]*kir.Value{}
 	for _, v := range pure {
-		before[at[v].stmt] = append(before[at[v].stmt], v)
+		s := at.Get(v).stmt
+		before[s] = append(before[s], v)
 	}
 	return before
 }

@@ -26,7 +26,7 @@ type Shapes struct {
 	region    *kir.Value
 	differs   []bool
 	phis      map[*kir.Value]Shape
-	memo      map[*kir.Value]Shape
+	memo      kir.Map[Shape]
 	Divergent map[*kir.Value]bool
 	changed   bool
 }
@@ -42,7 +42,7 @@ func FindCallShapes(f *kir.Func, differs []bool) *Shapes {
 func findShapes(region *kir.Value, differs []bool) *Shapes {
 	s := &Shapes{region: region, differs: differs, phis: map[*kir.Value]Shape{}, Divergent: map[*kir.Value]bool{}, changed: true}
 	for s.changed {
-		s.changed, s.memo = false, map[*kir.Value]Shape{}
+		s.changed, s.memo = false, kir.Map[Shape]{}
 		s.block(region.Body, nil)
 	}
 	return s
@@ -95,10 +95,10 @@ func (s *Shapes) Of(v *kir.Value) Shape {
 	if v.Op == kir.Phi {
 		return s.phis[v]
 	}
-	shape, ok := s.memo[v]
+	shape, ok := s.memo.Lookup(v)
 	if !ok {
 		shape = s.compute(v)
-		s.memo[v] = shape
+		s.memo.Set(v, shape)
 	}
 	return shape
 }

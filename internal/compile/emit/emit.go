@@ -7,6 +7,7 @@ package emit
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
@@ -61,8 +62,9 @@ var headerParams = [...]param{
 }
 
 const (
-	headerSize = 56
-	spinCount  = "u32 spins = 0;"
+	headerSize  = 56
+	preludeRoom = 24 << 10 // about the most that the text has beside the kernel's statements
+	spinCount   = "u32 spins = 0;"
 )
 
 // A Record is filled in by the first thread that fails.
@@ -108,7 +110,11 @@ func Kernel(k *kir.Func, opts Options) *Source {
 	p.body(k)
 
 	var b strings.Builder
-	b.WriteString(strings.Join(p.preludes, "\n") + "\n")
+	b.Grow(preludeRoom + p.out.Len())
+	for _, prelude := range p.preludes {
+		b.WriteString(prelude)
+		b.WriteByte('\n')
+	}
 	if p.vectors {
 		fmt.Fprintf(&b, "#define WIDTH %d\n%s\n", p.Target.VectorBytes/8, vectorPrelude)
 	}
@@ -186,7 +192,7 @@ func (p *printer) name(v *kir.Value) string {
 
 func (p *printer) fresh(stem string) string {
 	p.count++
-	return fmt.Sprintf("%s_%d", stem, p.count)
+	return stem + "_" + strconv.Itoa(p.count)
 }
 
 // line prints a line, and follows its braces in the indentation.
@@ -195,7 +201,9 @@ func (p *printer) line(format string, args ...any) {
 	if strings.HasPrefix(text, "}") {
 		p.indent--
 	}
-	p.out.WriteString(strings.Repeat("  ", min(p.indent, 40)) + text + "\n")
+	p.out.WriteString(strings.Repeat(" ", 2*min(p.indent, 40)))
+	p.out.WriteString(text)
+	p.out.WriteByte('\n')
 	if strings.HasSuffix(text, "{") {
 		p.indent++
 	}

@@ -45,7 +45,8 @@ func (p *printer) statements(b *strings.Builder) {
 	for _, l := range p.locals {
 		b.WriteString("  " + l + "\n")
 	}
-	b.WriteString(p.out.String() + "}\n")
+	b.WriteString(p.out.String())
+	b.WriteString("}\n")
 }
 
 func cudaEntry(p *printer, b *strings.Builder, k *kir.Func) {

@@ -11,14 +11,17 @@ const maxNesting = 4
 
 // nested returns the pure values that are written out at their one use, and so need no variable.
 func nested(body *kir.Block) map[*kir.Value]bool {
-	uses := map[*kir.Value]int{}
+	var uses kir.Map[int]
 	body.Values(func(v *kir.Value) {
 		for _, a := range v.Args {
-			uses[a] += repeats(v)
+			uses.Set(a, uses.Get(a)+repeats(v))
 		}
 	})
 	inline := map[*kir.Value]bool{}
 	body.Walk(func(s *kir.Value) {
+		if len(s.Before) == 0 {
+			return
+		}
 		depth := map[*kir.Value]int{} // that each operand would have
 		offer := func(user *kir.Value, at int) {
 			for _, a := range user.Args {
@@ -29,7 +32,8 @@ func nested(body *kir.Block) map[*kir.Value]bool {
 		}
 		offer(s, 0)
 		for _, v := range slices.Backward(s.Before) {
-			if inline[v] = uses[v] == 1 && 0 < depth[v] && depth[v] <= maxNesting && v.Name == ""; inline[v] {
+			if uses.Get(v) == 1 && 0 < depth[v] && depth[v] <= maxNesting && v.Name == "" {
+				inline[v] = true
 				offer(v, depth[v])
 			} else {
 				offer(v, 0)

@@ -21,13 +21,12 @@ func (s *Value) Walk(visit func(*Value)) {
 
 // Values calls visit once for each statement of b and each value that those use, operands first.
 func (b *Block) Values(visit func(*Value)) {
-	seen := map[*Value]bool{}
+	var seen Set
 	var reach func(v *Value)
 	reach = func(v *Value) {
-		if seen[v] {
+		if !seen.Add(v) {
 			return
 		}
-		seen[v] = true
 		if v.Op.Pure() {
 			for _, a := range v.Args {
 				reach(a)

@@ -7,21 +7,12 @@ type Builder struct {
 	Block *Block
 
 	ids, consts int
-	pure        map[pureKey]*Value
-}
-
-type pureKey struct {
-	op    Op
-	typ   Type
-	flags Flags
-	args  [3]*Value
-	aux   Aux
+	nests       int // statements that have blocks
+	pure        pureTable
 }
 
 // NewBuilder returns a builder at the start of a new block.
-func NewBuilder() *Builder {
-	return &Builder{Block: new(Block), pure: map[pureKey]*Value{}}
-}
+func NewBuilder() *Builder { return &Builder{Block: new(Block)} }
 
 // Mark returns a number above every ID so far, and not above any later one.
 func (b *Builder) Mark() int { return b.ids + 1 }
@@ -29,10 +20,28 @@ func (b *Builder) Mark() int { return b.ids + 1 }
 // Operations counts the values and statements made so far, other than constants.
 func (b *Builder) Operations() int { return b.ids - b.consts }
 
-// New returns a statement or Phi that is in no block yet.
+// New returns a statement or Phi that is in no block yet. It has a copy of args.
 func (b *Builder) New(op Op, t Type, args ...*Value) *Value {
-	b.ids++
-	return &Value{ID: b.ids, Op: op, Type: t, Args: args, Pin: b.ids}
+	if b.ids++; op.has(nests) {
+		b.nests++
+	}
+	v := newValue(args)
+	v.ID, v.Op, v.Type, v.Pin = b.ids, op, t, b.ids
+	return v
+}
+
+// newValue makes one allocation for a value and its operands, if those are few.
+func newValue(args []*Value) *Value {
+	if len(args) == 0 || len(args) > 2 {
+		return &Value{Args: append([]*Value(nil), args...)}
+	}
+	v := new(struct {
+		Value
+		args [2]*Value
+	})
+	v.args[0], v.args[len(args)-1] = args[0], args[len(args)-1]
+	v.Args = v.args[:len(args):len(args)]
+	return &v.Value
 }
 
 // Emit appends a new statement to the current block.
@@ -56,7 +65,7 @@ func (b *Builder) Check(site *Site, ok *Value, operands ...*Value) {
 	if ok.IsConst(1) || ok.proved {
 		return
 	}
-	b.Emit(Check, Void, append([]*Value{ok}, operands...)...).Site = site
+	b.Emit(Check, Void, append(append(make([]*Value, 0, 8), ok), operands...)...).Site = site
 }
 
 // Unreachable ends a path that control cannot take.
@@ -92,13 +101,12 @@ func (b *Builder) Flagged(flags Flags, op Op, t Type, aux Aux, args ...*Value) *
 		args = []*Value{args[1], args[0]}
 	}
 	key := pureKey{op: op, typ: t, flags: flags, aux: aux}
-	copy(key.args[:], args)
 	if v := b.simplify(&key, args); v != nil {
 		return v
 	}
-	v := b.pure[key]
-	if v == nil {
-		v = b.New(op, t, args...)
+	slot := b.pure.slot(&key, args)
+	if *slot == nil {
+		v := b.New(op, t, args...)
 		v.Flags, v.Aux, v.Pin, v.proved = flags, aux, 0, op == Proved
 		for _, a := range args {
 			v.Pin = max(v.Pin, a.Pin)
@@ -107,13 +115,20 @@ func (b *Builder) Flagged(flags Flags, op Op, t Type, aux Aux, args ...*Value) *
 		if op == Const {
 			b.consts++
 		}
-		b.pure[key] = v
+		*slot = v
+		b.pure.used++
 	}
-	return v
+	return *slot
 }
 
 // Const returns the constant of type t with the low bits of x.
-func (b *Builder) Const(t Type, x int64) *Value { return b.Pure(Const, t, Bits(t.Wrap(x))) }
+func (b *Builder) Const(t Type, x int64) *Value {
+	bits := Bits(t.Wrap(x))
+	if v := *b.pure.slot(&pureKey{op: Const, typ: t, aux: bits}, nil); v != nil { // without putting bits on the heap
+		return v
+	}
+	return b.Pure(Const, t, bits)
+}
 
 // Int returns a constant I64.
 func (b *Builder) Int(x int) *Value { return b.Const(I64, int64(x)) }

@@ -26,6 +26,8 @@ type Func struct {
 	Scalar bool
 	// Placed says that each pure value, other than a leaf, is in the Before of a statement.
 	Placed bool
+
+	folded bool // a Rewriter has made it, and another would fold nothing
 }
 
 // Size counts the values and statements of f, without those of the functions that it calls.
@@ -39,13 +41,14 @@ type Block struct{ Stmts []*Value }
 
 // A Value is a pure value or a statement. Each [Op] says which fields it uses.
 type Value struct {
-	ID    int // unique, and above the IDs of the operands
-	Op    Op
-	Type  Type
-	Flags Flags
-	Args  []*Value
-	Aux   Aux
-	Name  string // of the Go variable that first held it
+	ID     int // unique, and above the IDs of the operands
+	Op     Op
+	Type   Type
+	Flags  Flags
+	proved bool // computed from a Proved
+	Args   []*Value
+	Aux    Aux
+	Name   string // of the Go variable that first held it
 
 	Body, Else *Block
 	Phis       []*Value
@@ -55,8 +58,7 @@ type Value struct {
 
 	// Pin is the highest ID among the statements and Phis that the value is computed from, itself included.
 	// A value is invariant in a loop exactly if its Pin is below the loop's ID.
-	Pin    int
-	proved bool // computed from a Proved
+	Pin int
 }
 
 // A Site is the place of a statement in the user's code and, for a Check, the kind of its failure.

@@ -13,15 +13,16 @@ type Rewriter struct {
 	// PhiType gives the type of a Phi's copy, an integer that is converted to and from the original; or Void to drop it.
 	PhiType func(phi *Value) Type
 
-	current *Instance
-	jumps   map[*Value]int // to each target of the copy
+	current     *Instance
+	copiedNests int      // the builder's other nests were made by Replace, and so have not been folded
+	jumps       Map[int] // to each target of the copy
 }
 
 // An Instance is one of several copies of the same code, such as a turn of a loop that is unrolled or a call that is inlined.
 type Instance struct {
 	outer  *Instance
 	pin    int // the least of its own values; the others belong to the instance around it
-	copies map[*Value]*Value
+	copies Map[*Value]
 
 	args    []*Value // not nil, if it is a call
 	Results []*Value // of a call, once its Return has been copied
@@ -29,19 +30,35 @@ type Instance struct {
 
 // Rewrite returns the copy of f.
 func (r *Rewriter) Rewrite(f *Func) *Func {
-	r.Builder, r.jumps = NewBuilder(), map[*Value]int{}
+	r.Builder, r.jumps, r.copiedNests = NewBuilder(), Map[int]{}, 0
 	r.current = r.NewInstance(0)
 	if r.PhiType == nil {
 		r.PhiType = func(phi *Value) Type { return phi.Type }
 	}
 	c := *f
-	c.Body, c.Placed = r.Nest(func() { r.Splice(f.Body) }), false
+	c.Body, c.Placed, c.folded = r.Nest(func() { r.Splice(f.Body) }), false, r.copiedNests == r.nests
 	return &c
+}
+
+// RewriteIf is Rewrite for a pass that changes only the values and statements that affects reports, and so often has nothing to do.
+// It returns f itself if that has none of those, and nothing to fold.
+func (r *Rewriter) RewriteIf(f *Func, affects func(*Value) bool) *Func {
+	needed := !f.folded
+	f.Body.Values(func(v *Value) { needed = needed || affects(v) })
+	if !needed {
+		return f
+	}
+	return r.Rewrite(f)
+}
+
+// Clone returns a copy of f that shares no value with it.
+func (f *Func) Clone() *Func {
+	return (&Rewriter{Replace: func(*Value) (*Value, bool) { return nil, false }}).Rewrite(f)
 }
 
 // NewInstance starts another copy of the values whose Pin is at least pin.
 func (r *Rewriter) NewInstance(pin int) *Instance {
-	return &Instance{outer: r.current, pin: pin, copies: map[*Value]*Value{}}
+	return &Instance{outer: r.current, pin: pin}
 }
 
 // NewCall starts a copy of another function, with the given arguments.
@@ -65,17 +82,17 @@ func (r *Rewriter) In(i *Instance, f func()) {
 	f()
 }
 
-func (r *Rewriter) copiesOf(v *Value) map[*Value]*Value {
+func (r *Rewriter) copiesOf(v *Value) *Map[*Value] {
 	i := r.current
 	for v.Pin < i.pin {
 		i = i.outer
 	}
-	return i.copies
+	return &i.copies
 }
 
 // Value returns what stands for v in the copy.
 func (r *Rewriter) Value(v *Value) *Value {
-	if c, ok := r.copiesOf(v)[v]; ok {
+	if c, ok := r.copiesOf(v).Lookup(v); ok {
 		return c
 	}
 	c, ok := r.Replace(v)
@@ -100,7 +117,7 @@ func (r *Rewriter) Map(v, c *Value) {
 	if c != nil && c.Name == "" && c.Op != Const {
 		c.Name = v.Name
 	}
-	r.copiesOf(v)[v] = c
+	r.copiesOf(v).Set(v, c)
 }
 
 // MapAll is Map for each of some values. There are no copies if control does not get there.
@@ -129,12 +146,15 @@ func (r *Rewriter) Copy(v *Value) *Value {
 		return nil
 	case v.Op == Jump:
 		target := r.Value(v.Target)
-		r.jumps[target]++
+		r.jumps.Set(target, r.jumps.Get(target)+1)
 		return r.Jump(target, r.phiArgs(v.Target, v.Args)...)
 	case v.Op.IsTarget():
 		return r.CopyTarget(v, v.Op, v.Aux)
 	}
-	args := r.Values(v.Args)
+	args := make([]*Value, 0, 4) // which stays on the stack
+	for _, a := range v.Args {
+		args = append(args, r.Value(a))
+	}
 	switch {
 	case v.Op == Local:
 		return r.Local(v.Bytes(), cmp.Or(args...))
@@ -159,6 +179,7 @@ func (r *Rewriter) Copy(v *Value) *Value {
 	c := r.Emit(v.Op, v.Type, args...)
 	c.Flags, c.Aux, c.Site = v.Flags, v.Aux, v.Site
 	if v.Body != nil {
+		r.copiedNests++
 		c.Body = r.Nest(func() { r.Splice(v.Body) })
 		c.Else = r.Nest(func() { r.Splice(v.Else) })
 	}
@@ -169,6 +190,7 @@ func (r *Rewriter) Copy(v *Value) *Value {
 func (r *Rewriter) CopyTarget(v *Value, op Op, aux Aux) *Value {
 	c := r.Emit(op, Void, r.phiArgs(v, v.Args)...)
 	c.Aux, c.Flags = aux, v.Flags
+	r.copiedNests++
 	r.Map(v, c)
 	var kept []*Value
 	for _, phi := range v.Phis {
@@ -176,7 +198,7 @@ func (r *Rewriter) CopyTarget(v *Value, op Op, aux Aux) *Value {
 			p := r.New(Phi, t)
 			p.Name = phi.Name
 			c.Phis, kept = append(c.Phis, p), append(kept, phi)
-			r.copiesOf(phi)[phi] = r.Convert(phi.Type, p)
+			r.copiesOf(phi).Set(phi, r.Convert(phi.Type, p))
 		}
 	}
 	c.Body = r.Nest(func() { r.Splice(v.Body) })
@@ -188,12 +210,12 @@ func (r *Rewriter) CopyTarget(v *Value, op Op, aux Aux) *Value {
 	}
 	stmts := c.Body.Stmts
 	switch last := c.Body.Last(); {
-	case r.jumps[c] == 1 && last.Target == c:
+	case r.jumps.Get(c) == 1 && last.Target == c:
 		for i, phi := range kept {
 			r.Map(phi, r.Convert(phi.Type, last.Args[i]))
 		}
 		stmts = stmts[:len(stmts)-1]
-	case r.jumps[c] > 0:
+	case r.jumps.Get(c) > 0:
 		return c
 	}
 	r.Block.Stmts = append(r.Block.Stmts[:len(r.Block.Stmts)-1], stmts...)

@@ -9,14 +9,14 @@ import (
 // Verify checks each value against its op's row of the table, that it is used only inside its scope, and that jumps agree
 // with their targets. A compiler's fault caught here is an error from the launch, rather than a wrong number.
 func Verify(f *Func) error {
-	v := verifier{Func: f, visible: map[*Value]bool{}}
+	v := verifier{Func: f}
 	v.block(f.Body)
 	return v.err
 }
 
 type verifier struct {
 	*Func
-	visible map[*Value]bool
+	visible Map[bool]
 	defined []*Value // in order, to be hidden again at the end of their block
 	open    []*Value // the targets around the current statement
 	err     error
@@ -30,7 +30,7 @@ func (v *verifier) failf(s *Value, format string, args ...any) {
 
 func (v *verifier) define(values ...*Value) {
 	for _, x := range values {
-		v.visible[x] = true
+		v.visible.Set(x, true)
 	}
 	v.defined = append(v.defined, values...)
 }
@@ -39,7 +39,7 @@ func (v *verifier) define(values ...*Value) {
 func (v *verifier) value(x *Value) {
 	for _, a := range x.Args {
 		switch {
-		case v.visible[a]:
+		case v.visible.Get(a):
 		case a.Op.Leaf() || a.Op.Pure() && !v.Placed:
 			v.value(a)
 			v.define(a)
@@ -135,7 +135,7 @@ func (v *verifier) block(b *Block, phis ...*Value) {
 		v.define(s)
 	}
 	for _, x := range v.defined[mark:] {
-		delete(v.visible, x)
+		v.visible.Set(x, false)
 	}
 	v.defined = v.defined[:mark]
 }

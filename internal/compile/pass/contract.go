@@ -7,7 +7,7 @@ import "github.com/grainhpc/grain/internal/compile/kir"
 func contract(f *kir.Func, _ *Context) *kir.Func {
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
-		if v.Op != kir.Add && v.Op != kir.Sub || !v.Type.IsFloat() {
+		if !isFloatSum(v) {
 			return nil, false
 		}
 		signed := func(x *kir.Value) *kir.Value {
@@ -24,5 +24,7 @@ func contract(f *kir.Func, _ *Context) *kir.Func {
 		}
 		return nil, false
 	}
-	return r.Rewrite(f)
+	return r.RewriteIf(f, func(v *kir.Value) bool { return isFloatSum(v) && (v.Args[0].Op == kir.Mul || v.Args[1].Op == kir.Mul) })
 }
+
+func isFloatSum(v *kir.Value) bool { return (v.Op == kir.Add || v.Op == kir.Sub) && v.Type.IsFloat() }

@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"slices"
+
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
@@ -16,7 +18,7 @@ func deadcode(k *kir.Func, _ *Context) *kir.Func {
 	}
 	r := new(kir.Rewriter)
 	r.PhiType = func(phi *kir.Value) kir.Type {
-		if !live[phi] || constant[phi] != nil {
+		if !live.Has(phi) || constant[phi] != nil {
 			return kir.Void
 		}
 		return phi.Type
@@ -25,7 +27,8 @@ func deadcode(k *kir.Func, _ *Context) *kir.Func {
 		if first := constant[v]; first != nil {
 			return r.Value(first), true
 		}
-		return nil, !live[v]
+		return nil, !live.Has(v)
 	}
-	return r.Rewrite(k)
+	dropped := func(phi *kir.Value) bool { return r.PhiType(phi) == kir.Void }
+	return r.RewriteIf(k, func(v *kir.Value) bool { return !live.Has(v) || slices.ContainsFunc(v.Phis, dropped) })
 }

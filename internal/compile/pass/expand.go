@@ -62,7 +62,7 @@ func (x *expander) call(r *kir.Rewriter, name kir.Function, args []*kir.Value, u
 		return r.Inline(code, args)
 	}
 	if x.callees[name] == nil {
-		x.callees[name] = place(deadcode(code, x.Context), x.Context)
+		x.callees[name] = place(deadcode(code.Clone(), x.Context), x.Context)
 	}
 	return r.Call(x.callees[name], args...).Phis
 }

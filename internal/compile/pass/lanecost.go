@@ -72,10 +72,11 @@ type output struct {
 type weigher struct {
 	*analysis.Shapes
 	kir.Lockstep
-	region     *kir.Value
-	structs    structRuns
-	width      int
-	live, seen map[*kir.Value]bool
+	region  *kir.Value
+	structs structRuns
+	width   int
+	live    *kir.Set
+	seen    map[*kir.Value]bool
 
 	illegal        bool
 	scalar, vector float64 // the cost of one lane alone, and of a vector of them
@@ -103,7 +104,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 	w.mostRuns = max(w.mostRuns, runs)
 	var weigh func(v *kir.Value)
 	weigh = func(v *kir.Value) {
-		if w.seen[v] || !w.live[v] || v.Pin < w.region.ID {
+		if w.seen[v] || !w.live.Has(v) || v.Pin < w.region.ID {
 			return
 		}
 		w.seen[v] = true
@@ -120,7 +121,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		}
 	}
 	for _, s := range b.Stmts {
-		if !w.live[s] {
+		if !w.live.Has(s) {
 			continue
 		}
 		weigh(s)
@@ -182,7 +183,7 @@ func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
 	}
 	w.longest = max(w.longest, turn)
 	for _, phi := range s.Phis {
-		if w.live[phi] && phi.Type.IsFloat() && w.Of(phi).Varying {
+		if w.live.Has(phi) && phi.Type.IsFloat() && w.Of(phi).Varying {
 			w.chain = max(w.chain, turn)
 		}
 	}

@@ -16,11 +16,15 @@ func preconvert(k *kir.Func, _ *Context) *kir.Func {
 	})
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
-		if v.Op != kir.Convert || v.Type != kir.F64 || v.Args[0].Op != kir.Param || v.Args[0].Type != kir.I64 || params >= mostParams {
+		if !convertsParam(v) || params >= mostParams {
 			return nil, false
 		}
 		params++
 		return r.Flagged(kir.FromInt, kir.Param, kir.F64, v.Args[0].Aux), true
 	}
-	return r.Rewrite(k)
+	return r.RewriteIf(k, convertsParam)
+}
+
+func convertsParam(v *kir.Value) bool {
+	return v.Op == kir.Convert && v.Type == kir.F64 && v.Args[0].Op == kir.Param && v.Args[0].Type == kir.I64
 }

@@ -36,7 +36,7 @@ func unroll(f *kir.Func, _ *Context) *kir.Func {
 		}
 		return c, true
 	}
-	return r.Rewrite(f)
+	return r.RewriteIf(f, func(v *kir.Value) bool { return v.Op == kir.Loop && (v.Is(kir.Unroll) || walksLongLocal(v)) })
 }
 
 func isShort(loop *kir.Value) bool {
