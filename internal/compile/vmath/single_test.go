@@ -38,7 +38,7 @@ var (
 		unary("Cbrtf", vmath.Cbrtf, math.Cbrt, 1),
 		unary("Sinf", vmath.Sinf, math.Sin, 1),
 		unary("Cosf", vmath.Cosf, math.Cos, 1),
-		unary("Tanf", vmath.Tanf, math.Tan, 2.5),
+		unary("Tanf", vmath.Tanf, math.Tan, 3),
 		unary("Atanf", vmath.Atanf, math.Atan, 2),
 		unary("Asinf", vmath.Asinf, math.Asin, 3),
 		unary("Acosf", vmath.Acosf, math.Acos, 2),

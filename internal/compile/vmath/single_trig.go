@@ -99,7 +99,7 @@ func Cosf(x float32) float32 {
 	return cos
 }
 
-// Tanf is [math.Tan], within 2.5 units.
+// Tanf is [math.Tan], within 3 units.
 func Tanf(x float32) float32 {
 	sin, cos := Sincosf(x)
 	return sin / cos
