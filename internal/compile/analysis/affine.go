@@ -135,3 +135,35 @@ func (l *linearizer) form(v *kir.Value) (form Affine) {
 	add(v, 1, nil)
 	return form
 }
+
+// Distances tells how far apart addresses are, where that is a constant.
+type Distances struct {
+	linearizer
+	forms map[*kir.Value]Affine
+}
+
+// NewDistances returns one that knows no address yet.
+func NewDistances() *Distances {
+	never := func(*kir.Value) bool { return false }
+	return &Distances{linearizer{fixed: never, whole: never}, map[*kir.Value]Affine{}}
+}
+
+// Between returns q - p, in bytes.
+func (d *Distances) Between(p, q *kir.Value) (bytes int64, constant bool) {
+	for _, address := range [...]*kir.Value{p, q} {
+		if d.forms[address] == nil {
+			d.forms[address] = d.form(address)
+		}
+	}
+	difference := slices.Clone(d.forms[q])
+	for _, t := range d.forms[p] {
+		difference = difference.plus(Term{-t.Factor, nil, t.Unknown})
+	}
+	for _, t := range difference {
+		if t.Unknown != nil {
+			return 0, false
+		}
+		bytes = t.Factor
+	}
+	return bytes, true
+}

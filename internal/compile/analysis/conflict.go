@@ -74,7 +74,7 @@ func (c *conflicts) collect(b *kir.Block, loop *kir.Value) {
 		case s.Op == kir.Advance:
 			c.advance = s
 		case c.advance == nil: // the schedule's own code
-		case s.Op.Accesses() && c.live.Has(s):
+		case s.Op.Accesses() && c.live.Has(s) && !s.Args[0].Base().Is(kir.PerLane):
 			c.accesses = append(c.accesses, laneAccess{s, c.advance, loop})
 		case s.Op == kir.Loop && loop == nil:
 			inner = s
@@ -148,10 +148,7 @@ func (d distance) isClear(launch Launch) bool {
 		}
 		return true
 	}
-	if f.params == nil {
-		return test(ParamValues{})
-	}
-	return len(f.params) <= len(ParamValues{}) && launch.Holds(f.params, test)
+	return f.holds(launch, test)
 }
 
 func gcd(a, b int64) int64 {

@@ -57,3 +57,21 @@ func (f *formulas) coefficient(t Term) formula {
 	scale := f.compile(t.Scale)
 	return func(p ParamValues) int64 { return t.Factor * scale(p) }
 }
+
+// AtLeast reports whether v is a formula in the launch's values, and is at least least.
+func AtLeast(v *kir.Value, least int64, launch Launch) bool {
+	if !isFixed(v) {
+		return false
+	}
+	var f formulas
+	value := f.compile(v)
+	return f.holds(launch, func(p ParamValues) bool { return value(p) >= least })
+}
+
+// holds returns what a test of the formulas gives for the launch, or false if they need too many Params.
+func (f *formulas) holds(launch Launch, test func(ParamValues) bool) bool {
+	if f.params == nil {
+		return test(ParamValues{})
+	}
+	return len(f.params) <= len(ParamValues{}) && launch.Holds(f.params, test)
+}

@@ -224,6 +224,8 @@ func comparisons(c *kir.Value, truth bool, ordered func(x, y *kir.Value, gap int
 	switch {
 	case c.Op == kir.Not:
 		comparisons(c.Args[0], !truth, ordered, other)
+	case c.Op == kir.All && truth, c.Op == kir.First:
+		comparisons(c.Args[0], truth, ordered, other)
 	case c.Op == kir.And && truth, c.Op == kir.Or && !truth:
 		comparisons(c.Args[0], truth, ordered, other)
 		comparisons(c.Args[1], truth, ordered, other)
@@ -319,7 +321,9 @@ func (p *Prover) compute(v *kir.Value, at *path) register {
 		return p.input(v)
 	case v.Op == kir.Builtin:
 		return p.builtin(v)
-	case v.Op == kir.Opaque:
+	case v.Op == kir.First && v.Type != kir.Bool: // lane 0 may not be on this path
+		return p.interval(v.Args[0], p.root)
+	case v.Op == kir.Opaque, v.Op == kir.First:
 		return p.interval(v.Args[0], at)
 	case v.Op == kir.Clz, v.Op == kir.Ctz, v.Op == kir.PopCount:
 		return p.emit(opUnion, v.Type, 0, p.constant(0), p.constant(int64(v.Type.Bits())))

@@ -110,6 +110,9 @@ func (s *Shapes) compute(v *kir.Value) Shape {
 	if v.Op == kir.Argument && s.differs[v.Index()] || v.Op.Syncs() {
 		return varying
 	}
+	if v.Op == kir.First || v.Op == kir.All {
+		return Shape{}
+	}
 	if v.Op.Transparent() {
 		return s.Of(v.Args[0])
 	}
@@ -145,6 +148,19 @@ func (s *Shapes) compute(v *kir.Value) Shape {
 		return of[1]
 	}
 	return varying
+}
+
+// Fork returns a copy of s that has computed nothing yet, for [Shapes.Assume].
+func (s *Shapes) Fork() *Shapes {
+	fork := *s
+	fork.memo = kir.Map[Shape]{}
+	return &fork
+}
+
+// Assume gives v a shape, before that of any value which is computed from it has been asked for.
+func (s *Shapes) Assume(v *kir.Value, shape Shape) *Shapes {
+	s.memo.Set(v, shape)
+	return s
 }
 
 // Contiguous reports whether the lanes of a load or store touch consecutive elements.

@@ -93,6 +93,7 @@ type printer struct {
 	fallible, barriers     bool
 	vectors, streams, heap bool // it uses them
 	callees                map[*kir.Func]string
+	maskLane               kir.Type // it fills a register
 }
 
 // Kernel prints k, which has been placed.
@@ -102,7 +103,10 @@ func Kernel(k *kir.Func, opts Options) *Source {
 		names: map[*kir.Value]string{}, labels: map[string]bool{}, indent: 1,
 		params: headerParams[:], qualified: headerParams[:],
 	}
-	p.Size = headerSize
+	p.Size, p.maskLane = headerSize, kir.I64
+	if 8*k.Width > p.Target.VectorBytes {
+		p.maskLane = kir.I32
+	}
 	p.fallible, p.barriers, p.heap = k.Body.Has(kir.Check), k.Body.Has(kir.Barrier), k.Body.Has(kir.Heap)
 	for _, f := range k.Callees() {
 		p.function(f)
@@ -116,7 +120,7 @@ func Kernel(k *kir.Func, opts Options) *Source {
 		b.WriteByte('\n')
 	}
 	if p.vectors {
-		fmt.Fprintf(&b, "#define WIDTH %d\n%s\n", p.Target.VectorBytes/8, vectorPrelude)
+		fmt.Fprintf(&b, "#define REGISTER %d\n#define WIDTH %d\n%s\n", p.Target.VectorBytes, k.Width, vectorPrelude)
 	}
 	p.Prelude = b.Len()
 	for _, g := range p.globals {

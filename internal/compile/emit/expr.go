@@ -67,7 +67,7 @@ func group(x string) string {
 func (p *printer) text(v *kir.Value) string {
 	switch {
 	case v.Op == kir.Const && v.Type.IsVector():
-		return splat(v.Type, literal(v))
+		return p.splat(v.Type, literal(v))
 	case v.Op == kir.Const:
 		return literal(v)
 	case v.Op == kir.Iota:
@@ -160,6 +160,9 @@ func (p *printer) expr(v *kir.Value) string {
 	case kir.FirstLane:
 		return fmt.Sprintf("first_lane(%s)", p.text(x))
 	case kir.Extract:
+		if t == kir.Bool {
+			return fmt.Sprintf("(bits_of(%s) >> %s & 1)", p.text(x), p.operand(v.Args[1]))
+		}
 		return fmt.Sprintf("(%s)%s[%s]", storage(t), p.operand(x), p.text(v.Args[1]))
 	case kir.Not:
 		return "!" + p.operand(x)

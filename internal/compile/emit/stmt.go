@@ -110,6 +110,8 @@ func (p *printer) result(s *kir.Value) string {
 	switch {
 	case t.IsVector() && s.Op.Reads():
 		return p.move(s)
+	case s.Op == kir.Pack:
+		return fmt.Sprintf("(%s){%s}", storage(t), list(s.Args, func(x *kir.Value) string { return fmt.Sprintf("(%s)%s", p.lane(t), p.operand(x)) }))
 	case t.IsVector():
 		return p.laneWise(s)
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// Vectors are GNU C's. As with scalars, integers are held as unsigned. A mask has 64 bits in each lane, all set or all clear.
+// Vectors are GNU C's. As with scalars, integers are held as unsigned. The bits of a mask's lane are all set or all clear.
 
 // lane returns the type of one lane of a vector of t.
-func lane(t kir.Type) kir.Type {
+func (p *printer) lane(t kir.Type) kir.Type {
 	switch t = t.Lane(); {
 	case t == kir.Bool:
-		return kir.I64
+		return p.maskLane
 	case t.IsFloat():
 		return t
 	}
@@ -21,23 +21,26 @@ func lane(t kir.Type) kir.Type {
 }
 
 func vectorType(t kir.Type) string {
-	if t.Lane() == kir.Bool {
+	switch {
+	case t.Lane() == kir.Bool:
 		return "mask"
+	case t.IsFloat():
+		return t.Vector().String()
 	}
-	return lane(t).Vector().String()
+	return t.Unsigned().Vector().String()
 }
 
 func reinterpret(t kir.Type, x string) string { return fmt.Sprintf("(%s)%s", t.Vector(), group(x)) }
 
-func blend(t kir.Type, mask, x, y string) string {
-	return fmt.Sprintf("(%s)blend(%s, %s, %s, %s)", vectorType(t), lane(t).Signed(), mask, x, y)
+func (p *printer) blend(t kir.Type, mask, x, y string) string {
+	return fmt.Sprintf("(%s)blend(%s, %s, %s, %s)", vectorType(t), p.lane(t).Signed(), mask, x, y)
 }
 
-func splat(t kir.Type, x string) string {
+func (p *printer) splat(t kir.Type, x string) string {
 	if t.Lane() == kir.Bool {
 		x = "-(i64)" + group(x)
 	}
-	return fmt.Sprintf("splat(%s, %s)", lane(t), x)
+	return fmt.Sprintf("splat(%s, %s)", p.lane(t), x)
 }
 
 // vectorExpr returns the expression that computes the pure vector v.
@@ -46,40 +49,40 @@ func (p *printer) vectorExpr(v *kir.Value) string {
 	arg := func(i int) string { return p.operand(v.Args[i]) }
 	switch v.Op {
 	case kir.Splat:
-		return splat(t, p.text(x))
+		return p.splat(t, p.text(x))
 	case kir.Not:
 		return "~" + arg(0)
 	case kir.Neg:
 		return "-" + arg(0)
 	case kir.Bitcast:
-		return reinterpret(lane(t), arg(0))
+		return reinterpret(p.lane(t), arg(0))
 	case kir.Convert:
-		return convertVector(t.Lane(), x.Type.Lane(), p.typed(x))
+		return p.convertVector(t.Lane(), x.Type.Lane(), p.typed(x))
 	case kir.Select:
 		switch {
 		case !x.Type.IsVector():
 			return fmt.Sprintf("%s ? %s : %s", arg(0), arg(1), arg(2))
 		case p.inline[x] && x.Op.Compares(): // narrow lanes need not go through a wide mask
-			return blend(t, p.infix(x), arg(1), arg(2))
+			return p.blend(t, p.infix(x), arg(1), arg(2))
 		}
-		return blend(t, arg(0), arg(1), arg(2))
+		return p.blend(t, arg(0), arg(1), arg(2))
 	case kir.Offset:
 		return fmt.Sprintf("%s + %s * %d", arg(0), arg(1), v.Bytes())
 	case kir.Permute:
 		order := strings.ReplaceAll(fmt.Sprint(v.Aux), " ", ", ")
-		return fmt.Sprintf("permute(%s, %s, %s, %s)", lane(t).Signed(), arg(0), arg(1), order)
+		return fmt.Sprintf("permute(%s, %s, %s, %s)", p.lane(t).Signed(), arg(0), arg(1), order)
 	case kir.MulWide:
 		return fmt.Sprintf("mul_wide(%s)", list(v.Args, p.text))
 	case kir.Min, kir.Max:
-		return blend(t, p.infix(v), arg(0), arg(1))
+		return p.blend(t, p.infix(v), arg(0), arg(1))
 	}
 	switch {
 	case operators[v.Op] == "":
 		return p.laneWise(v)
 	case v.Op.Compares():
-		return fmt.Sprintf("convert(i64, %s)", p.infix(v))
+		return fmt.Sprintf("convert(%s, %s)", p.maskLane, p.infix(v))
 	case signMatters(v):
-		return reinterpret(lane(t), p.infix(v))
+		return reinterpret(p.lane(t), p.infix(v))
 	}
 	return p.infix(v)
 }
@@ -89,12 +92,12 @@ func (p *printer) laneWise(v *kir.Value) string {
 	if v.Type.IsFloat() {
 		return fmt.Sprintf("%s_%s(%s)", v.Op, v.Type, list(v.Args, p.text))
 	}
-	return fmt.Sprintf("map%d(%s, %s_%s, %s)", len(v.Args), lane(v.Type), v.Op, v.Type.Lane(), list(v.Args, p.text))
+	return fmt.Sprintf("map%d(%s, %s_%s, %s)", len(v.Args), p.lane(v.Type), v.Op, v.Type.Lane(), list(v.Args, p.text))
 }
 
 // convertVector converts x, whose lanes have their own type. Integers change size one doubling at a time,
 // since gcc falls back to scalars for more.
-func convertVector(to, from kir.Type, x string) string {
+func (p *printer) convertVector(to, from kir.Type, x string) string {
 	step := func(t kir.Type) { x, from = fmt.Sprintf("convert(%s, %s)", t, x), t }
 	resize := func(size int) {
 		for from.Size() < size {
@@ -106,7 +109,7 @@ func convertVector(to, from kir.Type, x string) string {
 	}
 	switch {
 	case from == kir.Bool:
-		x, from = "-"+x, kir.I64
+		x, from = "-"+x, p.maskLane
 	case from.IsFloat() && to.IsInteger():
 		step(truncation(to))
 	}
@@ -118,13 +121,13 @@ func convertVector(to, from kir.Type, x string) string {
 		return x
 	}
 	resize(to.Size())
-	return reinterpret(lane(to), x)
+	return reinterpret(p.lane(to), x)
 }
 
 // moves names the prelude's functions that load and store vectors.
 var moves = map[kir.Op]string{
-	kir.Load: "load", kir.LoadMasked: "load_masked", kir.Gather: "gather",
-	kir.Store: "store", kir.StoreMasked: "store_masked", kir.Scatter: "scatter", kir.StoreStreaming: "stream",
+	kir.Load: "load", kir.LoadMasked: "load_masked",
+	kir.Store: "store", kir.StoreMasked: "store_masked", kir.StoreStreaming: "stream",
 }
 
 // move returns the expression that loads or stores a vector. The prelude moves every type as an unsigned integer.
@@ -144,7 +147,7 @@ func (p *printer) move(s *kir.Value) string {
 	}
 	call := fmt.Sprintf("%s_%s(%s)", moves[s.Op], bits, strings.Join(args, ", "))
 	if s.Op.Reads() {
-		return reinterpret(lane(s.Type), call)
+		return reinterpret(p.lane(s.Type), call)
 	}
 	return call
 }

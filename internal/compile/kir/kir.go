@@ -20,6 +20,8 @@ type Func struct {
 	// Of a kernel: the most threads in a group, and the fewest groups that should be resident; 0 if not declared.
 	MaxThreads, MinGroups int
 
+	// Width is the number of lanes in each of its vectors, once that has been chosen.
+	Width int
 	// Interleaved says that one thread runs the kernel for its whole group.
 	Interleaved bool
 	// Scalar says that the function cannot run in several lanes at once.

@@ -69,6 +69,11 @@ const (
 	Any       // any a               whether a holds in some lane
 	FirstLane // firstlane a         the first in which it does
 
+	// Pure values of a Lanes, which are the same in all its lanes. They look at those that are not running too.
+
+	First // first a             lane 0's a; the prover takes a Bool one to be what all the lanes have
+	All   // all a               whether a holds in every lane; never, if there is only one
+
 	Phi // a result of a Scope, a Lanes or a Call, or a variable of a Loop
 
 	// Statements with a result.
@@ -77,7 +82,7 @@ const (
 	Mod            // mod a b
 	Load           // load [3] a              a Ptr that is not loaded from the thread's own memory points into that input
 	LoadMasked     // loadmasked a b          consecutive elements, in the lanes b; the others touch no memory
-	Gather         // gather a b              likewise, from an address for each lane
+	Pack           // pack a…                 the vector of those lanes
 	AtomicLoad     // atomicload [acquire] a
 	Atomic         // atomic [add] a b        gives what a held
 	CompareAndSwap // cas a b c               likewise
@@ -98,7 +103,6 @@ const (
 	Store          // store a b               a vector is stored as consecutive elements
 	StoreMasked    // storemasked a b c       in the lanes c
 	StoreStreaming // storestreaming [1] a b  as that vector of a run that starts at a, and past the cache if a starts a line
-	Scatter        // scatter a b c           to an address for each of the lanes c, in their order
 	AtomicStore    // atomicstore [release] a b
 	StorePair      // storepair a b c
 	Check          // check a b…              fails at Site unless a

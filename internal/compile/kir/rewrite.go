@@ -21,7 +21,7 @@ type Rewriter struct {
 // An Instance is one of several copies of the same code, such as a turn of a loop that is unrolled or a call that is inlined.
 type Instance struct {
 	outer  *Instance
-	pin    int // the least of its own values; the others belong to the instance around it
+	owns   func(*Value) bool // the other values belong to the instance around it
 	copies Map[*Value]
 
 	args    []*Value // not nil, if it is a call
@@ -58,7 +58,12 @@ func (f *Func) Clone() *Func {
 
 // NewInstance starts another copy of the values whose Pin is at least pin.
 func (r *Rewriter) NewInstance(pin int) *Instance {
-	return &Instance{outer: r.current, pin: pin}
+	return r.NewInstanceOf(func(v *Value) bool { return v.Pin >= pin })
+}
+
+// NewInstanceOf starts another copy of some values, among which is all that is computed from one of them.
+func (r *Rewriter) NewInstanceOf(owns func(*Value) bool) *Instance {
+	return &Instance{outer: r.current, owns: owns}
 }
 
 // NewCall starts a copy of another function, with the given arguments.
@@ -84,7 +89,7 @@ func (r *Rewriter) In(i *Instance, f func()) {
 
 func (r *Rewriter) copiesOf(v *Value) *Map[*Value] {
 	i := r.current
-	for v.Pin < i.pin {
+	for i.outer != nil && !i.owns(v) {
 		i = i.outer
 	}
 	return &i.copies
@@ -145,9 +150,7 @@ func (r *Rewriter) Copy(v *Value) *Value {
 		r.current.Results = r.Values(v.Args)
 		return nil
 	case v.Op == Jump:
-		target := r.Value(v.Target)
-		r.jumps.Set(target, r.jumps.Get(target)+1)
-		return r.Jump(target, r.phiArgs(v.Target, v.Args)...)
+		return r.JumpTo(v.Target, r.phiArgs(v.Target, v.Args)...)
 	case v.Op.IsTarget():
 		return r.CopyTarget(v, v.Op, v.Aux)
 	}
@@ -157,7 +160,9 @@ func (r *Rewriter) Copy(v *Value) *Value {
 	}
 	switch {
 	case v.Op == Local:
-		return r.Local(v.Bytes(), cmp.Or(args...))
+		c := r.Local(v.Bytes(), cmp.Or(args...))
+		c.Flags = v.Flags
+		return c
 	case v.Op.Pure():
 		return r.Flagged(v.Flags, v.Op, v.Type, v.Aux, args...)
 	case v.Op == Call:
@@ -184,6 +189,13 @@ func (r *Rewriter) Copy(v *Value) *Value {
 		c.Else = r.Nest(func() { r.Splice(v.Else) })
 	}
 	return c
+}
+
+// JumpTo emits a jump to the copy of a target.
+func (r *Rewriter) JumpTo(target *Value, args ...*Value) *Value {
+	c := r.Value(target)
+	r.jumps.Set(c, r.jumps.Get(c)+1)
+	return r.Jump(c, args...)
 }
 
 // CopyTarget copies a statement that has Phis, as one of the given op and constant.

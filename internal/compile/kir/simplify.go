@@ -150,6 +150,8 @@ func (b *Builder) simplifyVector(op Op, t Type, args []*Value) *Value {
 	switch isMask := x.Type.Lane() == Bool; {
 	case (op == Splat || op == Extract || op == Any) && x.Op == Const:
 		return b.Const(t, x.Int())
+	case op == Extract && x.Op == Pack && y.Op == Const:
+		return x.Args[y.Int()]
 	case op == Extract && x.Op == Splat, op == Not && x.Op == Not:
 		return x.Args[0]
 	case (op == Convert || op == Bitcast) && x.Type == t, op == Offset && y.IsConst(0), op == Add && t.IsInteger() && y.IsConst(0):

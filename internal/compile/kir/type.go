@@ -2,7 +2,7 @@ package kir
 
 import "math"
 
-// A Type is that of a scalar or of a vector. All of a kernel's vectors have the same number of lanes, which its target gives.
+// A Type is that of a scalar or of a vector. All of a kernel's vectors have the same number of lanes, its Width.
 // The size and the kind of a vector are those of a lane.
 type Type uint8
 

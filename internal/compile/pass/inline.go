@@ -23,6 +23,7 @@ func inline(f *kir.Func, _ *Context) *kir.Func {
 			key := ownedLocal{v, turn}
 			if locals[key] == nil {
 				locals[key] = r.Local(v.Bytes(), turn)
+				locals[key].Flags = v.Flags
 			}
 			return locals[key], true
 		case batches[v] != nil:

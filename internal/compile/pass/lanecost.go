@@ -20,19 +20,39 @@ const longPath = 200
 // longLine is the cost of a line's points from which memory keeps up with them, however it is written.
 const longLine = 400
 
+// chainTurn is the least that a turn of a point's own loop costs a single lane, if each waits for the sum or product of the last.
+const chainTurn = 12
+
 // laneCount returns the number of lanes for a region: 1 if vectors would be wrong or slower, else a multiple of width.
 // Checks are not weighed, so the answer, and with it the order of a reduction, does not depend on which get proved.
-func laneCount(region *kir.Value, width int) int {
-	shapes := analysis.FindShapes(region)
-	w := weigher{
-		Shapes: shapes, Lockstep: region.Lockstep(), region: region, structs: findStructRuns(region, shapes), width: width,
-		live: analysis.LiveIn(region), seen: map[*kir.Value]bool{}, loaded: map[*kir.Value]bool{}, ready: map[*kir.Value]int{},
-	}
-	w.block(region.Body, 1, false)
-	if w.illegal || 4*w.vector >= 3*w.scalar*float64(width) {
+func laneCount(region *kir.Value, width, registerBytes int) int {
+	w := weigh(region, width, registerBytes)
+	if !w.pays() {
 		return 1
 	}
 	return max(w.vectorsInFlight()*width, w.lanesInLine())
+}
+
+func weigh(region *kir.Value, width, registerBytes int) *weigher {
+	w := &weigher{
+		accesses: findAccesses(region, width), Lockstep: region.Lockstep(), region: region, registerBytes: registerBytes, live: analysis.LiveIn(region),
+		seen: map[*kir.Value]bool{}, addressed: map[*kir.Value]bool{}, loaded: map[*kir.Value]bool{}, ready: map[*kir.Value]int{},
+	}
+	region.Body.Walk(func(s *kir.Value) {
+		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave || s.Op == kir.Call ||
+			!w.independent() && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0 && !s.Args[0].Base().Is(kir.PerLane)
+	})
+	w.block(region.Body, 1, false)
+	return w
+}
+
+// pays reports whether vectors are right, and faster by enough to cover what the model leaves out.
+func (w *weigher) pays() bool {
+	gain := 4.0 / 3
+	if 2*w.byLane > w.vector { // it then mostly waits for memory, as a single lane would
+		gain = 2
+	}
+	return !w.illegal && gain*w.vector < w.scalar*float64(w.width)
 }
 
 // vectorsInFlight hide the latency of a chain of dependent operations, for as long as they fit in registers.
@@ -40,7 +60,7 @@ func (w *weigher) vectorsInFlight() int {
 	switch {
 	case w.Accumulates && w.longest <= 32:
 		return 4
-	case 0 < w.chain && w.chain <= 32 && w.longest <= 128, w.widenings >= longHash,
+	case w.Accumulates && w.longest <= 64, 0 < w.chain && w.chain <= 32 && w.longest <= 128, w.widenings >= longHash,
 		w.latency >= longPath && 2*float64(w.latency) >= w.longest:
 		return 2
 	}
@@ -50,7 +70,7 @@ func (w *weigher) vectorsInFlight() int {
 // lanesInLine returns the lanes with which the outputs get whole lines of the cache, so that they can be streamed.
 // It leaves out those that take too much computing for that to matter.
 func (w *weigher) lanesInLine() (most int) {
-	if !w.independent() || w.exchanges || w.width < 4 {
+	if !w.independent() || w.exchanges || w.registerBytes < 32 {
 		return 0
 	}
 	for _, out := range w.outputs {
@@ -70,16 +90,18 @@ type output struct {
 }
 
 type weigher struct {
-	*analysis.Shapes
+	*accesses
 	kir.Lockstep
-	region  *kir.Value
-	structs structRuns
-	width   int
-	live    *kir.Set
-	seen    map[*kir.Value]bool
+	region          *kir.Value
+	registerBytes   int
+	live            *kir.Set
+	seen, addressed map[*kir.Value]bool // it has been weighed as a vector, and as part of an address
+	inPoint         bool                // the code is after an Advance
 
 	illegal        bool
 	scalar, vector float64 // the cost of one lane alone, and of a vector of them
+	byLane         float64 // the part of the latter that is loads and stores by lane
+	narrow, wide   float64 // how many vectors are computed of at most 32 bits, and of 64
 	longest        float64 // the most that one turn of a loop costs, without the loops inside it
 	chain          float64 // the same, of the loops that carry a floating-point value in each lane
 	widenings      int     // that all the lanes compute
@@ -102,38 +124,62 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		return 0
 	}
 	w.mostRuns = max(w.mostRuns, runs)
-	var weigh func(v *kir.Value)
-	weigh = func(v *kir.Value) {
-		if w.seen[v] || !w.live.Has(v) || v.Pin < w.region.ID {
+	defer func(outer bool) { w.inPoint = outer }(w.inPoint)
+	add := func(scalar, vector float64) {
+		w.scalar, w.vector, own = w.scalar+runs*scalar, w.vector+runs*vector, own+vector
+	}
+	var value, address func(v *kir.Value)
+	value = func(v *kir.Value) {
+		if w.seen[v] || !w.live.Has(v) || v.Pin < w.region.ID || v.Op == kir.Check {
 			return
 		}
 		w.seen[v] = true
-		if v.Op != kir.Check {
-			for _, a := range v.Args {
-				weigh(a)
+		for i, a := range v.Args {
+			if i == 0 && v.Op.Accesses() && w.kind(v, masked) == byLane {
+				address(a)
+			} else if v.Op != kir.All && v.Op != kir.First {
+				value(a)
 			}
-			if !masked && widening(v) && w.Of(v).Varying {
-				w.widenings++
-			}
-			w.time(v)
-			cost := w.cost(v, masked)
-			w.scalar, w.vector, own = w.scalar+runs*float64(v.Cost()), w.vector+runs*cost, own+cost
 		}
+		if !masked && widening(v) && w.Of(v).Varying {
+			w.widenings++
+		}
+		w.time(v)
+		w.count(v, runs)
+		add(float64(v.Cost()), w.cost(v, runs, masked))
+	}
+	address = func(v *kir.Value) {
+		switch {
+		case w.addressed[v]:
+		case !w.Of(v).Varying:
+			value(v)
+		case !w.replicated(v):
+			value(v)
+			add(0, float64(w.width))
+		default:
+			for _, a := range v.Args {
+				address(a)
+			}
+			// Much of it is invariant, or becomes part of an instruction's address.
+			cost := max(float64(v.Cost())-0.75, 0)
+			add(cost, cost*float64(w.width))
+		}
+		w.addressed[v] = true
 	}
 	for _, s := range b.Stmts {
-		if !w.live.Has(s) {
+		if !w.live.Has(s) || s.Is(kir.Unlikely) {
 			continue
 		}
-		weigh(s)
-		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave || s.Op == kir.Call ||
-			!w.independent() && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0
+		value(s)
 		switch s.Op {
+		case kir.Advance:
+			w.inPoint = true
 		case kir.LaneXor:
 			w.exchanges = true
 		case kir.Load:
 			w.loaded[s.Args[0].Base()] = true
 		case kir.Store:
-			whole := !masked && s.Args[1].Type.Size() >= 4 && (w.Contiguous(s) || w.structs[s] != nil)
+			whole := !masked && s.Args[1].Type.Size() >= 4 && w.kind(s, masked) != byLane
 			if region := s.Args[0].Base(); whole && region.Op == kir.Param {
 				w.outputs = append(w.outputs, output{region: region, step: int(w.Of(s.Args[0]).Step), runs: runs})
 			}
@@ -151,6 +197,21 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		}
 	}
 	return own
+}
+
+// count notes the size of the lanes that v computes or stores.
+func (w *weigher) count(v *kir.Value, runs float64) {
+	t := v.Type
+	if v.Op == kir.Store {
+		t = v.Accessed()
+	}
+	switch {
+	case t == kir.Void || t == kir.Bool || t == kir.Ptr || v.Op != kir.Store && !w.Of(v).Varying:
+	case t.Size() == 8:
+		w.wide += runs
+	default:
+		w.narrow += runs
+	}
 }
 
 // time notes when v is ready, given when its operands are.
@@ -176,7 +237,7 @@ func (w *weigher) time(v *kir.Value) {
 }
 
 func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
-	first := len(w.outputs)
+	first, before := len(w.outputs), w.scalar
 	turn := w.block(s.Body, runs*turns, masked)
 	for i := first; i < len(w.outputs); i++ {
 		w.outputs[i].turn = cmp.Or(w.outputs[i].turn, turn)
@@ -184,34 +245,49 @@ func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
 	w.longest = max(w.longest, turn)
 	for _, phi := range s.Phis {
 		if w.live.Has(phi) && phi.Type.IsFloat() && w.Of(phi).Varying {
-			w.chain = max(w.chain, turn)
+			if w.chain = max(w.chain, turn); w.inPoint {
+				w.scalar = max(w.scalar, before+runs*turns*chainTurn)
+			}
 		}
 	}
 }
 
+// accessCost is cost for a load or a store.
+func (w *weigher) accessCost(v *kir.Value, runs float64, masked bool) float64 {
+	switch w.kind(v, masked) {
+	case broadcast:
+		return 1
+	case contiguous:
+		if masked {
+			return 3
+		}
+		return 1.5
+	case forked:
+		return 6
+	case interleaved:
+		return 1.5 * float64(w.structs[v].length)
+	}
+	cost := 2 * float64(w.width)
+	if masked {
+		cost *= 2
+	}
+	w.byLane += runs * cost
+	return cost
+}
+
 // cost returns the cost of v for a vector, in units of a simple scalar instruction.
-func (w *weigher) cost(v *kir.Value, masked bool) float64 {
+func (w *weigher) cost(v *kir.Value, runs float64, masked bool) float64 {
 	lanes, scalar := float64(w.width), float64(v.Cost())
 	switch {
 	case v.Op == kir.Load || v.Op == kir.Store:
-		switch {
-		case w.Of(v.Args[0]).Uniform() && v.Op == kir.Load:
-			return 1
-		case w.Contiguous(v) && masked:
-			return 3
-		case w.Contiguous(v):
-			return 1.5
-		case v.Op == kir.Store && !masked && w.structs[v] != nil:
-			return 4
-		}
-		return 16 * lanes // on Skylake, a sparse product takes twice as long with gathers as without vectors
+		return w.accessCost(v, runs, masked)
 	case v.Op.Controls() || !w.Of(v).Varying:
 		return scalar
 	case v.Type.IsFloat() && scalar > 1: // the divider is at most half as wide
-		return scalar * lanes / 4
+		return scalar * float64(w.registerBytes) / 32
 	case v.Op == kir.Quo, v.Op == kir.Mod, v.Op == kir.MulHigh, v.Op == kir.Clz, v.Op == kir.Ctz, v.Op == kir.PopCount,
 		analysis.Divisions(v.Op) && v.Type.Size() == 8,
-		v.Op == kir.Convert && w.width < 8 && v.Type.IsFloat() != v.Args[0].Type.IsFloat() && !v.Type.IsFloat():
+		v.Op == kir.Convert && w.registerBytes < 64 && v.Args[0].Type.IsFloat() && v.Type.IsInteger() && v.Type.Size() == 8:
 		return (scalar + 2) * lanes
 	case v.Op == kir.Mul && v.Type.IsInteger():
 		return 3

@@ -1,20 +1,23 @@
 package pass
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// lanes chooses the count of each Lanes, and folds the code that depends on it. A region that gets one lane becomes a Scope.
-// The choice is made on a trial copy, in which each region has the count that it most likely gets.
+// lanes chooses the width of the kernel's vectors and the count of each Lanes, and folds the code that depends on those. A region that
+// gets one lane becomes a Scope. The choice is made on a trial copy, in which each region has the count that it most likely gets.
 func lanes(k *kir.Func, c *Context) *kir.Func {
-	if !k.Body.Has(kir.Lanes) {
+	if !k.Body.Has(kir.Lanes, kir.LaneCount) {
 		return k
 	}
-	counts := map[*kir.Value]int{}
+	width, counts := vectorWidth(k, c.Target.VectorBytes), map[*kir.Value]int{}
 	k.Body.Walk(func(s *kir.Value) {
 		if s.Op == kir.Lanes {
-			counts[s] = likelyCount(s, c.width())
+			counts[s] = likelyCount(s, width)
 		}
 	})
 	trial, originals := withCounts(k, counts, true)
@@ -25,14 +28,31 @@ func lanes(k *kir.Func, c *Context) *kir.Func {
 		}
 		// Where several threads share the points, those that conflict are a race. But a reduction's bits depend on the
 		// count, so that must not depend on the threads.
-		count := laneCount(region, c.width())
+		count := laneCount(region, width, c.Target.VectorBytes)
 		if count > 1 && (c.Serial || region.Lockstep().InOrder) && analysis.Conflicts(region, count, tracer, c.Launch) {
 			count = 1
 		}
 		counts[originals[region]] = count
 	})
 	chosen, _ := withCounts(k, counts, false)
+	chosen.Width = width
 	return chosen
+}
+
+// vectorWidth returns as many lanes as a register has room for at 32 bits each, if nearly all that the lanes compute is that narrow.
+// Otherwise they have 64.
+func vectorWidth(k *kir.Func, registerBytes int) int {
+	var narrow, wide float64
+	k.Body.Walk(func(region *kir.Value) {
+		if region.Op == kir.Lanes && region.Lockstep().Count != 1 && !region.Body.Has(kir.Lanes) {
+			w := weigh(region, registerBytes/8, registerBytes)
+			narrow, wide = narrow+w.narrow, wide+w.wide
+		}
+	})
+	if narrow > 6*wide {
+		return registerBytes / 4
+	}
+	return registerBytes / 8
 }
 
 func likelyCount(region *kir.Value, width int) int {
@@ -50,7 +70,8 @@ func likelyCount(region *kir.Value, width int) int {
 // withCounts returns a copy of k whose regions have the given counts, and the original of each region that is left.
 // Only a trial keeps the Advance marks.
 func withCounts(k *kir.Func, counts map[*kir.Value]int, trial bool) (*kir.Func, map[*kir.Value]*kir.Value) {
-	originals, count := map[*kir.Value]*kir.Value{}, 0
+	originals, count := map[*kir.Value]*kir.Value{}, 1
+	most := slices.Max(append(slices.Collect(maps.Values(counts)), 1))
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
 		switch {
@@ -68,7 +89,15 @@ func withCounts(k *kir.Func, counts map[*kir.Value]int, trial bool) (*kir.Func, 
 			return r.Int(count), true
 		case v.Op == kir.Advance && !trial:
 			return nil, true
+		case v.Is(kir.PerLane) && !trial:
+			var owner *kir.Value
+			for _, turn := range v.Args {
+				owner = r.Value(turn)
+			}
+			return r.Local(most*v.Bytes(), owner), true
 		case count != 1:
+		case v.Op == kir.All:
+			return r.Bool(false), true
 		case v.Op == kir.Lane:
 			return r.Int(0), true
 		case v.Op == kir.LaneXor:

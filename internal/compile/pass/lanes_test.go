@@ -16,9 +16,9 @@ func TestLaneCount(t *testing.T) {
 	}{
 		{"contiguous stores", kir.Lockstep{}, sketch.Clear, 8},
 		{"half a line of output", kir.Lockstep{}, func(s sketch, lane *kir.Value) { s.Set(s.Data, lane, s.Float(kir.F32, 0)) }, 16},
-		{"half a line, in place", kir.Lockstep{}, func(s sketch, lane *kir.Value) {
+		{"narrow lanes", kir.Lockstep{}, func(s sketch, lane *kir.Value) {
 			s.Set(s.Data, lane, s.Op(kir.Neg, s.Emit(kir.Load, kir.F32, s.Offset(s.Data, lane, 4))))
-		}, 8},
+		}, 16},
 		{"scattered stores", kir.Lockstep{}, func(s sketch, lane *kir.Value) { s.Clear(s.Op(kir.Mul, lane, s.N)) }, 1},
 		{"a fence", kir.Lockstep{}, func(s sketch, lane *kir.Value) { s.Clear(lane); s.Emit(kir.Fence, kir.Void) }, 1},
 		{"one lane by decree", kir.Lockstep{Count: 1}, sketch.Clear, 1},

@@ -31,9 +31,6 @@ type Context struct {
 	Streamed map[int]bool // regions whose new contents should bypass the cache
 }
 
-// width returns the number of lanes in a vector: as many as a register has room for at 64 bits each.
-func (c *Context) width() int { return c.Target.VectorBytes / 8 }
-
 type stage int
 
 const (
@@ -53,17 +50,22 @@ var passes = []struct {
 	{body, "deadcode", deadcode, nil},
 	{body, "single", single, nil}, // after that, since it looks at all of a value's uses
 	{body, "counted", counted, nil},
+	{body, "spread", spread, hasVectors},
 
 	{plan, "inline", inline, nil},
 	{plan, "contract", contract, hasFMA}, // again, for the schedule's joins
 	{plan, "expand", expand, nil},        // after that, so that a function of math gives the same bits whether or not it is inlined
 	{plan, "unroll", unroll, nil},
+	{plan, "straighten", straighten, hasVectors}, // before lanes, which weighs only the quick way
 	{plan, "lanes", lanes, hasVectors},
 	{plan, "deadcode", deadcode, nil},
+	{plan, "looplanes", looplanes, hasVectors},
+	{plan, "deadcode", deadcode, hasVectors},
 	{plan, "preconvert", preconvert, nil}, // after that, since it counts the arguments that are left
 
 	{variant, "assume", assume, nil}, // first, since the facts name the values of the plan's kernel
 	{variant, "deadcode", deadcode, nil},
+	{variant, "hoist", hoist, hasVectors}, // after assume, so that only loops with checks that are kept are copied
 	{variant, "interleave", interleave, func(t *target.Target) bool { return t.CPUThreads }},
 	{variant, "watch", watch, func(t *target.Target) bool { return t.Strict }}, // after deadcode, so that a dead access is no hazard
 	{variant, "coroutines", coroutines, nil},                                   // after watch, which should not see the frames

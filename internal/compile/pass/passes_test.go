@@ -18,6 +18,7 @@ var withVectors = target.Target{VectorBytes: 64}
 func after(t *testing.T, s sketch, c *Context, passes ...func(*kir.Func, *Context) *kir.Func) *kir.Func {
 	t.Helper()
 	k := s.Kernel(t)
+	k.Width = 8
 	for _, pass := range passes {
 		k = pass(k, c)
 		if err := kir.Verify(k); err != nil {

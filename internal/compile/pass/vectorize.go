@@ -3,12 +3,11 @@ package pass
 import (
 	"slices"
 
-	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// vectorize replaces each Lanes by code on vectors. This file has its control flow, vectorize_value.go its arithmetic
-// and vectorize_memory.go its loads and stores.
+// vectorize replaces each Lanes by code on vectors. This file has its control flow, vectorize_value.go its arithmetic,
+// vectorize_memory.go its loads and stores, and vectorize_check.go its checks.
 //
 // A value that varies is held in one vector for each part of the lanes. Any other is held as lane 0's scalar,
 // and made into vectors only where an operation needs them.
@@ -19,22 +18,24 @@ func vectorize(k *kir.Func, c *Context) *kir.Func {
 	if !k.Body.Has(kir.Lanes) {
 		return k
 	}
+	var v *vectorizer // of the region that is being translated
 	r := new(kir.Rewriter)
 	r.Replace = func(s *kir.Value) (*kir.Value, bool) {
-		if s.Op != kir.Lanes {
-			return nil, false
+		switch s.Op {
+		case kir.First:
+			return v.scalar(s.Args[0], 0), true
+		case kir.All:
+			return v.always(s.Args[0], true), true
+		case kir.Lanes:
+			v = &vectorizer{
+				flow: flow{Builder: r.Builder}, accesses: findAccesses(s, k.Width), scalars: r, region: s, streamed: c.Streamed, parts: s.Lockstep().Count / k.Width,
+				vectors: map[*kir.Value]parts{}, replicas: map[*kir.Value][]*kir.Value{}, ends: map[*kir.Value]*label{}, rooms: map[*kir.Value]room{},
+			}
+			v.vars = v.all(v.Bool(true))
+			r.MapAll(s.Phis, v.scope(func(end *label) { v.ends[s] = end; v.block(s.Body) }))
+			return nil, true
 		}
-		shapes := analysis.FindShapes(s)
-		v := &vectorizer{
-			flow: flow{Builder: r.Builder}, Shapes: shapes, scalars: r, region: s, structs: findStructRuns(s, shapes), streamed: c.Streamed,
-			width: c.width(), parts: s.Lockstep().Count / c.width(),
-			vectors: map[*kir.Value]parts{}, ends: map[*kir.Value]*label{}, rooms: map[*kir.Value]room{},
-		}
-		v.vars = v.all(v.Bool(true))
-		for i, x := range v.scope(func(end *label) { v.ends[s] = end; v.block(s.Body) }) {
-			r.Map(s.Phis[i], x)
-		}
-		return nil, true
+		return nil, false
 	}
 	return r.Rewrite(k)
 }
@@ -42,17 +43,18 @@ func vectorize(k *kir.Func, c *Context) *kir.Func {
 // A vectorizer works on one region. Its first variables are the parts of the mask.
 type vectorizer struct {
 	flow
-	*analysis.Shapes
-	scalars      *kir.Rewriter // gives lane 0's value of whatever does not vary
-	region       *kir.Value
-	structs      structRuns
-	streamed     map[int]bool
-	width, parts int
+	*accesses
+	scalars  *kir.Rewriter // gives lane 0's value of whatever does not vary
+	region   *kir.Value
+	streamed map[int]bool
+	parts    int
+	spare    *kir.Value // where lanes that are not running store
 
-	vectors map[*kir.Value]parts
-	ends    map[*kir.Value]*label // of the scopes that all lanes leave together
-	rooms   map[*kir.Value]room   // of the divergent ones
-	idle    *label                // where to skip to once no lane is running
+	vectors  map[*kir.Value]parts
+	replicas map[*kir.Value][]*kir.Value // a scalar for each lane
+	ends     map[*kir.Value]*label       // of the scopes that all lanes leave together
+	rooms    map[*kir.Value]room         // of the divergent ones
+	idle     *label                      // where to skip to once no lane is running
 }
 
 // parts are the vectors that hold one value of all the lanes.
@@ -70,9 +72,11 @@ func (v *vectorizer) full() bool {
 	return !slices.ContainsFunc(v.vars[:v.parts], func(m *kir.Value) bool { return !m.IsConst(1) })
 }
 
-func (v *vectorizer) anyRunning() *kir.Value {
-	union := v.vars[0]
-	for _, m := range v.vars[1:v.parts] {
+func (v *vectorizer) anyRunning() *kir.Value { return v.anyOf(v.mask()) }
+
+func (v *vectorizer) anyOf(mask parts) *kir.Value {
+	union := mask[0]
+	for _, m := range mask[1:] {
 		union = v.Op(kir.Or, union, m)
 	}
 	return v.Pure(kir.Any, kir.Bool, nil, union)
@@ -107,6 +111,8 @@ func (v *vectorizer) statement(s *kir.Value) {
 		v.scalars.Value(s)
 	case s.Op == kir.Check:
 		v.check(s)
+	case s.Op == kir.Load:
+		v.load(s)
 	case s.Op == kir.Store:
 		v.store(s)
 	default:
@@ -153,11 +159,11 @@ func (v *vectorizer) leaks(s *kir.Value) (rooms []room) {
 func (v *vectorizer) branch(s *kir.Value) {
 	c := v.scalars.Value(s.Args[0])
 	if v.leaks(s) == nil {
-		v.when(c, func() { v.block(s.Body) }, func() { v.block(s.Else) })
+		v.when(c, func() { v.block(s.Body) }, func() { v.block(s.Else) }).Flags = s.Flags
 		return
 	}
 	v.scope(func(end *label) {
-		v.when(c, func() { v.block(s.Body); v.jump(end) }, func() { v.block(s.Else); v.jump(end) })
+		v.when(c, func() { v.block(s.Body); v.jump(end) }, func() { v.block(s.Else); v.jump(end) }).Flags = s.Flags
 	})
 }
 
@@ -282,21 +288,4 @@ func (v *vectorizer) repeat(s *kir.Value) {
 		}
 		return v.phiArgs(s.Body.Last(), s)
 	})
-}
-
-// check fails with the operands of the first lane for which s does.
-func (v *vectorizer) check(s *kir.Value) {
-	for part, bad := range v.each(kir.And, v.mask(), v.each(kir.Not, v.vector(s.Args[0]))) {
-		fail := v.when(v.Pure(kir.Any, kir.Bool, nil, bad), func() {
-			var operands []*kir.Value
-			for _, x := range s.Args[1:] {
-				operands = append(operands, v.lane(x, part, v.Pure(kir.FirstLane, kir.I64, nil, bad)))
-			}
-			v.Check(s.Site, v.Bool(false), operands...)
-		}, nil)
-		fail.Flags = kir.Unlikely
-	}
-	if s.Args[0].IsConst(0) {
-		v.Unreachable()
-	}
 }

@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"slices"
+
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
@@ -8,51 +10,106 @@ import (
 // A mask's lanes are wide, and so a Bool is moved as a U8.
 
 // start returns the address of the n-th vector of t from lane 0's address.
-func (v *vectorizer) start(address *kir.Value, t kir.Type, n int) *kir.Value {
-	return v.Offset(v.scalars.Value(address), v.Int(n*v.width*t.Size()), 1)
+func (v *vectorizer) start(first *kir.Value, t kir.Type, n int) *kir.Value {
+	return v.Offset(first, v.Int(n*v.width*t.Size()), 1)
 }
 
-func (v *vectorizer) load(s *kir.Value, part int) *kir.Value {
-	address, t := s.Args[0], s.Type.Vector()
-	if s.Type == kir.Bool {
-		t = kir.U8.Vector()
-	}
-	var x *kir.Value
-	switch {
-	case !v.Contiguous(s):
-		x = v.Emit(kir.Gather, t, v.vector(address)[part], v.vars[part])
-	case !v.full():
-		x = v.Emit(kir.LoadMasked, t, v.start(address, t, part), v.vars[part])
-	default:
-		x = v.Emit(kir.Load, t, v.start(address, t, part))
-		if v.region.Lockstep().Intermittent {
-			x.Flags = kir.Prefetch
+func (v *vectorizer) load(s *kir.Value) {
+	kind := v.kind(s, !v.full())
+	if kind == interleaved {
+		if run := v.structs[s]; s == run.members[0] {
+			v.loadStructs(run)
 		}
+		return
 	}
-	if s.Type == kir.Bool {
-		wide := v.Convert(kir.I64.Vector(), x)
-		return v.Op(kir.Lt, v.Const(wide.Type, 0), wide)
+	address, t := s.Args[0], s.Type
+	if t == kir.Bool {
+		t = kir.U8
 	}
-	return x
+	masked := func(first *kir.Value, part int, mask *kir.Value) *kir.Value {
+		return v.Emit(kir.LoadMasked, t.Vector(), v.start(first, t, part), mask)
+	}
+	v.define(s, v.byPart(func(part int) (x *kir.Value) {
+		switch mask := v.vars[part]; {
+		case kind == byLane:
+			lanes := make([]*kir.Value, v.width)
+			for l := range lanes {
+				lanes[l] = v.Emit(kir.Load, t, v.addressOf(s, part, l))
+			}
+			x = v.Emit(kir.Pack, t.Vector(), lanes...)
+		case kind == forked:
+			fork := v.fork(s)
+			c := v.vector(fork)[part]
+			x = v.Op(kir.Select, c,
+				masked(v.assuming(address, fork, true), part, v.Op(kir.And, mask, c)),
+				masked(v.assuming(address, fork, false), part, v.Op(kir.And, mask, v.Op(kir.Not, c))))
+		case !v.full():
+			x = masked(v.scalars.Value(address), part, mask)
+		default:
+			x = v.Emit(kir.Load, t.Vector(), v.start(v.scalars.Value(address), t, part))
+			if v.region.Lockstep().Intermittent {
+				x.Flags = kir.Prefetch
+			}
+		}
+		if s.Type == kir.Bool {
+			wide := v.Convert(kir.I32.Vector(), x)
+			return v.Op(kir.Lt, v.Const(wide.Type, 0), wide)
+		}
+		return x
+	}))
+}
+
+// assuming returns what x would be in lane 0, if a condition had the same truth in all the lanes.
+func (v *vectorizer) assuming(x, condition *kir.Value, truth bool) *kir.Value {
+	switch {
+	case x == condition:
+		return v.Bool(truth)
+	case !v.Of(x).Varying:
+		return v.scalars.Value(x)
+	}
+	args := make([]*kir.Value, len(x.Args))
+	for i, a := range x.Args {
+		args[i] = v.assuming(a, condition, truth)
+	}
+	return v.Pure(x.Op, x.Type, x.Aux, args...)
+}
+
+// addressOf returns that of an access in one lane of a part. A lane that is not running gets spare memory.
+func (v *vectorizer) addressOf(s *kir.Value, part, lane int) *kir.Value {
+	address := v.scalar(s.Args[0], part*v.width+lane)
+	if v.full() {
+		return address
+	}
+	spare := v.Pure(kir.Table, kir.Ptr, kir.Data(make([]byte, 8)))
+	if s.Op == kir.Store {
+		if v.spare == nil {
+			v.spare = v.Local(8, nil)
+		}
+		spare = v.spare
+	}
+	return v.Op(kir.Select, v.Pure(kir.Extract, kir.Bool, nil, v.vars[part], v.Int(lane)), address, spare)
 }
 
 func (v *vectorizer) store(s *kir.Value) {
-	if run := v.structs[s]; run != nil && v.full() {
-		if s == run[len(run)-1] { // only now have all the fields been computed
+	kind := v.kind(s, !v.full())
+	if kind == interleaved {
+		if run := v.structs[s]; s == run.members[run.length-1] { // only now have all the fields been computed
 			v.storeStructs(run)
 		}
 		return
 	}
 	address := s.Args[0]
 	for part, x := range v.vector(s.Args[1]) {
-		if x.Type.Lane() == kir.Bool {
+		if x.Type.Lane() == kir.Bool && kind != byLane {
 			x = v.Convert(kir.U8.Vector(), x)
 		}
 		switch {
-		case !v.Contiguous(s):
-			v.Emit(kir.Scatter, kir.Void, v.vector(address)[part], x, v.vars[part])
+		case kind == byLane:
+			for l := range v.width {
+				v.Emit(kir.Store, kir.Void, v.addressOf(s, part, l), v.Pure(kir.Extract, x.Type.Lane(), nil, x, v.Int(l)))
+			}
 		case !v.full():
-			v.Emit(kir.StoreMasked, kir.Void, v.start(address, x.Type, part), x, v.vars[part])
+			v.Emit(kir.StoreMasked, kir.Void, v.start(v.scalars.Value(address), x.Type, part), x, v.vars[part])
 		default:
 			v.storeWhole(address, part, x)
 		}
@@ -66,31 +123,71 @@ func (v *vectorizer) storeWhole(address *kir.Value, n int, x *kir.Value) {
 		v.Emit(kir.StoreStreaming, kir.Void, v.scalars.Value(address), x).Aux = kir.Index(n)
 		return
 	}
-	v.Emit(kir.Store, kir.Void, v.start(address, x.Type, n), x)
+	v.Emit(kir.Store, kir.Void, v.start(v.scalars.Value(address), x.Type, n), x)
 }
 
-// storeStructs translates a struct run. Each round zips the first half of the vectors with the second, and as many
-// rounds as there are bits in a field's number leave the lanes in the order of memory.
-func (v *vectorizer) storeStructs(run []*kir.Value) {
-	zip := func(x, y *kir.Value, from int) *kir.Value {
-		return v.permute(x, y, func(lane int) int { return from + lane/2 + lane%2*v.width })
-	}
+// loadStructs translates a run of loads. The last vector ends with the last field that is wanted, and may overlap the one before it.
+func (v *vectorizer) loadStructs(run *structRun) {
+	first, lowest := run.members[0], slices.Min(run.fields)
+	t, elements := first.Type, (v.width-1)*run.length+slices.Max(run.fields)-lowest+1
+	members := make([]parts, len(run.members))
 	for part := range v.parts {
 		var vectors []*kir.Value
-		for _, field := range run {
-			x := v.vector(field.Args[1])[part]
-			vectors = append(vectors, v.Bitcast(x.Type.Unsigned(), x))
+		startOf := func(n int) int { return min(n*v.width, elements-v.width) }
+		for n := 0; n*v.width < elements; n++ {
+			at := v.Offset(v.scalars.Value(first.Args[0]), v.Int((lowest+part*v.width*run.length+startOf(n))*t.Size()), 1)
+			vectors = append(vectors, v.Emit(kir.Load, t.Vector(), at))
 		}
-		for round := 1; round < len(run); round *= 2 {
-			var zipped []*kir.Value
-			for k, x := range vectors[:len(run)/2] {
-				y := vectors[k+len(run)/2]
-				zipped = append(zipped, zip(x, y, 0), zip(x, y, v.width/2))
-			}
-			vectors = zipped
-		}
-		for k, x := range vectors {
-			v.storeWhole(run[0].Args[0], part*len(run)+k, x)
+		for i, member := range run.members {
+			members[i] = append(members[i], v.Bitcast(member.Type.Vector(), v.shuffle(vectors, func(lane int) (int, int) {
+				element := lane*run.length + run.fields[i] - lowest
+				return element / v.width, element - startOf(element/v.width)
+			})))
 		}
 	}
+	for i, member := range run.members {
+		v.define(member, members[i])
+	}
+}
+
+// storeStructs translates a run of stores.
+func (v *vectorizer) storeStructs(run *structRun) {
+	lowest := slices.Min(run.fields)
+	first := run.members[slices.Index(run.fields, lowest)]
+	for part := range v.parts {
+		fields := make([]*kir.Value, run.length)
+		for i, member := range run.members {
+			fields[run.fields[i]-lowest] = v.Bitcast(first.Accessed().Vector(), v.vector(member.Args[1])[part])
+		}
+		for n := range run.length {
+			v.storeWhole(first.Args[0], part*run.length+n, v.shuffle(fields, func(lane int) (int, int) {
+				element := n*v.width + lane
+				return element % run.length, element / run.length
+			}))
+		}
+	}
+}
+
+// shuffle returns the vector whose lanes come from several others. Pairs of those are permuted, and the results only blended.
+func (v *vectorizer) shuffle(vectors []*kir.Value, source func(lane int) (vector, from int)) *kir.Value {
+	var all *kir.Value
+	for k := 0; k < len(vectors); k += 2 {
+		inPair := func(lane int) bool { n, _ := source(lane); return n&^1 == k }
+		pair := v.permute(vectors[k], vectors[min(k+1, len(vectors)-1)], func(lane int) int {
+			if n, from := source(lane); inPair(lane) {
+				return n&1*v.width + from
+			}
+			return lane
+		})
+		if k > 0 {
+			pair = v.permute(all, pair, func(lane int) int {
+				if inPair(lane) {
+					return v.width + lane
+				}
+				return lane
+			})
+		}
+		all = pair
+	}
+	return all
 }

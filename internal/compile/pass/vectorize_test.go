@@ -18,7 +18,7 @@ func TestVectorize(t *testing.T) {
 		"a value that all share": {func(s sketch, i *kir.Value) { s.Set(s.Data, i, s.Op(kir.Sqrt, s.Get(s.Other, s.N))) },
 			map[kir.Op]int{kir.Load: 1, kir.Sqrt: 1, kir.Splat: 1}},
 		"a stride": {func(s sketch, i *kir.Value) { s.Set(s.Data, s.Op(kir.Mul, i, s.N), s.Get(s.Other, s.Op(kir.Neg, i))) },
-			map[kir.Op]int{kir.Gather: 2, kir.Scatter: 2}},
+			map[kir.Op]int{kir.Load: 16, kir.Pack: 0, kir.Store: 16, kir.Iota: 0}},
 		"a branch on the lane": {func(s sketch, i *kir.Value) {
 			s.When(s.Op(kir.Lt, i, s.N), func() { s.Set(s.Data, i, s.Get(s.Other, i)) })
 			s.Set(s.Data, s.Plus(i, 99), one(s))
@@ -29,12 +29,20 @@ func TestVectorize(t *testing.T) {
 			s.Count(s.Int(0), i, 1, func(*kir.Value) { s.Set(s.Data, i, one(s)) })
 			s.Set(s.Other, i, one(s))
 		}, map[kir.Op]int{kir.Loop: 1, kir.Any: 1, kir.StoreMasked: 2, kir.StoreStreaming: 2}},
-		"a check": {sketch.Clear, map[kir.Op]int{kir.Any: 2, kir.Check: 2, kir.Store: 2}},
+		"a check": {sketch.Clear, map[kir.Op]int{kir.Any: 2, kir.Check: 2, kir.If: 3, kir.Store: 2}},
 		"the two halves of a struct": {func(s sketch, i *kir.Value) {
 			element, x := s.Offset(s.Data, i, 16), s.Get(s.Other, i)
 			s.Set(element, s.Int(0), x)
 			s.Set(element, s.Int(1), s.Op(kir.Neg, x))
-		}, map[kir.Op]int{kir.Permute: 4, kir.Store: 4, kir.Scatter: 0}},
+		}, map[kir.Op]int{kir.Permute: 4, kir.Store: 4, kir.Extract: 0}},
+		"two fields of three": {func(s sketch, i *kir.Value) {
+			row := s.Op(kir.Mul, i, s.Int(3))
+			s.Set(s.Data, i, s.Op(kir.Add, s.Get(s.Other, row), s.Get(s.Other, s.Plus(row, 2))))
+		}, map[kir.Op]int{kir.Load: 6, kir.Pack: 0}},
+		"a choice of neighbors": {func(s sketch, i *kir.Value) {
+			upwind := s.Op(kir.Select, s.Op(kir.Lt, s.Get(s.Other, i), one(s)), s.Plus(i, 1), s.Plus(i, -1))
+			s.Set(s.Data, i, s.Get(s.Other, upwind))
+		}, map[kir.Op]int{kir.Load: 2, kir.LoadMasked: 4, kir.Pack: 0}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := kirtest.New()

@@ -51,17 +51,22 @@ func (v *vectorizer) vector(x *kir.Value) parts {
 		}
 		return v.vectors[x]
 	}
-	first := v.Splat(v.scalars.Value(x))
+	return v.ramp(v.scalars.Value(x), shape.Step)
+}
+
+// ramp returns the parts of a value that goes up by step from lane to lane.
+func (v *vectorizer) ramp(x *kir.Value, step int64) parts {
+	first := v.Splat(x)
 	return v.byPart(func(part int) *kir.Value {
-		if shape.Step == 0 {
+		if step == 0 {
 			return first
 		}
 		lanes := v.Op(kir.Add, v.Pure(kir.Iota, kir.I64.Vector(), nil), v.Splat(v.Int(part*v.width)))
 		if x.Type == kir.Ptr {
-			return v.Offset(first, lanes, int(shape.Step))
+			return v.Offset(first, lanes, int(step))
 		}
-		if lanes = v.Convert(first.Type, lanes); shape.Step != 1 {
-			lanes = v.Op(kir.Mul, lanes, v.Const(first.Type, shape.Step))
+		if lanes = v.Convert(first.Type, lanes); step != 1 {
+			lanes = v.Op(kir.Mul, lanes, v.Const(first.Type, step))
 		}
 		return v.Op(kir.Add, first, lanes)
 	})
@@ -75,10 +80,39 @@ func (v *vectorizer) lane(x *kir.Value, part int, index *kir.Value) *kir.Value {
 	return v.Pure(kir.Extract, x.Type, nil, v.vector(x)[part], index)
 }
 
+// scalar returns what x, which is part of an address, is in one of all the lanes.
+func (v *vectorizer) scalar(x *kir.Value, lane int) *kir.Value {
+	shape := v.Of(x)
+	switch {
+	case shape.Uniform():
+		return v.scalars.Value(x)
+	case !shape.Varying && x.Type == kir.Ptr:
+		return v.Offset(v.scalars.Value(x), v.Const(kir.I64, shape.Step*int64(lane)), 1)
+	case !shape.Varying:
+		return v.Op(kir.Add, v.scalars.Value(x), v.Const(x.Type, shape.Step*int64(lane)))
+	case !v.replicated(x):
+		return v.lane(x, lane/v.width, v.Int(lane%v.width))
+	}
+	if v.replicas[x] == nil {
+		v.replicas[x] = make([]*kir.Value, v.parts*v.width)
+	}
+	if v.replicas[x][lane] == nil {
+		args := make([]*kir.Value, len(x.Args))
+		for i, a := range x.Args {
+			args[i] = v.scalar(a, lane)
+		}
+		v.replicas[x][lane] = v.Pure(x.Op, x.Type, x.Aux, args...)
+	}
+	return v.replicas[x][lane]
+}
+
 // compute returns the parts of a pure value that varies.
 func (v *vectorizer) compute(x *kir.Value) parts {
 	if x.Op.Transparent() {
 		return v.vector(x.Args[0])
+	}
+	if x.Op == kir.Convert && x.Type.IsInteger() && x.Type.Size() < 8 && !v.Of(x.Args[0]).Varying { // it needs no wide vector
+		return v.ramp(v.Convert(x.Type, v.scalars.Value(x.Args[0])), v.Of(x.Args[0]).Step)
 	}
 	op, operands := x.Op, make([]parts, len(x.Args))
 	if widening(x) {
@@ -100,10 +134,7 @@ func (v *vectorizer) compute(x *kir.Value) parts {
 // result returns the parts of a statement whose operands vary.
 func (v *vectorizer) result(s *kir.Value) parts {
 	return v.byPart(func(part int) *kir.Value {
-		switch s.Op {
-		case kir.Load:
-			return v.load(s, part)
-		case kir.LaneXor:
+		if s.Op == kir.LaneXor {
 			return v.exchange(v.vector(s.Args[0]), int(s.Args[1].Int()), part)
 		}
 		// A division must not trap in a lane that is not running.

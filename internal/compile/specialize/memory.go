@@ -62,7 +62,9 @@ func (e *evaluator) allocate(t *typ, variable string) *kir.Value {
 	e.clock++
 	e.births[p] = e.clock
 	e.frame.locals = append(e.frame.locals, p)
-	e.oneLane() // each lane would need its own
+	if e.lanes != nil { // each lane would need its own, which only those of a whole body get, from the pass spread
+e.oneLane()
+}
 	return p
 }
 
