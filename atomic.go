@@ -111,6 +111,11 @@ func AtomicStore[T Number](p *T, v T) {
 	}
 }
 
+// Pause is called in every turn of a loop that waits, with [AtomicLoad], for a thread of another team. It lets that thread run
+// and, in a compiled kernel, leaves the kernel if any thread has failed, since what the loop waits for may then never come.
+// Wait only for a team that is known to have started, such as one that has taken an earlier number from an atomic counter.
+func Pause() { machine.Pause(machine.Thread{}) }
+
 // MemoryFence orders memory accesses: every thread of the space sees those that the caller made before it
 // ahead of those that the caller makes after it. A writer puts one between its data and an atomic flag,
 // and a reader between the flag and the data.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/heap"
 	"github.com/grainhpc/grain/internal/run/stream"
 )
 
@@ -102,7 +103,7 @@ func copyAnywhere(s *Space, dst, src strided.Window) error {
 	case from == nil || from.device == to.device:
 		return to.copyAndWait(dst, src)
 	}
-	stage, err := newHostWindow(src.Block.Name(), src, dst.Left())
+	stage, err := heap.Like(src.Block.Name(), src, dst.Left())
 	if err != nil {
 		return err
 	}
@@ -204,7 +205,7 @@ func (s *Space) copy(dst, src strided.Window) error {
 		return err
 	}
 	if strided.Overlap(dst, src) {
-		stage, err := newHostWindow(src.Block.Name(), src, false)
+		stage, err := heap.Like(src.Block.Name(), src, false)
 		if err != nil {
 			return err
 		}
@@ -259,7 +260,7 @@ func (s *Space) copyIn(dst, src strided.Window) error {
 		if s.reaches(src) {
 			return s.copyByKernel(dst, src)
 		}
-		packed, err := newHostWindow(src.Block.Name(), src, false)
+		packed, err := heap.Like(src.Block.Name(), src, false)
 		if err != nil {
 			return err
 		}
@@ -291,7 +292,7 @@ func (s *Space) copyOut(dst, src strided.Window) error {
 			}
 			return s.Fence()
 		}
-		packed, err := newHostWindow(dst.Block.Name(), dst, false)
+		packed, err := heap.Like(dst.Block.Name(), dst, false)
 		if err != nil {
 			return err
 		}

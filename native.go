@@ -123,14 +123,8 @@ func (s *Space) borrow(label string, view reflect.Type, e element, p unsafe.Poin
 
 // describeMemory returns the window, without a block, that the arguments of Borrow ask for.
 func describeMemory(view, elem reflect.Type, p unsafe.Pointer, layout Layout, shape []int) (w strided.Window, err error) {
-	if view.Kind() != reflect.Struct || view.PkgPath() != reflect.TypeFor[Space]().PkgPath() {
-		return w, fmt.Errorf("%v is not one of View0 to View8", view)
-	}
-	if err := checkType(elem); err != nil {
+	if err := checkViewType(view, elem, shape); err != nil {
 		return w, err
-	}
-	if rank := reflect.Zero(view).Interface().(windowed).window().Rank; len(shape) != rank {
-		return w, fmt.Errorf("the shape %v is not of rank %d", shape, rank)
 	}
 	if layout != LayoutRight && layout != LayoutLeft {
 		return w, fmt.Errorf("%v is not a layout", layout)
@@ -147,20 +141,6 @@ func describeMemory(view, elem reflect.Type, p unsafe.Pointer, layout Layout, sh
 		return w, fmt.Errorf("the address %p is not aligned to the %d bytes of %v", p, elem.Align(), elem)
 	}
 	return w, nil
-}
-
-// setView stores w in the view of its rank at v. A type switch would compile all nine ranks for each type of element.
-func setView(v unsafe.Pointer, w strided.Window) {
-	head := (*struct {
-		data  unsafe.Pointer
-		block *memory.Block
-	})(v)
-	head.data, head.block = w.Data, w.Block
-	if w.Rank > 0 {
-		dims := unsafe.Slice((*int)(unsafe.Add(v, unsafe.Sizeof(*head))), 2*w.Rank)
-		copy(dims, w.Extents())
-		copy(dims[w.Rank:], w.Stride[:])
-	}
 }
 
 // OnStream is like [Space.Stream], but queues its work on another library's CUstream or cudaStream_t, in order with what

@@ -70,10 +70,10 @@ func (n Nested[I]) All() iter.Seq[I] {
 // NestedReduce joins the values of body at the points of n, applies the reducer's Finally, and returns the result
 // to every thread that shares n.
 func NestedReduce[I, T any](n Nested[I], r Reducer[T], body func(I) T) T {
-	return schedule.NestedReduce(&n.n, &r.r, func(p schedule.Point) T { return body(pointAs[I](p)) })
+	return schedule.NestedReduce(&n.n, r.core(), func(p schedule.Point) T { return body(pointAs[I](p)) })
 }
 
 // NestedScan is [Scan] over the points of n. It returns the total to every thread that shares n.
 func NestedScan[T any](n Nested[int], r Reducer[T], value func(i int) T, emit func(i int, before, value T)) (total T) {
-	return schedule.NestedScan(&n.n, &r.r, value, emit)
+	return schedule.NestedScan(&n.n, r.core(), value, emit)
 }

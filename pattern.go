@@ -54,9 +54,9 @@ func ReduceArray[I, T any, P Policy[I]](s *Space, p P, r Reducer[T], result View
 	}
 	return call.batch.Do(func(q *launch.Batch) error {
 		if call.hasTeams() {
-			return schedule.ReduceArrayTeams(q, &call.league, &r.r, result.a, teamContribution[I, T](body))
+			return schedule.ReduceArrayTeams(q, &call.league, r.core(), result.a, teamContribution[I, T](body))
 		}
-		return schedule.ReduceArray(q, &call.loop, &r.r, result.a, contribution[I, T](body))
+		return schedule.ReduceArray(q, &call.loop, r.core(), result.a, contribution[I, T](body))
 	})
 }
 
@@ -100,7 +100,7 @@ func runReduce[I, T any, P Policy[I]](s *Space, p P, r *Reducer[T], into *View0[
 	if err := r.check(call.loop.Label); err != nil {
 		return total, err
 	}
-	out := schedule.Outcome[T]{Reducer: r.r}
+	out := schedule.Outcome[T]{Reducer: *r.core()}
 	if out.Result, err = destination(s, call, into); err != nil {
 		return total, err
 	}
@@ -126,7 +126,7 @@ func runScan[T any](s *Space, p RangePolicy, r *Reducer[T], into *View0[T], valu
 	if err := r.checkJoin(p.label, "a scan"); err != nil {
 		return total, err
 	}
-	out := schedule.Outcome[T]{Reducer: r.r}
+	out := schedule.Outcome[T]{Reducer: *r.core()}
 	if out.Result, err = destination(s, call, into); err != nil {
 		return total, err
 	}
@@ -152,7 +152,7 @@ func beginPattern[I any, P Policy[I]](s *Space, p P, hasBody bool) (*pattern, er
 	if s.idle = nil; call == nil { // it is the first, or another goroutine's is compiling
 		call = new(pattern)
 	}
-	call.loop, call.batch = schedule.Loop{}, s.launcher.Begin()
+	call.loop, call.batch = schedule.Loop{}, s.launcher().Begin()
 	err := p.spread((*spreadOf[I])(&call.spread))
 	if err == nil && !hasBody {
 		err = schedule.Errorf(call.loop.Label, "the body is nil")
@@ -165,7 +165,7 @@ func beginPattern[I any, P Policy[I]](s *Space, p P, hasBody bool) (*pattern, er
 }
 
 func (s *Space) endPattern(call *pattern) {
-	s.launcher.End(call.batch)
+	s.launcher().End(call.batch)
 	call.batch, s.idle = nil, call
 	s.stream.End()
 }

@@ -119,6 +119,6 @@ func ReduceTeamLimits[T any](s *Space, p TeamPolicy, r Reducer[T], body func(Tea
 	if err := r.check(p.label); err != nil {
 		return Limits{}, err
 	}
-	limits, err := schedule.ReduceLimits(call.batch, &call.league, &r.r, teamValuation[Team, T](body))
+	limits, err := schedule.ReduceLimits(call.batch, &call.league, r.core(), teamValuation[Team, T](body))
 	return Limits(limits), err
 }

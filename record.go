@@ -48,7 +48,7 @@ func Record(s *Space, f func(s *Space) error) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	steps := recorder.launcher.Record()
+	steps := recorder.launcher().Record()
 	defer recorder.Close()
 	wanted := false
 	defer func() {
@@ -56,7 +56,7 @@ func Record(s *Space, f func(s *Space) error) (*Recording, error) {
 			steps.Abandon()
 		}
 	}()
-	if err := cmp.Or(describeLaunches(recorder, f), recorder.ready()); err != nil {
+	if err := cmp.Or(callRecorded(recorder, f), recorder.ready()); err != nil {
 		return nil, err
 	}
 	wanted = true
@@ -121,6 +121,10 @@ func (r *Recording) Free() {
 	r.steps, r.again = nil, nil
 }
 
+// IsRecorder reports whether s is the space that [Record] passes to its function. A library that keeps state
+// on the host from one call to the next asks, since a replay would not change that state.
+func (s *Space) IsRecorder() bool { return s != nil && s.records }
+
 // newRecorder returns a stream of s that refuses what cannot be recorded.
 func (s *Space) newRecorder() (*Space, error) {
 	if err := cmp.Or(s.unrecorded("Record"), s.ready()); err != nil {
@@ -144,14 +148,14 @@ func (s *Space) rerun(f func(*Space) error) error {
 		return err
 	}
 	defer s.stream.End()
-	end := recorder.launcher.Rerun()
-	err = describeLaunches(recorder, f)
+	end := recorder.launcher().Rerun()
+	err = callRecorded(recorder, f)
 	return cmp.Or(end(), err)
 }
 
 // unrecorded returns an error if s records, for something that cannot be recorded.
 func (s *Space) unrecorded(what string) error {
-	if s != nil && s.records {
+	if s.IsRecorder() {
 		return fmt.Errorf("grain: %s cannot be recorded: do it before Record, or between replays", what)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/grainhpc/grain/internal/kernel/exact"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/schedule"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // A Loc is a value and where it was found.
@@ -64,23 +65,23 @@ func MinMax[T Number]() Reducer[Extremes[T]] {
 
 // MinMaxLoc is [MinLoc] and [MaxLoc] in one pass.
 func MinMaxLoc[T Number]() Reducer[Extremes[Loc[T]]] {
-	return builtinReducer(Extremes[Loc[T]]{MinLoc[T]().r.Identity, MaxLoc[T]().r.Identity}, minMaxLocOp[T]{})
+	return builtinReducer(Extremes[Loc[T]]{sealed.Open(MinLoc[T]()).Identity, sealed.Open(MaxLoc[T]()).Identity}, minMaxLocOp[T]{})
 }
 
 // ExactSum adds without error and rounds once, to nearest, so its bits are the same on every space and in any order.
 // It overflows only if the exact sum does. NaN, infinities and −0 follow IEEE 754.
 // It is slower than [Sum], and only [Reduce] and [ReduceInto] take it.
 func ExactSum[T ~float32 | ~float64]() Reducer[T] {
-	return Reducer[T]{r: schedule.Reducer[T]{Exact: rounder[T]{}}}
+	return reducerOf(schedule.Reducer[T]{Exact: rounder[T]{}})
 }
 
 func builtinReducer[T any](identity T, op schedule.Op[T]) Reducer[T] {
-	return Reducer[T]{r: schedule.Reducer[T]{Identity: identity, Op: op}}
+	return reducerOf(schedule.Reducer[T]{Identity: identity, Op: op})
 }
 
 // nativeReducer is for an operation that the hardware also has as an atomic.
 func nativeReducer[T any](identity T, op schedule.Op[T], atomic machine.AtomicOp) Reducer[T] {
-	return Reducer[T]{r: schedule.Reducer[T]{Identity: identity, Op: op, Native: true, Atomic: atomic}}
+	return reducerOf(schedule.Reducer[T]{Identity: identity, Op: op, Native: true, Atomic: atomic})
 }
 
 func greatest[T Number]() T {

@@ -34,7 +34,7 @@ func newScratch[T any](level, n int, perThread bool) Scratch[T] {
 		ID: int(lastScratchID.Add(1)), Level: level, Count: n, PerThread: perThread,
 		Size: int(unsafe.Sizeof(*p)), Align: int(unsafe.Alignof(*p)),
 	}
-	if hasPointers(reflect.TypeFor[T]()) {
+	if strided.HasPointers(reflect.TypeFor[T]()) {
 		r.Size = schedule.HoldsPointers
 	}
 	return Scratch[T]{r}

@@ -9,6 +9,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // A Space is a place where kernels run, with the memory that they can touch and a queue that orders them.
@@ -19,15 +20,19 @@ import (
 // as is what depends on that, on any stream; other work runs. On every compiled space, the first read of a view that failed
 // or skipped work should have written returns the failure too, unless the view has been written since.
 type Space struct {
-	stream   *stream.Stream
-	launcher *launch.Launcher
-	device   *device
-	cleanup  runtime.Cleanup
+	sealedLauncher
+	stream  *stream.Stream
+	device  *device
+	cleanup runtime.Cleanup
 
 	idle    *pattern // kept for the next launch; guarded by the stream
 	records bool     // it is the one that Record passes to its function
 	copying copying
 }
+
+type sealedLauncher = sealed.Value[*launch.Launcher]
+
+func (s *Space) launcher() *launch.Launcher { return *sealed.Inside(&s.sealedLauncher) }
 
 // A device is what an opened space shares with its streams.
 type device struct {
@@ -48,8 +53,8 @@ func newSpace(d backend.Device) (*Space, error) {
 	if err != nil {
 		return nil, errors.Join(err, arena.Close())
 	}
-	kernels := launch.NewDevice(d.Info(), shadows)
-	s := &Space{stream: first, launcher: kernels.NewLauncher(first)}
+	kernels := launch.NewDevice(first, shadows)
+	s := &Space{stream: first, sealedLauncher: sealed.Seal(kernels.NewLauncher(first))}
 	s.device = &device{s, &resources{arena: arena, kernels: kernels, first: first, others: make(map[*stream.Stream]struct{})}}
 	s.cleanup = s.device.closeWhenUnreachable(s)
 	return s, nil
@@ -96,6 +101,29 @@ func (s *Space) Concurrency() int { return s.info().Concurrency }
 
 // IsHost reports whether host code may touch the views of s. The views of one host space can be used on any other.
 func (s *Space) IsHost() bool { return s.info().Host }
+
+// Capabilities are the facts about a space by which a library chooses between algorithms. None changes while the space is open.
+type Capabilities struct {
+	// Compiled says that kernels are compiled, rather than run as plain Go.
+	Compiled bool
+	// SerialTeams says that the threads of a team take turns on one thread of a CPU. Teams of one, with long loops, are then the fastest.
+	SerialTeams bool
+	// WarpSize is the number of threads that run in step and can vote, or 1.
+	WarpSize int
+	// VectorBytes is the width of the vector registers that a thread's lanes use, or 0.
+	VectorBytes int
+	// CacheBytes is the size of the last level of cache.
+	CacheBytes int
+}
+
+// Capabilities returns those of s.
+func (s *Space) Capabilities() Capabilities {
+	info := s.info()
+	t := &info.Target
+	return Capabilities{
+		Compiled: t.Compiled(), SerialTeams: t.HasWorkers(), WarpSize: t.WarpSize, VectorBytes: t.VectorBytes, CacheBytes: info.CacheBytes,
+	}
+}
 
 // Layout returns the best layout for a view whose dimension 0 is indexed by a kernel's points:
 // left on a GPU, where neighbouring threads should touch neighbouring elements, and right on the host.
@@ -144,7 +172,7 @@ func (d *device) newStream(parent *stream.Stream, open func() (backend.Queue, er
 	if err != nil {
 		return nil, err
 	}
-	s := &Space{stream: fork, launcher: d.kernels.NewLauncher(fork), device: d}
+	s := &Space{stream: fork, sealedLauncher: sealed.Seal(d.kernels.NewLauncher(fork)), device: d}
 	s.cleanup = d.closeWhenUnreachable(s)
 	return s, nil
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/backend/registry"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/run/abi"
 )
 
@@ -83,7 +82,7 @@ func openNamed(name string) (*Space, error) {
 			return nil, err
 		}
 	}
-	d, err := registry.Open(name, registry.Process{HasIR: abi.Enabled(), NodeRank: int(bridge.NodeRank.Load())})
+	d, err := registry.Open(name, registry.Process{HasIR: abi.Enabled(), NodeRank: int(registry.NodeRank.Load())})
 	if err != nil {
 		return nil, err
 	}

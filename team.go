@@ -50,12 +50,12 @@ func Single[T any](t Team, f func() T) T {
 func Broadcast[T any](t Team, v T, from int) T { return schedule.Broadcast(t.t, v, from) }
 
 // TeamReduce returns to every thread the join of all their values, with the reducer's Finally applied.
-func TeamReduce[T any](t Team, r Reducer[T], v T) T { return schedule.TeamReduce(t.t, &r.r, v) }
+func TeamReduce[T any](t Team, r Reducer[T], v T) T { return schedule.TeamReduce(t.t, r.core(), v) }
 
 // TeamScan returns the join, in rank order, of the values of the threads before the caller, and that of all.
 // The reducer's Finally is applied to the total alone.
 func TeamScan[T any](t Team, r Reducer[T], v T) (before, total T) {
-	return schedule.TeamScan(t.t, &r.r, v)
+	return schedule.TeamScan(t.t, r.core(), v)
 }
 
 // TeamScanAdd gives each thread v places of its own in a sequence that all teams share, and returns the first.

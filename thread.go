@@ -5,6 +5,7 @@ import (
 	"github.com/grainhpc/grain/internal/kernel/levels"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/schedule"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // A ThreadPolicy is the policy of the threads of a hierarchy. The body runs once on each, and gets a [Thread].
@@ -33,7 +34,7 @@ func (p ThreadPolicy) Name() string { return p.label }
 
 func (p ThreadPolicy) spread(s *spreadOf[Thread]) error {
 	s.loop.Label = p.label
-	stack := levels.Stack(p.hierarchy)
+	stack := sealed.Open(p.hierarchy)
 	if err := stack.Launchable(); err != nil {
 		return schedule.Errorf(p.label, "%w", err)
 	}
@@ -56,7 +57,7 @@ func (p ThreadPolicy) spread(s *spreadOf[Thread]) error {
 type Thread struct{ t schedule.Team }
 
 // levelID returns l's as a constant, if the launch knows it.
-func levelID(l hier.Level) levels.ID { return machine.Const(levels.Handle(l).ID()) }
+func levelID(l hier.Level) levels.ID { return machine.Const(sealed.Open(l)) }
 
 // Extents returns how many units the level holds along each axis.
 func (t Thread) Extents(unit, level hier.Level) hier.Dim3 {

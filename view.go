@@ -6,6 +6,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/fault"
 	"github.com/grainhpc/grain/internal/run/memory"
 )
 
@@ -36,10 +37,6 @@ type windowed interface{ window() strided.Window }
 type element any
 
 func typeOf(e element) reflect.Type { return reflect.TypeOf(e).Elem() }
-
-func init() {
-	strided.WindowOf = func(view any) strided.Window { return view.(windowed).window() }
-}
 
 // A ViewOption is a [Layout], [NoInit] or [Pinned]. Of two layouts, the later counts.
 type ViewOption interface {
@@ -119,7 +116,7 @@ func wrapsLeft(opts []ViewOption) bool {
 }
 
 func wrappedBlock(e element, left bool) *memory.Block {
-	if err := checkType(typeOf(e)); err != nil {
+	if err := strided.CheckElement(typeOf(e)); err != nil {
 		panic(&KernelError{Reason: "cannot wrap: " + err.Error()})
 	}
 	return &memory.Block{Host: true, Left: left}
@@ -158,9 +155,4 @@ func usable(w strided.Window) error {
 const noElement = "a zero View0 has no element: make one with NewView0"
 
 // describe names a view in an error.
-func describe(label string) string {
-	if label == "" {
-		return "a view with no label"
-	}
-	return fmt.Sprintf("view %q", label)
-}
+func describe(label string) string { return fault.DescribeView(label) }

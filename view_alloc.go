@@ -1,18 +1,19 @@
 package grain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"runtime"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/backend/host"
+	"github.com/grainhpc/grain/internal/backend/sysinfo"
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/heap"
 	"github.com/grainhpc/grain/internal/run/memory"
 )
 
@@ -21,6 +22,34 @@ func Upload[T any](s *Space, label string, data []T) (View1[T], error) {
 	w, err := upload(s, label, (*T)(nil), unsafe.Pointer(unsafe.SliceData(data)), len(data))
 	return View1[T]{strided.As[T, [1]int](w)}, err
 }
+
+// NewTemporary returns n undefined elements for a library's own launches on s, and a function to call once the last of those
+// has been given to s. The view is then freed, and since no other goroutine has seen it, its memory can be used again at once.
+//
+// Unlike other views, one can be made while s records. The recording then keeps it for all its replays.
+func NewTemporary[T any](s *Space, label string, n int) (v View1[T], release func(), err error) {
+	w, release, err := s.temporary(label, (*T)(nil), n)
+	return View1[T]{strided.As[T, [1]int](w)}, release, err
+}
+
+func (s *Space) temporary(label string, e element, n int) (w strided.Window, release func(), err error) {
+	t := typeOf(e)
+	w, release = strided.NewWindow(nil, nil, int(t.Size()), []int{n}, []int{1}), func() {}
+	if err := cmp.Or(strided.CheckElement(t), checkShape(w)); err != nil {
+		return strided.Window{}, release, viewError(label, err)
+	}
+	if err := s.allocateNow(&w, label, NoInit); err != nil {
+		return strided.Window{}, release, err
+	}
+	if !s.records {
+		release = w.Block.Discard
+	}
+	return w, release, nil
+}
+
+// AvailableHostMemory returns about how many more bytes the process can allocate. Go cannot recover from a make that does not fit,
+// so a library asks before one whose size comes from its input.
+func AvailableHostMemory() int { return sysinfo.Room() }
 
 func upload(s *Space, label string, e element, data unsafe.Pointer, n int) (strided.Window, error) {
 	w, err := newView(s, label, e, []int{n}, []ViewOption{NoInit})
@@ -39,7 +68,7 @@ func upload(s *Space, label string, e element, data unsafe.Pointer, n int) (stri
 // newView is NewViewN for every rank. With an error comes the zero window, which makes the zero view.
 func newView(s *Space, label string, e element, shape []int, opts []ViewOption) (strided.Window, error) {
 	t := typeOf(e)
-	if err := checkType(t); err != nil {
+	if err := strided.CheckElement(t); err != nil {
 		return strided.Window{}, viewError(label, err)
 	}
 	return orZero(newWindow(s, label, strided.NewWindow(nil, nil, int(t.Size()), shape, nil), opts))
@@ -57,30 +86,7 @@ func viewError(label string, err error) error {
 	return fmt.Errorf("grain: %s: %w", describe(label), err)
 }
 
-func checkElement[T any]() error { return checkType(reflect.TypeFor[T]()) }
-
-func checkType(t reflect.Type) error {
-	if hasPointers(t) {
-		return fmt.Errorf("the element type %v holds pointers", t)
-	}
-	return nil
-}
-
-func hasPointers(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() > 0 && hasPointers(t.Elem())
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if hasPointers(f.Type) {
-				return true
-			}
-		}
-	case reflect.Chan, reflect.Func, reflect.Interface, reflect.Map, reflect.Pointer, reflect.Slice, reflect.String, reflect.UnsafePointer:
-		return true
-	}
-	return false
-}
+func checkElement[T any]() error { return strided.CheckElement(reflect.TypeFor[T]()) }
 
 // checkShape returns an error unless w's extents are valid, and its size fits in an int.
 func checkShape(w strided.Window) error {
@@ -125,19 +131,6 @@ func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) error 
 	return s.allocateNow(w, label, flags)
 }
 
-// temporary returns n undefined elements of the given size for a library's launches, and what to call once those are queued.
-// A recording keeps them for all its replays.
-func (s *Space) temporary(label string, size, n int) (w strided.Window, done func(), err error) {
-	w = strided.NewWindow(nil, nil, size, []int{n}, []int{1})
-	if err := s.allocateNow(&w, label, NoInit); err != nil {
-		return w, nil, err
-	}
-	if s.records {
-		return w, func() {}, nil
-	}
-	return w, w.Block.Discard, nil
-}
-
 // allocateNow is allocate, even on a space that records.
 func (s *Space) allocateNow(w *strided.Window, label string, flags viewFlag) (err error) {
 	if err := s.begin(); err != nil {
@@ -147,7 +140,7 @@ func (s *Space) allocateNow(w *strided.Window, label string, flags viewFlag) (er
 	n := w.Bytes()
 	ordinary := flags&Pinned != 0 && s.info().Unmapped // that is the nearest that the device has
 	if ordinary {
-		w.Block, w.Data, err = allocateOnHeap(label, n)
+		w.Block, w.Data, err = heap.Alloc(label, n)
 	} else {
 		w.Block, w.Data, err = s.stream.Alloc(label, n, flags&Pinned != 0)
 	}
@@ -171,30 +164,9 @@ func (s *Space) allocateNow(w *strided.Window, label string, flags viewFlag) (er
 	return err
 }
 
-// heap is the host, as a source of memory that no space owns. Unlike make, it reports a size that does not fit.
-var heap = sync.OnceValues(func() (backend.Device, error) { return host.Open("serial", 1, false) })
-
-func allocateOnHeap(label string, n int) (*memory.Block, unsafe.Pointer, error) {
-	d, err := heap()
-	if err != nil {
-		return nil, nil, err
-	}
-	return memory.Unowned(d, label, n)
-}
-
-// newHostWindow allocates a dense window that belongs to no space, with undefined contents and the shape and element size of like.
-func newHostWindow(label string, like strided.Window, left bool) (w strided.Window, err error) {
-	w = like.Packed(left)
-	if w.Block, w.Data, err = allocateOnHeap(label, w.Bytes()); err != nil {
-		return like, viewError(label, err)
-	}
-	w.Block.Left = left
-	return w, nil
-}
-
 // resize is ViewN.Resize for every rank.
 func resize(old strided.Window, e element, shape []int) (strided.Window, error) {
-	if err := checkType(typeOf(e)); err != nil { // a zero view can have any type
+	if err := strided.CheckElement(typeOf(e)); err != nil { // a zero view can have any type
 		return strided.Window{}, viewError(old.Block.Name(), err)
 	}
 	return orZero(resizeWindow(old, strided.NewWindow(nil, nil, old.Size, shape, nil)))
@@ -218,7 +190,7 @@ func resizeWindow(old, like strided.Window) (w strided.Window, err error) {
 			opts = append(opts, Pinned)
 		}
 		w, err = newWindow(s, label, like, opts)
-	} else if w, err = newHostWindow(label, like, old.Left()); err == nil {
+	} else if w, err = heap.Like(label, like, old.Left()); err == nil {
 		clear(unsafe.Slice((*byte)(w.Data), w.Bytes()))
 	}
 	if err != nil {

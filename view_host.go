@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/heap"
 	"github.com/grainhpc/grain/internal/run/stream"
 )
 
@@ -41,7 +42,7 @@ func hostCopy(w strided.Window, left bool) (strided.Window, error) {
 	if err := cmp.Or(usable(w), outsideRecord()); err != nil {
 		return w, err
 	}
-	packed, err := newHostWindow(w.Block.Name(), w, left)
+	packed, err := heap.Like(w.Block.Name(), w, left)
 	if err != nil {
 		return w, err
 	}

@@ -31,11 +31,11 @@ func Partition[T any](s *grain.Space, v grain.View1[T], f func(T) bool) (n int, 
 	if err := needFunc(op, "f", f == nil); err != nil {
 		return 0, err
 	}
-	parts, err := temporary[T](s, op, v.Len())
+	parts, release, err := temporary[T](s, op, v.Len())
 	if err != nil {
 		return 0, err
 	}
-	defer discard(parts)
+	defer release()
 
 	// Where the second part starts is known only at the end, so it grows from the back, and is turned round on the way home.
 	all, last := v.Range().Label(op), v.Len()-1
@@ -78,11 +78,11 @@ func compactBy[T any](s *grain.Space, op string, v grain.View1[T], eq func(a, b 
 	if err := needFunc(op, "eq", eq == nil); err != nil {
 		return none, err
 	}
-	firsts, err := temporary[T](s, op, v.Len())
+	firsts, release, err := temporary[T](s, op, v.Len())
 	if err != nil {
 		return none, err
 	}
-	defer discard(firsts)
+	defer release()
 	n, err := enumerate(s, op, v.Len(),
 		func(i int) bool { return i == 0 || !eq(v.At(i), v.At(i-1)) },
 		func(i, rank int) { firsts.Set(rank, v.At(i)) })

@@ -6,8 +6,6 @@ import (
 	"math/bits"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Histogram cuts the interval from lo up to hi into as many equal bins as counts has elements, and sets each to the number
@@ -110,12 +108,11 @@ func tally[C grain.Integer, T any](s *grain.Space, op string, counts grain.View1
 	if holdsUpTo[C](v.Len()) {
 		return countBins(s, op, counts, v, bin)
 	}
-	memory, done, err := bridge.Temporary(s, op+" counts", bits.UintSize/8, counts.Len())
+	wide, release, err := grain.NewTemporary[int](s, op+" counts", counts.Len())
 	if err != nil {
 		return err
 	}
-	defer done()
-	wide := strided.ViewOf[grain.View1[int]](strided.As[int, [1]int](memory))
+	defer release()
 	if err := countBins(s, op, wide, v, bin); err != nil {
 		return err
 	}

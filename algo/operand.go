@@ -4,21 +4,25 @@ import (
 	"fmt"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // An operand is a view that was passed to an algorithm, with the name of its parameter.
 type operand struct {
 	name string
-	strided.Window
+	grain.Window
+	length int // of dimension 0, if it has one
 }
 
 func operandOf[V grain.View[T], T any](name string, v V) operand {
-	return operand{name, strided.WindowOf(v)}
+	o := operand{name: name, Window: grain.WindowOf(v)}
+	if v.Rank() > 0 {
+		o.length = v.Extent(0)
+	}
+	return o
 }
 
 func (o operand) String() string {
-	if label := o.Block.Name(); label != "" {
+	if label := o.Label(); label != "" {
 		return fmt.Sprintf("%s (view %q)", o.name, label)
 	}
 	return o.name
@@ -37,16 +41,16 @@ func needFunc(op, name string, isNil bool) error {
 }
 
 func sameLength(op string, a, b operand) error {
-	if a.Shape[0] != b.Shape[0] {
-		return opError(op, "%v has length %d, but %v has length %d", a, a.Shape[0], b, b.Shape[0])
+	if a.length != b.length {
+		return opError(op, "%v has length %d, but %v has length %d", a, a.length, b, b.length)
 	}
 	return nil
 }
 
 // needRoom is for a result whose length depends on the data.
 func needRoom(op string, out operand, n int) error {
-	if out.Shape[0] < n {
-		return opError(op, "%v has length %d, but there are %d results", out, out.Shape[0], n)
+	if out.length < n {
+		return opError(op, "%v has length %d, but there are %d results", out, out.length, n)
 	}
 	return nil
 }
@@ -54,7 +58,7 @@ func needRoom(op string, out operand, n int) error {
 // apart returns an error if out shares memory with any of the others.
 func apart(op string, out operand, others ...operand) error {
 	for _, o := range others {
-		if strided.Overlap(out.Window, o.Window) {
+		if out.Overlaps(o.Window) {
 			return opError(op, "%v overlaps %v", out, o)
 		}
 	}
@@ -66,16 +70,13 @@ func elementwise(op string, out, in operand) error {
 	if err := sameLength(op, out, in); err != nil {
 		return err
 	}
-	if out.Data == in.Data && out.Size == in.Size && (out.Stride == in.Stride || out.Len() == 1) {
+	if out.Coincides(in.Window) {
 		return nil
 	}
 	return apart(op, out, in)
 }
 
-// temporary returns n undefined elements from the pool of s. The caller must discard them.
-func temporary[T any](s *grain.Space, op string, n int) (grain.View1[T], error) {
-	return grain.NewView1[T](s, op+" temporary", n, grain.NoInit)
+// temporary returns n undefined elements from the pool of s, and the function that frees them after the queued work.
+func temporary[T any](s *grain.Space, op string, n int) (v grain.View1[T], release func(), err error) {
+	return grain.NewTemporary[T](s, op+" temporary", n)
 }
-
-// discard frees a temporary after the queued work. Unlike Free, it gives the memory back whatever other streams are doing.
-func discard[V grain.View[T], T any](v V) { strided.WindowOf(v).Block.Discard() }

@@ -2,9 +2,10 @@ package algo
 
 import (
 	"cmp"
+	"reflect"
+	"slices"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 const permuteOp = "algo.Permute"
@@ -15,7 +16,7 @@ const permuteOp = "algo.Permute"
 // and leaves v untouched. It takes a temporary copy of v.
 func Permute[V grain.View[T], T any](s *grain.Space, v V, perm grain.View1[int]) error {
 	w, p := operandOf("v", v), operandOf("perm", perm)
-	if w.Rank == 0 {
+	if v.Rank() == 0 {
 		return opError(permuteOp, "%v has rank 0, and so no dimension to permute", w)
 	}
 	if err := cmp.Or(sameLength(permuteOp, w, p), apart(permuteOp, w, p)); err != nil {
@@ -29,22 +30,62 @@ func Permute[V grain.View[T], T any](s *grain.Space, v V, perm grain.View1[int])
 	case bad >= 0:
 		index, err := element(s, perm, bad)
 		return cmp.Or(err, opError(permuteOp, "element %d of %v is %d, which is out of range [%d]", bad, p, index, n))
-	case w.Bytes() == 0:
+	case v.Len() == 0 || reflect.TypeFor[T]().Size() == 0:
 		return nil
 	}
 
-	// Dimension 0 stays, and the others merge into as few as their strides allow: one, unless v was sliced.
-	row, _ := strided.Merge(w.At(0, 0), w.At(0, 0))
-	rows := w.Window
-	copy(rows.Shape[1:], row.Shape[:])
-	copy(rows.Stride[1:], row.Stride[:])
-	switch {
-	case row.Len() == 1:
-		return permuteElements(s, strided.As[T, [1]int](rows), perm)
-	case row.Rank == 1:
-		return permuteRows(s, strided.As[T, [2]int](rows), perm)
+	shape, strides := mergeRows(w.Shape(), w.Strides())
+	switch len(shape) {
+	case 1:
+		elements, err := grain.ViewOf[grain.View1[T]](w.Window, 0, shape, strides)
+		if err != nil {
+			return err
+		}
+		return permuteElements(s, elements, perm)
+	case 2:
+		rows, err := grain.ViewOf[grain.View2[T]](w.Window, 0, shape, strides)
+		if err != nil {
+			return err
+		}
+		return permuteRows(s, perm, rows.Extent(1), strides[0] < strides[1], rows.At, rows.Set)
 	}
-	return permuteRows(s, strided.As[T, [strided.MaxRank]int](rows), perm)
+	for len(shape) < maxRank {
+		shape, strides = append(shape, 1), append(strides, 0)
+	}
+	rows, err := grain.ViewOf[grain.View8[T]](w.Window, 0, shape, strides)
+	if err != nil {
+		return err
+	}
+	return permuteRows(s, perm, rows.Len()/n, strides[0] < strides[1], func(i, k int) T {
+		p := pointInRow(rows.Shape(), k)
+		return rows.At(i, p[1], p[2], p[3], p[4], p[5], p[6], p[7])
+	}, func(i, k int, x T) {
+		p := pointInRow(rows.Shape(), k)
+		rows.Set(i, p[1], p[2], p[3], p[4], p[5], p[6], p[7], x)
+	})
+}
+
+const maxRank = 8
+
+// mergeRows returns the same elements in as few dimensions as their strides allow. Dimension 0 stays as it is, and the
+// others go from the slowest to the fastest. They become one, unless the view was sliced, or none if a row is one element.
+func mergeRows(shape, strides []int) (mergedShape, mergedStrides []int) {
+	var order []int
+	for d := 1; d < len(shape); d++ {
+		if shape[d] > 1 {
+			order = append(order, d)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(strides[b], strides[a]) })
+	mergedShape, mergedStrides = []int{shape[0]}, []int{strides[0]}
+	for _, d := range order {
+		if last := len(mergedShape) - 1; last > 0 && mergedStrides[last] == shape[d]*strides[d] {
+			mergedShape[last], mergedStrides[last] = mergedShape[last]*shape[d], strides[d]
+		} else {
+			mergedShape, mergedStrides = append(mergedShape, shape[d]), append(mergedStrides, strides[d])
+		}
+	}
+	return mergedShape, mergedStrides
 }
 
 // element returns v[i] to the host.
@@ -54,41 +95,47 @@ func element[T any](s *grain.Space, v grain.View1[T], i int) (T, error) {
 	return x[0], err
 }
 
-func permuteElements[T any](s *grain.Space, a strided.Array[T, [1]int], perm grain.View1[int]) error {
-	moved, err := temporary[T](s, permuteOp, perm.Len())
+func permuteElements[T any](s *grain.Space, v grain.View1[T], perm grain.View1[int]) error {
+	moved, release, err := temporary[T](s, permuteOp, perm.Len())
 	if err != nil {
 		return err
 	}
-	defer discard(moved)
+	defer release()
 	all := perm.Range().Label(permuteOp)
-	if err := grain.For(s, all, func(i int) { moved.Set(i, strided.At(a, [1]int{perm.At(i)})) }); err != nil {
+	if err := grain.For(s, all, func(i int) { moved.Set(i, v.At(perm.At(i))) }); err != nil {
 		return err
 	}
-	return grain.For(s, all, func(i int) { strided.Set(a, [1]int{i}, moved.At(i)) })
+	return grain.For(s, all, func(i int) { v.Set(i, moved.At(i)) })
 }
 
-func permuteRows[T any, P [2]int | [strided.MaxRank]int](s *grain.Space, a strided.Array[T, P], perm grain.View1[int]) error {
-	layout := grain.LayoutRight
-	if a.Stride[0] < a.Stride[1] {
-		layout = grain.LayoutLeft
+// permuteRows permutes rows of a length, of which at and set take element k of row i. Left says that i is the faster index.
+func permuteRows[T any](s *grain.Space, perm grain.View1[int], length int, left bool, at func(i, k int) T, set func(i, k int, x T)) error {
+	n := perm.Len()
+	layout, strides := grain.LayoutRight, []int{length, 1}
+	if left {
+		layout, strides = grain.LayoutLeft, []int{1, n}
 	}
-	moved, err := grain.NewView2[T](s, permuteOp+" temporary", perm.Len(), strided.Len(a.Shape)/perm.Len(), layout, grain.NoInit)
+	room, release, err := temporary[T](s, permuteOp, n*length)
 	if err != nil {
 		return err
 	}
-	defer discard(moved)
-	all := moved.Range().Iterate(layout).Label(permuteOp)
-	if err := grain.For2(s, all, func(i, k int) { moved.Set(i, k, strided.At(a, pointInRow(a.Shape, perm.At(i), k))) }); err != nil {
+	defer release()
+	moved, err := grain.ViewOf[grain.View2[T]](grain.WindowOf(room), 0, []int{n, length}, strides)
+	if err != nil {
 		return err
 	}
-	return grain.For2(s, all, func(i, k int) { strided.Set(a, pointInRow(a.Shape, i, k), moved.At(i, k)) })
+	all := moved.Range().Iterate(layout).Label(permuteOp)
+	if err := grain.For2(s, all, func(i, k int) { moved.Set(i, k, at(perm.At(i), k)) }); err != nil {
+		return err
+	}
+	return grain.For2(s, all, func(i, k int) { set(i, k, moved.At(i, k)) })
 }
 
-// pointInRow returns the kth of the points whose first index is i.
-func pointInRow[P [2]int | [strided.MaxRank]int](shape P, i, k int) (p P) {
+// pointInRow returns the kth of the points whose first index is 0.
+func pointInRow(shape [maxRank]int, k int) (p [maxRank]int) {
 	for d := len(p) - 1; d > 1; d-- {
 		p[d], k = k%shape[d], k/shape[d]
 	}
-	p[0], p[1] = i, k
+	p[1] = k
 	return p
 }

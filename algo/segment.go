@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/kernel/schedule"
 )
 
 // RunLengthEncode finds the runs of equal elements in src, and returns their number. It stores the first element of each
@@ -45,11 +43,11 @@ func ReduceByKey[K comparable, V any](s *grain.Space, unique grain.View1[K], tot
 // withRuns counts the runs of keys and, if both results have room, calls use with the n+1 offsets that bound them.
 func withRuns[K comparable](s *grain.Space, op string, keys grain.View1[K], first, second operand, use func(offsets grain.View1[int], n int) error) (int, error) {
 	end := keys.Len()
-	offsets, err := temporary[int](s, op, min(end, first.Len(), second.Len())+1)
+	offsets, release, err := temporary[int](s, op, min(end, first.length, second.length)+1)
 	if err != nil {
 		return 0, err
 	}
-	defer discard(offsets)
+	defer release()
 	bounds, err := enumerate(s, op, end+1,
 		func(i int) bool { return i == 0 || i == end || keys.At(i) != keys.At(i-1) },
 		func(i, rank int) {
@@ -109,11 +107,11 @@ func reduceSegments[T any, O grain.Integer](s *grain.Space, op string, dst, src 
 	if parts < 2 {
 		return reduceSpans(s, op, dst, src, r, func(k int) (lo, hi int) { return int(offsets.At(k)), int(offsets.At(k + 1)) })
 	}
-	partial, err := temporary[T](s, op, n*parts)
+	partial, release, err := temporary[T](s, op, n*parts)
 	if err != nil {
 		return err
 	}
-	defer discard(partial)
+	defer release()
 	err = reduceSpans(s, op, partial, src, r.Finally(nil), func(p int) (lo, hi int) {
 		k, part := p/parts, p%parts
 		start, length := int(offsets.At(k)), int(offsets.At(k+1)-offsets.At(k))
@@ -138,12 +136,8 @@ func reduceSpans[T any](s *grain.Space, op string, dst, src grain.View1[T], r gr
 		}
 		size = 128 / lanes
 	}
-	inside, err := bridge.Reducer(&r)
-	if err != nil {
+	if err := r.Check(); err != nil {
 		return opError(op, "%v", err)
-	}
-	if inside.(*schedule.Reducer[T]).Exact != nil {
-		return opError(op, "ExactSum is for Reduce and ReduceInto: use Sum")
 	}
 	return grain.For(s, grain.Teams((n+size-1)/size, size).Lanes(lanes).Label(op), func(t grain.Team) {
 		k := t.LeagueRank()*t.Size() + t.Rank()

@@ -4,11 +4,12 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/dual"
+	"github.com/grainhpc/grain/internal/run/heap"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // This file is the part of the dual views that all ranks and types share.
@@ -25,7 +26,7 @@ func hostCopy(s *grain.Space, w strided.Window) (host strided.Window, err error)
 	case w.Block.Host:
 		err = errorf(w.Block.Label, "a dual view cannot be Pinned: it has a copy on the host already")
 	default:
-		host, err = newOnHost(w, w.Left())
+		host, err = heap.Like(w.Block.Label, w, w.Left())
 	}
 	if err != nil {
 		w.Block.Free()
@@ -33,18 +34,10 @@ func hostCopy(s *grain.Space, w strided.Window) (host strided.Window, err error)
 	}
 	clear(unsafe.Slice((*byte)(host.Data), host.Bytes()))
 	if w.Bytes() > 0 {
-		own, root := bridge.Streams(s)
+		own, root := sealed.Open(s).Streams()
 		dual.Pair(own, root, stream.SpanOf(w), stream.SpanOf(host))
 	}
 	return host, nil
-}
-
-// newOnHost returns a dense window in host memory, with undefined contents and the label, shape and element size of like.
-func newOnHost(like strided.Window, left bool) (strided.Window, error) {
-	w := like.Packed(left)
-	bytes, err := bridge.Heap(like.Block.Name(), w.Bytes())
-	w.Data, w.Block = bytes.Data, bytes.Block
-	return w, err
 }
 
 // mustRefresh is [dual.Refresh] for a method that has no error to return.
@@ -59,7 +52,7 @@ func downloadDual[T any](host strided.Window) ([]T, error) {
 	if err := dual.Refresh(host.Block, false); err != nil {
 		return nil, err
 	}
-	packed, err := newOnHost(host, false)
+	packed, err := heap.Like(host.Block.Name(), host, false)
 	if err != nil {
 		return nil, err
 	}

@@ -2,11 +2,12 @@ package container
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // An OverflowError says that kernels tried to put more into a [Map] or a [Buffer] than it had room for.
@@ -55,19 +56,23 @@ func checkLength(label, what string, n int) error {
 
 // home returns the space on which the methods that wait work, given one of a container's views. It is nil for the zero view.
 func home[T any](v grain.View1[T]) *grain.Space {
-	s, _ := bridge.Home(strided.WindowOf(v)) // the work itself reports memory that is gone
-	return s.(*grain.Space)
+	s, _ := grain.WindowOf(v).Home() // the work itself reports memory that is gone
+	return s
 }
 
 // readAlso returns err, from the read of one of a container's views. If that is a failure that spoiled v too, it counts
 // as the first read of v, so that a container returns a failure once, as a view does.
 func readAlso[T any](v grain.View[T], err error) error {
-	return stream.Acknowledge(stream.Reading(strided.WindowOf(v)), err)
+	return stream.Acknowledge(stream.Reading(windowOf(v)), err)
 }
 
 // checkElement refuses a T that a view could not hold.
-func checkElement[T any](s *grain.Space, label string) error {
-	empty, err := grain.NewView1[T](s, label, 0)
-	empty.Free()
-	return err
+func checkElement[T any](label string) error {
+	if err := strided.CheckElement(reflect.TypeFor[T]()); err != nil {
+		return errorf(label, "%w", err)
+	}
+	return nil
 }
+
+// windowOf returns the window of a view, as this module's packages know it.
+func windowOf[V grain.View[T], T any](v V) strided.Window { return sealed.Open(grain.WindowOf(v)) }

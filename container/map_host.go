@@ -19,7 +19,7 @@ func NewMap[K comparable, V any](s *grain.Space, label string, capacity int) (*M
 // newMap returns an empty map whose seed differs from the one given, and from that of a map of another capacity.
 // Keys that are taken in the order of one map's slots would crowd into one end of another with the same seed.
 func newMap[K comparable, V any](s *grain.Space, label string, capacity int, seed uint64) (*Map[K, V], error) {
-	if err := cmp.Or(checkLength(label, "capacity", capacity), checkElement[K](s, label), checkElement[V](s, label)); err != nil {
+	if err := cmp.Or(checkLength(label, "capacity", capacity), checkElement[K](label), checkElement[V](label)); err != nil {
 		return nil, err
 	}
 	slots, err := grain.NewView1[slot[K, V]](s, label, slotsPerKey*capacity)

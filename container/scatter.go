@@ -4,11 +4,11 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/schedule"
 	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/launch"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 const (
@@ -60,16 +60,17 @@ func newScatter[T grain.Number, P strided.Point](s *grain.Space, target strided.
 // newCopies returns the zeroed sums and used of [copies], which share a block, or zero windows where atomics are to be used.
 func newCopies(s *grain.Space, target strided.Window) (sums, used strided.Window, err error) {
 	label := target.Block.Name()
-	probe, err := grain.NewView1[byte](s, label, 0)
-	if err != nil {
+	if err := s.CheckAccess(); err != nil {
 		return sums, used, err
 	}
-	defer probe.Free()
-	if err := target.Block.Check(strided.BlockOf(probe).Arena); err != nil {
+	own, _ := sealed.Open(s).Streams()
+	if s.IsRecorder() {
+		return sums, used, errorf(label, "the making of a scatter cannot be recorded: do it before Record")
+	}
+	if err := target.Block.Check(own.Arena); err != nil {
 		return sums, used, err
 	}
-	own, _ := bridge.Streams(s)
-	if !s.IsHost() || !own.Info.Target.Compiled() || target.Bytes() == 0 {
+	if !s.IsHost() || !s.Capabilities().Compiled || target.Bytes() == 0 {
 		return sums, used, nil
 	}
 	workers, span := s.Concurrency(), target.Span()
@@ -83,14 +84,14 @@ func newCopies(s *grain.Space, target strided.Window) (sums, used strided.Window
 	if err != nil {
 		return sums, used, err
 	}
-	all := strided.WindowOf(bytes)
+	all := windowOf(bytes)
 	return strided.NewWindow(all.Data, all.Block, target.Size, []int{workers, span / target.Size}, []int{pitch / target.Size, 1}),
 		strided.NewWindow(unsafe.Add(all.Data, workers*pitch), all.Block, 1, []int{workers, pages}, []int{spaced(pages), 1}), nil
 }
 
 // mergeAfterLaunches has each launch on s that adds to the copies end by merging them.
 func (c copies[T]) mergeAfterLaunches(s *grain.Space, target strided.Window) {
-	own, _ := bridge.Streams(s)
+	own, _ := sealed.Open(s).Streams()
 	pages := schedule.Loop{Label: mergeLabel, Rank: 1, Hi: schedule.Point{c.used.Shape[1]}}
 	var merge schedule.Action = merging[T]{c}
 	launch.Privatize(own, c.sums.Block, launch.PrivateCopies{

@@ -28,7 +28,7 @@ const (
 
 // NewSoA returns n zeroed structs in the memory of s. T has at most 4096 bytes. The label names the view in errors.
 func NewSoA[T any](s *grain.Space, label string, n int) (SoA[T], error) {
-	if err := checkElement[T](s, label); err != nil {
+	if err := checkElement[T](label); err != nil {
 		return SoA[T]{}, err
 	}
 	table, height, err := newTable(s, label, reflect.TypeFor[T](), n)
@@ -118,7 +118,7 @@ func (v SoA[T]) Free() { v.table.Free() }
 //
 //	mass, err := container.Field(particles, func(p *Particle) *float64 { return &p.Mass })
 func Field[T any, F grain.Number | ~bool](v SoA[T], field func(*T) *F) (grain.View1[F], error) {
-	table := strided.WindowOf(v.table)
+	table := windowOf(v.table)
 	if field == nil {
 		return grain.View1[F]{}, errorf(table.Block.Name(), "the function that picks a field is nil")
 	}

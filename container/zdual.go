@@ -29,7 +29,7 @@ func NewDual1[T any](s *grain.Space, label string, n0 int, opts ...grain.ViewOpt
 	if err != nil {
 		return Dual1[T]{}, err
 	}
-	host, err := hostCopy(s, strided.WindowOf(view))
+	host, err := hostCopy(s, windowOf(view))
 	if err != nil {
 		return Dual1[T]{}, err
 	}
@@ -94,7 +94,7 @@ func NewDual2[T any](s *grain.Space, label string, n0, n1 int, opts ...grain.Vie
 	if err != nil {
 		return Dual2[T]{}, err
 	}
-	host, err := hostCopy(s, strided.WindowOf(view))
+	host, err := hostCopy(s, windowOf(view))
 	if err != nil {
 		return Dual2[T]{}, err
 	}
@@ -159,7 +159,7 @@ func NewDual3[T any](s *grain.Space, label string, n0, n1, n2 int, opts ...grain
 	if err != nil {
 		return Dual3[T]{}, err
 	}
-	host, err := hostCopy(s, strided.WindowOf(view))
+	host, err := hostCopy(s, windowOf(view))
 	if err != nil {
 		return Dual3[T]{}, err
 	}
@@ -224,7 +224,7 @@ func NewDual4[T any](s *grain.Space, label string, n0, n1, n2, n3 int, opts ...g
 	if err != nil {
 		return Dual4[T]{}, err
 	}
-	host, err := hostCopy(s, strided.WindowOf(view))
+	host, err := hostCopy(s, windowOf(view))
 	if err != nil {
 		return Dual4[T]{}, err
 	}
@@ -289,7 +289,7 @@ func NewDual5[T any](s *grain.Space, label string, n0, n1, n2, n3, n4 int, opts 
 	if err != nil {
 		return Dual5[T]{}, err
 	}
-	host, err := hostCopy(s, strided.WindowOf(view))
+	host, err := hostCopy(s, windowOf(view))
 	if err != nil {
 		return Dual5[T]{}, err
 	}
@@ -354,7 +354,7 @@ func NewDual6[T any](s *grain.Space, label string, n0, n1, n2, n3, n4, n5 int, o
 	if err != nil {
 		return Dual6[T]{}, err
 	}
-	host, err := hostCopy(s, strided.WindowOf(view))
+	host, err := hostCopy(s, windowOf(view))
 	if err != nil {
 		return Dual6[T]{}, err
 	}

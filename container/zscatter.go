@@ -4,7 +4,6 @@ package container
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // A Scatter1 lets the points of kernels add to any elements of a view, its target, at once.
@@ -20,7 +19,7 @@ type Scatter1[T grain.Number] struct {
 // NewScatter1 returns a scatter into target, for kernels on s, recorded or not, and on no other stream.
 // It is worth keeping from one step to the next.
 func NewScatter1[T grain.Number](s *grain.Space, target grain.View1[T]) (Scatter1[T], error) {
-	core, err := newScatter[T, [1]int](s, strided.WindowOf(target))
+	core, err := newScatter[T, [1]int](s, windowOf(target))
 	return Scatter1[T]{core}, err
 }
 
@@ -38,7 +37,7 @@ type Scatter2[T grain.Number] struct {
 // NewScatter2 returns a scatter into target, for kernels on s, recorded or not, and on no other stream.
 // It is worth keeping from one step to the next.
 func NewScatter2[T grain.Number](s *grain.Space, target grain.View2[T]) (Scatter2[T], error) {
-	core, err := newScatter[T, [2]int](s, strided.WindowOf(target))
+	core, err := newScatter[T, [2]int](s, windowOf(target))
 	return Scatter2[T]{core}, err
 }
 
@@ -56,7 +55,7 @@ type Scatter3[T grain.Number] struct {
 // NewScatter3 returns a scatter into target, for kernels on s, recorded or not, and on no other stream.
 // It is worth keeping from one step to the next.
 func NewScatter3[T grain.Number](s *grain.Space, target grain.View3[T]) (Scatter3[T], error) {
-	core, err := newScatter[T, [3]int](s, strided.WindowOf(target))
+	core, err := newScatter[T, [3]int](s, windowOf(target))
 	return Scatter3[T]{core}, err
 }
 
@@ -74,7 +73,7 @@ type Scatter4[T grain.Number] struct {
 // NewScatter4 returns a scatter into target, for kernels on s, recorded or not, and on no other stream.
 // It is worth keeping from one step to the next.
 func NewScatter4[T grain.Number](s *grain.Space, target grain.View4[T]) (Scatter4[T], error) {
-	core, err := newScatter[T, [4]int](s, strided.WindowOf(target))
+	core, err := newScatter[T, [4]int](s, windowOf(target))
 	return Scatter4[T]{core}, err
 }
 
@@ -92,7 +91,7 @@ type Scatter5[T grain.Number] struct {
 // NewScatter5 returns a scatter into target, for kernels on s, recorded or not, and on no other stream.
 // It is worth keeping from one step to the next.
 func NewScatter5[T grain.Number](s *grain.Space, target grain.View5[T]) (Scatter5[T], error) {
-	core, err := newScatter[T, [5]int](s, strided.WindowOf(target))
+	core, err := newScatter[T, [5]int](s, windowOf(target))
 	return Scatter5[T]{core}, err
 }
 
@@ -110,7 +109,7 @@ type Scatter6[T grain.Number] struct {
 // NewScatter6 returns a scatter into target, for kernels on s, recorded or not, and on no other stream.
 // It is worth keeping from one step to the next.
 func NewScatter6[T grain.Number](s *grain.Space, target grain.View6[T]) (Scatter6[T], error) {
-	core, err := newScatter[T, [6]int](s, strided.WindowOf(target))
+	core, err := newScatter[T, [6]int](s, windowOf(target))
 	return Scatter6[T]{core}, err
 }
 

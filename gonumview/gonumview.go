@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // FromMatrix returns a host view of m, which is a [mat.Dense], a slice of one, or the transpose of either.
@@ -35,7 +37,7 @@ func FromMatrix(m mat.Matrix) (v grain.View2[float64], err error) {
 	}
 	// The data of a slice ends with its last element, short of the whole last row that Wrap2 would ask for.
 	// So the strides are set afterwards.
-	a := strided.As[float64, [2]int](strided.WindowOf(grain.Wrap2(raw.Data, shape[0], shape[1], layout)))
+	a := strided.As[float64, [2]int](windowOf(grain.Wrap2(raw.Data, shape[0], shape[1], layout)))
 	a.Stride = stride
 	return strided.ViewOf[grain.View2[float64]](a), nil
 }
@@ -74,14 +76,14 @@ func checkStorage(rows, cols, stride, length int) error {
 // Dense returns v as a matrix. Each row of v must have no gaps, though there may be some between rows.
 // An empty view gives an empty matrix, whose size gonum takes to be 0 × 0.
 func Dense(v grain.View2[float64]) (*mat.Dense, error) {
-	return share(strided.WindowOf(v), 0, 1, "gaps within its rows: use Matrix, or Download")
+	return share(windowOf(v), 0, 1, "gaps within its rows: use Matrix, or Download")
 }
 
 // Matrix is [Dense] that also takes a view whose columns have no gaps, as in [grain.LayoutLeft].
 // For that it returns the transpose of a *mat.Dense, which gonum's routines use in place.
 func Matrix(v grain.View2[float64]) (mat.Matrix, error) {
 	const gaps = "gaps within both its rows and its columns: use Download"
-	w := strided.WindowOf(v)
+	w := windowOf(v)
 	outer, inner := 0, 1
 	if !gapless(w, 1) {
 		outer, inner = 1, 0
@@ -98,7 +100,7 @@ func Matrix(v grain.View2[float64]) (mat.Matrix, error) {
 
 // VecDense returns v, with any stride, as a vector.
 func VecDense(v grain.View1[float64]) (*mat.VecDense, error) {
-	column, err := share(strided.WindowOf(v), 0, 1, "")
+	column, err := share(windowOf(v), 0, 1, "")
 	if err != nil {
 		return nil, err
 	}
@@ -132,3 +134,6 @@ func share(w strided.Window, outer, inner int, gaps string) (*mat.Dense, error) 
 	m.SetRawMatrix(raw)
 	return m, nil
 }
+
+// windowOf returns the window of a view, as this module's packages know it.
+func windowOf[V grain.View[T], T any](v V) strided.Window { return sealed.Open(grain.WindowOf(v)) }

@@ -16,12 +16,19 @@ import (
 	"fmt"
 
 	"github.com/grainhpc/grain/internal/kernel/levels"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // A Hierarchy is one to eight levels with their extents, above a unit.
 // One whose unit is not [Thread] is a fragment: it answers queries, but cannot be launched.
 // The zero Hierarchy has no levels.
-type Hierarchy levels.Stack
+type Hierarchy struct{ sealedStack }
+
+type sealedStack = sealed.Value[levels.Stack]
+
+func hierarchyOf(s levels.Stack) Hierarchy { return Hierarchy{sealed.Seal(s)} }
+
+func (h Hierarchy) stack() levels.Stack { return sealed.Open(h) }
 
 // New returns the hierarchy of the given levels, listed top-down or exactly reversed, on the bottom level's default unit.
 // Any other order, a repeated level, a negative extent and a count that overflows an int are errors.
@@ -38,10 +45,10 @@ func NewFragment(unit Level, levels ...LevelDims) (Hierarchy, error) {
 func build(unit Level, list []LevelDims) (Hierarchy, error) {
 	entries := make([]levels.Entry, len(list))
 	for i, d := range list {
-		entries[i] = levels.Entry(d)
+		entries[i] = d.entry
 	}
 	s, err := levels.Build(unit.id(), entries)
-	return Hierarchy(s), err
+	return hierarchyOf(s), err
 }
 
 // Distribute returns the smallest grid of static blocks of blockSize threads that has at least n threads.
@@ -56,24 +63,24 @@ func Distribute(n, blockSize int) (Hierarchy, error) {
 // Add returns h with one more level. It goes on top if it may, and the unit stays.
 // Otherwise it goes at the bottom, and the unit becomes its default.
 func (h Hierarchy) Add(l LevelDims) (Hierarchy, error) {
-	s, err := levels.Stack(h).Add(levels.Entry(l))
-	return Hierarchy(s), err
+	s, err := h.stack().Add(l.entry)
+	return hierarchyOf(s), err
 }
 
 // Extents returns how many units a level holds along each axis:
 // the product, by axis, of the extents from level down to just above unit.
 func (h Hierarchy) Extents(unit, level Level) Dim3 {
-	return Dim3(levels.Stack(h).Extents(unit.id(), level.id()))
+	return Dim3(h.stack().Extents(unit.id(), level.id()))
 }
 
 // Count returns how many units a level holds: the product of [Hierarchy.Extents].
 func (h Hierarchy) Count(unit, level Level) int {
-	return levels.Stack(h).Extents(unit.id(), level.id()).Count()
+	return h.stack().Extents(unit.id(), level.id()).Count()
 }
 
 // StaticCount returns [Hierarchy.Count] and true if all the extents that it multiplies are static, and else 0 and false.
 func (h Hierarchy) StaticCount(unit, level Level) (int, bool) {
-	if !levels.Stack(h).Static(unit.id(), level.id()) {
+	if !h.stack().Static(unit.id(), level.id()) {
 		return 0, false
 	}
 	return h.Count(unit, level), true
@@ -81,28 +88,28 @@ func (h Hierarchy) StaticCount(unit, level Level) (int, bool) {
 
 // Fragment returns the part of h from level down to just above unit, which becomes its unit.
 func (h Hierarchy) Fragment(unit, level Level) Hierarchy {
-	return Hierarchy(levels.Stack(h).Fragment(unit.id(), level.id()))
+	return hierarchyOf(h.stack().Fragment(unit.id(), level.id()))
 }
 
 // Level returns the extents that l was given. It panics if h does not have l.
-func (h Hierarchy) Level(l Level) Dim3 { return Dim3(levels.Stack(h).Level(l.id())) }
+func (h Hierarchy) Level(l Level) Dim3 { return Dim3(h.stack().Level(l.id())) }
 
 // Has reports whether l is one of h's levels. The unit is not one.
-func (h Hierarchy) Has(l Level) bool { return levels.Stack(h).Has(l.id()) }
+func (h Hierarchy) Has(l Level) bool { return h.stack().Has(l.id()) }
 
 // Unit returns what the bottom level counts.
-func (h Hierarchy) Unit() Level { return Level(levels.Stack(h).Unit().Handle()) }
+func (h Hierarchy) Unit() Level { return levelOf(h.stack().Unit()) }
 
 // Equal reports whether two hierarchies have the same levels, extents and unit.
 // Unlike ==, it does not mind which extents are static.
-func (h Hierarchy) Equal(other Hierarchy) bool { return levels.Stack(h).Equal(levels.Stack(other)) }
+func (h Hierarchy) Equal(other Hierarchy) bool { return h.stack().Equal(other.stack()) }
 
 // LaunchDims returns the blocks in the grid, the blocks in a cluster and the threads in a block, as CUDA wants them.
 // A missing grid or cluster level counts as (1,1,1). It panics if h is a fragment, or has no block level.
 func (h Hierarchy) LaunchDims() (blocks, cluster, threads Dim3) {
-	b, c, t := levels.Stack(h).LaunchDims()
+	b, c, t := h.stack().LaunchDims()
 	return Dim3(b), Dim3(c), Dim3(t)
 }
 
 // String returns, for example, "grid(4,1,1) > static block(256,1,1) > thread".
-func (h Hierarchy) String() string { return levels.Stack(h).String() }
+func (h Hierarchy) String() string { return h.stack().String() }

@@ -114,7 +114,7 @@ func (c *Comm) allGather(dst []operand, src operand) error {
 	var sends []route
 	receives := r.toEach(dst)
 	if r.err == nil && dst[c.rank].Window == src.Window {
-		_, r.err = settled(src.Window)
+		_, r.err = settled(src.public)
 		receives = receives[1:]
 	}
 	for _, in := range receives {

@@ -4,7 +4,7 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/grainhpc/grain/internal/bridge"
+	"github.com/grainhpc/grain/internal/backend/registry"
 )
 
 // A coreSet has a bit for each core that a process may run on.
@@ -33,10 +33,10 @@ func shareNode(world *Comm, node int) (undo func(), err error) {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(coreShare(before, sets, local.rank))
 	}
-	bridge.NodeRank.Store(int64(local.rank))
+	registry.NodeRank.Store(int64(local.rank))
 	return func() {
 		runtime.GOMAXPROCS(before)
-		bridge.NodeRank.Store(0)
+		registry.NodeRank.Store(0)
 	}, nil
 }
 

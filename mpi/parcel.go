@@ -5,21 +5,34 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/heap"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/sealed"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 
 // An operand is a view of any rank and type. Code on operands is compiled once, rather than for each of those.
 type operand struct {
 	strided.Window
-	elem post.Elem
+	elem   post.Elem
+	public grain.Window // of the view, or of one that it is part of
+	copy   copier
+}
+
+// A copier is grain.Copy for windows with one type of element.
+type copier func(s *grain.Space, dst, src strided.Window) error
+
+func copyWindows[T any](s *grain.Space, dst, src strided.Window) error {
+	view := func(w strided.Window) grain.View8[T] {
+		return strided.ViewOf[grain.View8[T]](strided.As[T, [strided.MaxRank]int](w))
+	}
+	return grain.Copy(s, view(dst), view(src))
 }
 
 func operandOf[V grain.View[T], T any](v V) operand {
-	return operand{strided.WindowOf(v), post.ElemOf(reflect.TypeFor[T]())}
+	return operand{windowOf(v), post.ElemOf(reflect.TypeFor[T]()), grain.WindowOf(v), copyWindows[T]}
 }
 
 func operandsOf[V grain.View[T], T any](views []V) []operand {
@@ -39,6 +52,7 @@ func (v operand) form() post.Form {
 type parcel struct {
 	view     strided.Window
 	device   *grain.Space // that works on the view, if any does
+	copier   copier
 	form     post.Form
 	buffer   post.Buffer
 	stage    strided.Window // zero if the view travels in place
@@ -54,8 +68,8 @@ func parcelOn[T any](data []T, form post.Form) *parcel {
 
 // parcel waits for the work on a view, and finds it a place to travel in. The parcel must be released, even with an error.
 func (pr *process) parcel(v operand, self bool) (p *parcel, err error) {
-	p = &parcel{view: v.Window, hold: v.Block.Hold(), form: v.form(), buffer: post.Buffer{Data: v.Data, Bytes: v.Bytes()}}
-	if p.device, err = settled(v.Window); err != nil {
+	p = &parcel{view: v.Window, copier: v.copy, hold: v.Block.Hold(), form: v.form(), buffer: post.Buffer{Data: v.Data, Bytes: v.Bytes()}}
+	if p.device, err = settled(v.public); err != nil {
 		return p, err
 	}
 	if p.buffer.Bytes == 0 {
@@ -63,7 +77,7 @@ func (pr *process) parcel(v operand, self bool) (p *parcel, err error) {
 	}
 	place := onHeap
 	if p.onDevice() {
-		place = pinned // a block's watcher hears of copies, but not of what MPI does
+		place = pinned // a block's proxy hears of copies, but not of what MPI does
 		if !self && p.buffer.Bytes > post.MaxInline && v.Block.Proxy == nil && pr.addresses(v.Block.Arena.Device, pr.box) {
 			place = onDevice
 		}
@@ -75,9 +89,9 @@ func (pr *process) parcel(v operand, self bool) (p *parcel, err error) {
 }
 
 // settled returns the device's space that works on w, once its queue is empty, or nil if there is none.
-func settled(w strided.Window) (*grain.Space, error) {
-	home, err := bridge.Home(w)
-	if s := home.(*grain.Space); err == nil && s != nil && !s.IsHost() {
+func settled(w grain.Window) (*grain.Space, error) {
+	s, err := w.Home()
+	if err == nil && s != nil && !s.IsHost() {
 		return s, s.Fence()
 	}
 	return nil, err
@@ -132,7 +146,7 @@ func (p *parcel) unload() error {
 		}
 		// It arrived in place, in the other layout. A device's copies allow for overlap.
 		if !p.onDevice() {
-			aside, err := bridge.Heap(stageLabel, p.buffer.Bytes)
+			aside, err := heap.Bytes(stageLabel, p.buffer.Bytes)
 			if err != nil {
 				return err
 			}
@@ -152,7 +166,7 @@ func (p *parcel) copy(dst, src strided.Window) error {
 		}
 		return err
 	}
-	if err := bridge.Copy(p.device, dst, src); err != nil {
+	if err := p.copier(p.device, dst, src); err != nil {
 		return err
 	}
 	return p.device.Fence()
@@ -176,3 +190,6 @@ func (p *parcel) placeBeside() place {
 	}
 	return onHeap
 }
+
+// windowOf returns the window of a view, as this module's packages know it.
+func windowOf[V grain.View[T], T any](v V) strided.Window { return sealed.Open(grain.WindowOf(v)) }

@@ -6,10 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/exact"
 	"github.com/grainhpc/grain/internal/kernel/schedule"
-	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/sealed"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
 
@@ -24,7 +23,7 @@ func Reduce[I, T any, P grain.Policy[I]](c *Comm, s *grain.Space, p P, r grain.R
 	if err != nil {
 		return *new(T), err
 	}
-	partial := opened(&own)
+	partial := sealed.Address(&own)
 	partial.Finally = nil
 	values := make([]T, 1)
 	var sums []exact.Sum
@@ -71,12 +70,12 @@ func AllReduceView[V grain.View[T], T any](c *Comm, r grain.Reducer[T], dst, src
 		return err
 	}
 	request := red.request
-	to, from := strided.WindowOf(dst), strided.WindowOf(src)
+	to, from := windowOf(dst), windowOf(src)
 	red.form.Shape, red.form.Rank = from.Shape, uint8(from.Rank)
 	if !post.SameShape(to.Extents(), from.Extents()) {
 		request.fail(fmt.Errorf("the result has shape %v, and the operand %v", to.Extents(), from.Extents()))
 	}
-	device, err := settled(to)
+	device, err := settled(grain.WindowOf(dst))
 	request.fail(err)
 	var values []T
 	if request.err == nil {
@@ -89,7 +88,7 @@ func AllReduceView[V grain.View[T], T any](c *Comm, r grain.Reducer[T], dst, src
 	}
 	if request.err == nil && to.Bytes() > 0 {
 		p := parcelOn(values, post.Form{})
-		p.view, p.device, p.stage = to, device, strided.WindowOf(grain.Wrap1(values))
+		p.view, p.device, p.copier, p.stage = to, device, copyWindows[T], windowOf(grain.Wrap1(values))
 		request.err = p.unload()
 	}
 	return request.Wait()
@@ -105,14 +104,8 @@ type reduction[T any] struct {
 	form    post.Form
 }
 
-func opened[T any](r *grain.Reducer[T]) *schedule.Reducer[T] {
-	inside, _ := bridge.Reducer(r)
-	return inside.(*schedule.Reducer[T])
-}
-
 func startReduction[T any](c *Comm, name string, r *grain.Reducer[T]) (*reduction[T], error) {
-	inside, invalid := bridge.Reducer(r)
-	red := &reduction[T]{Reducer: *inside.(*schedule.Reducer[T]), form: post.Form{Elem: post.ElemOf(reflect.TypeFor[T]())}}
+	red := &reduction[T]{Reducer: *sealed.Address(r), form: post.Form{Elem: post.ElemOf(reflect.TypeFor[T]())}}
 	var operation uint64
 	if red.Op != nil {
 		operation = post.ElemOf(reflect.TypeOf(red.Op)).Digest
@@ -121,7 +114,9 @@ func startReduction[T any](c *Comm, name string, r *grain.Reducer[T]) (*reductio
 	if red.request, err = c.collective(name, operation); err != nil {
 		return nil, err
 	}
-	red.request.fail(invalid)
+	if red.Exact == nil {
+		red.request.fail(r.Check())
+	}
 	return red, nil
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/ffi"
-	"github.com/grainhpc/grain/internal/bridge"
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/run/heap"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/mpi/internal/post"
 )
@@ -101,17 +101,17 @@ func (s *staging) stage(p *parcel, where place) (err error) {
 	switch where {
 	case onHeap:
 		if p.stage = s.reuse(nil, n); !p.staged() {
-			p.stage, err = bridge.Heap(stageLabel, n)
+			p.stage, err = heap.Bytes(stageLabel, n)
 		}
 	case pinned:
 		if p.stage = s.reuse(p.view.Block.Arena, n); !p.staged() {
 			v, err = grain.NewView1[byte](p.device, stageLabel, n, grain.Pinned)
-			p.stage = strided.WindowOf(v)
+			p.stage = windowOf(v)
 		}
 	case onDevice:
 		// The device has a pool of its own, whose memory may still be in use by queued work.
 		if v, err = grain.NewView1[byte](p.device, stageLabel, n, grain.NoInit); err == nil {
-			p.stage, err = strided.WindowOf(v), p.device.Fence()
+			p.stage, err = windowOf(v), p.device.Fence()
 		}
 	}
 	err = cmp.Or(err, p.hold.End())

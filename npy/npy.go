@@ -24,6 +24,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // newView returns an undefined view of any rank up to [strided.MaxRank].
@@ -53,10 +54,10 @@ func newView[T any](s *grain.Space, label string, n []int, opts ...grain.ViewOpt
 }
 
 // mirror calls the Mirror method of a view, which is not in [grain.View] because its result has the view's own rank.
-func mirror(view any) (any, error) {
+func mirror[T any](view grain.View[T]) (grain.View[T], error) {
 	results := reflect.ValueOf(view).MethodByName("Mirror").Call(nil)
 	err, _ := results[1].Interface().(error)
-	return results[0].Interface(), err
+	return results[0].Interface().(grain.View[T]), err
 }
 
 // bytesOf returns the memory of a host window that has no gaps.
@@ -72,3 +73,6 @@ func failed(name string, err error) error {
 	}
 	return fmt.Errorf("npy: %s: %w", name, err)
 }
+
+// windowOf returns the window of a view, as this module's packages know it.
+func windowOf[V grain.View[T], T any](v V) strided.Window { return sealed.Open(grain.WindowOf(v)) }

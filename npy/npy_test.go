@@ -12,7 +12,6 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 func must[T any](v T, err error) T {
@@ -145,7 +144,7 @@ func TestHeadersOfOtherWriters(t *testing.T) {
 		"{'shape':(2,3,),'fortran_order':True,'descr':'<f8'}\n",
 		`{ "fortran_order" : True , "descr" : "<f8" , "shape" : ( 2 , 3 ) }` + "\n",
 	} {
-		data := slices.Concat(frame(1, []byte(text)), bytesOf(strided.WindowOf(want)))
+		data := slices.Concat(frame(1, []byte(text)), bytesOf(windowOf(want)))
 		got, err := Read[grain.View2[float64]](s, text, bytes.NewReader(data))
 		check(t, err)
 		graintest.Equal(t, got, want)

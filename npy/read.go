@@ -8,7 +8,6 @@ import (
 	"reflect"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Load returns the array of a file as a new view on s, labelled with the file's name.
@@ -26,7 +25,7 @@ func LoadInto[V grain.View[T], T any](s *grain.Space, dst V, path string) error 
 }
 
 func loadInto[T any](s *grain.Space, dst grain.View[T], name string, load func(demand) (grain.View[T], error)) error {
-	shape := strided.WindowOf(dst).Extents()
+	shape := windowOf(dst).Extents()
 	src, err := load(demand{len(shape), shape})
 	if err != nil {
 		return err
@@ -97,14 +96,14 @@ func load[V grain.View[T], T any](s *grain.Space, label string, src source, want
 
 func fill[T any](s *grain.Space, view grain.View[T], a *array) error {
 	if s.IsHost() {
-		return a.read(bytesOf(strided.WindowOf(view)))
+		return a.read(bytesOf(windowOf(view)))
 	}
 	staged, err := newView[T](s, view.Label(), a.shape, a.layout, grain.Pinned)
 	if err != nil {
 		return err
 	}
 	defer staged.Free()
-	if err := a.read(bytesOf(strided.WindowOf(staged))); err != nil {
+	if err := a.read(bytesOf(windowOf(staged))); err != nil {
 		return err
 	}
 	return grain.Copy(s, view, staged)

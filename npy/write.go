@@ -34,7 +34,7 @@ func write[T any](out io.Writer, v grain.View[T]) error {
 	if err != nil {
 		return err
 	}
-	if w := strided.WindowOf(v); w.Block.Pinned() { // which Mirror does not wait for
+	if w := windowOf(v); w.Block.Pinned() { // which Mirror does not wait for
 		if err := v.Space().Fence(); err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func write[T any](out io.Writer, v grain.View[T]) error {
 		return err
 	}
 	defer runtime.KeepAlive(host) // pinned memory is released with its view
-	w := strided.WindowOf(host)
+	w := windowOf(host)
 	h := header{dtype: e.item, shape: slices.Concat(shape(w.Extents()), e.shape)}
 	switch {
 	case w.Len() == 0 || inOrder(w, false):
@@ -55,7 +55,7 @@ func write[T any](out io.Writer, v grain.View[T]) error {
 		if err != nil {
 			return err
 		}
-		w = strided.WindowOf(grain.Wrap1(rows))
+		w = windowOf(grain.Wrap1(rows))
 	}
 	if _, err := out.Write(h.encode()); err != nil {
 		return err

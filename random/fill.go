@@ -6,8 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // FillUniform sets the elements of dst to uniform draws from [lo, hi). Integers are unbiased.
@@ -92,7 +90,7 @@ func (f filler[T]) fill(dst grain.View[T], g *Philox, words uint64) error {
 	if g == nil {
 		return fmt.Errorf("%s: the generator is nil", f.op)
 	}
-	if bridge.Records(f.s) {
+	if f.s.IsRecorder() {
 		return fmt.Errorf("%s cannot be recorded, since every replay would repeat its numbers: draw in a kernel, with a seed from a view", f.op)
 	}
 	n := uint64(dst.Len())
@@ -100,7 +98,7 @@ func (f filler[T]) fill(dst grain.View[T], g *Philox, words uint64) error {
 		return nil
 	}
 	first := g.aligned(words)
-	for p := range split(strided.WindowOf(dst), first, words) {
+	for p := range split(grain.WindowOf(dst), first, words) {
 		launch := fillPart[T, [2]T]
 		if words == 1 {
 			launch = fillPart[T, [4]T]

@@ -8,7 +8,6 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // compare checks that fill gives dst the draws of one, after some words, and leaves the generator where they do.
@@ -89,16 +88,21 @@ func TestSplit(t *testing.T) {
 		for words := uint64(1); words <= 2; words++ {
 			for first := uint64(4); first < 8; first += words {
 				clear(data)
-				for p := range split(strided.WindowOf(v), first, words) {
-					if p.Rank > maxRank || p.whole && (p.first%4 != 0 || p.Shape[p.Rank-1]*int(words)%4 != 0 || p.step[p.Rank-1] != int(words)) {
+				for p := range split(grain.WindowOf(v), first, words) {
+					last := p.axes[len(p.axes)-1]
+					if len(p.axes) > maxRank || p.whole && (p.first%4 != 0 || last.extent*int(words)%4 != 0 || last.step != int(words)) {
 						t.Fatalf("a bad part: %+v", p)
 					}
-					for k := range p.Len() {
+					count := 1
+					for _, a := range p.axes {
+						count *= a.extent
+					}
+					for k := range count {
 						element := p
-						for d := range p.Rank {
-							element, k = element.slice(d, k%p.Shape[d], k%p.Shape[d]+1), k/p.Shape[d]
+						for d, a := range p.axes {
+							element, k = element.slice(d, k%a.extent, k%a.extent+1), k/a.extent
 						}
-						*(*uint32)(element.Data) += uint32(element.first)
+						*must(grain.ViewOf[grain.View0[uint32]](p.window, 4*element.offset, nil, nil)).Ptr() += uint32(element.first)
 					}
 				}
 				at := uint32(first - words)

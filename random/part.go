@@ -1,74 +1,95 @@
 package random
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // maxRank is the most dimensions that a range can have.
 const maxRank = 6
 
-// A part is what one launch fills. The draw of its element at p is at position first + p·step.
+// A part is what one launch fills: some of the elements of a window.
 type part struct {
-	strided.Window
-	first uint64
-	step  [strided.MaxRank]int
-	whole bool // each line along the last dimension is whole blocks, in order
+	window grain.Window
+	offset int    // of its first element in the window, in elements
+	first  uint64 // the position of that element's draw
+	axes   []axis // at least one; the draws are consecutive along the last
+	whole  bool   // each line along the last axis is whole blocks, in order
+}
+
+// An axis is one dimension of a part. Neighbours along it are stride elements apart, and their draws step words.
+type axis struct{ extent, stride, step int }
+
+// axesOf returns the fewest axes that go through a window in row-major order, for draws of the given words.
+func axesOf(w grain.Window, words int) (axes []axis) {
+	shape, strides, step := w.Shape(), w.Strides(), words
+	for d, extent := range slices.Backward(shape) {
+		switch last := len(axes) - 1; {
+		case extent == 1:
+		case last >= 0 && strides[d] == axes[last].extent*axes[last].stride:
+			axes[last].extent *= extent
+		default:
+			axes = append(axes, axis{extent, strides[d], step})
+		}
+		step *= extent
+	}
+	if axes == nil {
+		return []axis{{1, 1, words}}
+	}
+	slices.Reverse(axes)
+	return axes
 }
 
 // split covers a window that is not empty, whose draws of the given words start at first.
-func split(w strided.Window, first, words uint64) iter.Seq[part] {
-	order := w.Packed(false)
-	for d := range order.Rank {
-		order.Stride[d] *= int(words)
-	}
-	// Merging puts the fastest dimension of its first argument last, which is where the draws are consecutive.
-	order, w = strided.Merge(order, w)
-	p, each := part{Window: w, first: first, step: order.Stride}, blockWords/int(words)
-	if p.Rank > 1 {
-		p.whole = first%blockWords == 0 && p.Shape[p.Rank-1]%each == 0
+func split(w grain.Window, first, words uint64) iter.Seq[part] {
+	p, each := part{window: w, first: first, axes: axesOf(w, int(words))}, blockWords/int(words)
+	n := p.axes[len(p.axes)-1].extent
+	if len(p.axes) > 1 {
+		p.whole = first%blockWords == 0 && n%each == 0
 		return func(yield func(part) bool) { p.lower(yield) }
 	}
-	n := p.Shape[0]
-	p.step[0] = int(words)
 	head := min(int(-first%blockWords/words), n)
 	tail := n - (n-head)%each
 	parts := []part{p.slice(0, 0, head), p.slice(0, head, tail), p.slice(0, tail, n)}
 	parts[1].whole = true
-	return slices.Values(slices.DeleteFunc(parts, func(p part) bool { return p.Shape[0] == 0 }))
+	return slices.Values(slices.DeleteFunc(parts, func(p part) bool { return p.axes[0].extent == 0 }))
 }
 
-func (p part) slice(dim, lo, hi int) part {
-	if lo < hi {
-		p.Window = p.At(dim, lo)
-	}
-	p.Shape[dim], p.first = hi-lo, p.first+uint64(lo*p.step[dim])
+func (p part) slice(d, lo, hi int) part {
+	p.axes = slices.Clone(p.axes)
+	a := &p.axes[d]
+	a.extent, p.offset, p.first = hi-lo, p.offset+lo*a.stride, p.first+uint64(lo*a.step)
 	return p
 }
 
 // lower yields p in pieces whose rank a range can have, and reports whether to go on.
 func (p part) lower(yield func(part) bool) bool {
-	if p.Rank <= maxRank {
+	if len(p.axes) <= maxRank {
 		return yield(p)
 	}
-	outer := p.Shape[:p.Rank-1]
-	d := slices.Index(outer, slices.Min(outer))
-	for i := range p.Shape[d] {
+	outer := p.axes[:len(p.axes)-1]
+	d := slices.Index(outer, slices.MinFunc(outer, func(a, b axis) int { return cmp.Compare(a.extent, b.extent) }))
+	for i := range p.axes[d].extent {
 		piece := p.slice(d, i, i+1)
-		for _, list := range []*[strided.MaxRank]int{&piece.Shape, &piece.Stride, &piece.step} {
-			copy(list[d:], list[d+1:])
-		}
-		piece.Rank--
-		piece.Shape[piece.Rank], piece.Stride[piece.Rank] = 1, 0
-		if !piece.lower(yield) {
+		if piece.axes = slices.Delete(piece.axes, d, d+1); !piece.lower(yield) {
 			return false
 		}
 	}
 	return true
+}
+
+// padded returns the extents, strides and steps of p, with leading axes of extent 1 up to a rank.
+func (p part) padded(rank int) (shape, strides, steps []int) {
+	outermost := p.axes[0]
+	pad := slices.Repeat([]axis{{1, outermost.extent * outermost.stride, 0}}, rank-len(p.axes))
+	for _, a := range append(pad, p.axes...) {
+		shape, strides, steps = append(shape, a.extent), append(strides, a.stride), append(steps, a.step)
+	}
+	return shape, strides, steps
 }
 
 // A group is the elements that one block fills.
@@ -76,13 +97,29 @@ type group[T any] interface{ [2]T | [4]T }
 
 // fillPart gives a block to each point where it can. Otherwise a point is an element, and uses part of a block.
 func fillPart[T any, G group[T]](f filler[T], from stream, p part) error {
-	switch {
-	case p.whole && p.Flat():
-		return fillFlat[T, G](f, from, p)
-	case p.Rank <= 3:
-		return fillPoints[T, G, [3]int](f, from, p)
+	offset := p.offset * int(unsafe.Sizeof(*new(T)))
+	if p.whole && len(p.axes) == 1 && p.axes[0].stride == 1 {
+		var g G
+		to, err := grain.ViewOf[grain.View1[G]](p.window, offset, []int{p.axes[0].extent / len(g)}, []int{1})
+		if err != nil {
+			return err
+		}
+		return fillFlat(f, from, p, to)
 	}
-	return fillPoints[T, G, [maxRank]int](f, from, p)
+	if len(p.axes) <= 3 {
+		shape, strides, steps := p.padded(3)
+		to, err := grain.ViewOf[grain.View3[T]](p.window, offset, shape, strides)
+		if err != nil {
+			return err
+		}
+		return fillPoints[T, G](f, from, p, to.Shape(), [3]int(steps), func(i [3]int, x T) { to.Set(i[0], i[1], i[2], x) })
+	}
+	shape, strides, steps := p.padded(maxRank)
+	to, err := grain.ViewOf[grain.View6[T]](p.window, offset, shape, strides)
+	if err != nil {
+		return err
+	}
+	return fillPoints[T, G](f, from, p, to.Shape(), [maxRank]int(steps), func(i [maxRank]int, x T) { to.Set(i[0], i[1], i[2], i[3], i[4], i[5], x) })
 }
 
 func draw[T any, G group[T]](value func(stream, uint64, uint64) T, from stream, n uint64) (g G) {
@@ -95,21 +132,14 @@ func draw[T any, G group[T]](value func(stream, uint64, uint64) T, from stream, 
 }
 
 // fillFlat stores each group as one value, which the host does for several lanes with whole vectors.
-func fillFlat[T any, G group[T]](f filler[T], from stream, p part) error {
-	var g G
-	p.Size, p.Shape[0] = int(unsafe.Sizeof(g)), p.Shape[0]/len(g)
-	to, value, first := strided.As[G, [1]int](p.Window), f.value, p.first/blockWords
-	return grain.For(f.s, grain.Range(0, p.Shape[0]).Label(f.op), func(i int) {
-		strided.Set(to, [1]int{i}, draw[T, G](value, from, (first+uint64(i))&lastBlock))
-	})
+func fillFlat[T any, G group[T]](f filler[T], from stream, p part, to grain.View1[G]) error {
+	value, first := f.value, p.first/blockWords
+	return grain.For(f.s, to.Range().Label(f.op), func(i int) { to.Set(i, draw[T, G](value, from, (first+uint64(i))&lastBlock)) })
 }
 
-func fillPoints[T any, G group[T], P [3]int | [maxRank]int](f filler[T], from stream, p part) error {
-	var step P
-	for d := range p.Rank {
-		step[len(step)-p.Rank+d] = p.step[d]
-	}
-	to, value, first := strided.As[T, P](p.Padded(len(step))), f.value, p.first
+// fillPoints calls set for each point of a shape. The draw of the point i is at the position p.first + i·step.
+func fillPoints[T any, G group[T], P [3]int | [maxRank]int](f filler[T], from stream, p part, shape, step P, set func(P, T)) error {
+	value, first := f.value, p.first
 	position := func(i P) uint64 {
 		at := first
 		for d := 0; d < len(i); d++ {
@@ -118,13 +148,13 @@ func fillPoints[T any, G group[T], P [3]int | [maxRank]int](f filler[T], from st
 		return at
 	}
 	if !p.whole {
-		return forPoints(f.s, f.op, to.Shape, func(i P) {
+		return forPoints(f.s, f.op, shape, func(i P) {
 			at := position(i)
-			strided.Set(to, i, value(from, from.block(at/blockWords).from(at), at))
+			set(i, value(from, from.block(at/blockWords).from(at), at))
 		})
 	}
 	var sample G
-	groups := to.Shape
+	groups := shape
 	groups[len(groups)-1] /= len(sample)
 	return forPoints(f.s, f.op, groups, func(i P) {
 		var g G
@@ -132,7 +162,7 @@ func fillPoints[T any, G group[T], P [3]int | [maxRank]int](f filler[T], from st
 		i[last] *= len(g)
 		g = draw[T, G](value, from, position(i)/blockWords)
 		for k := 0; k < len(g); k++ {
-			strided.Set(to, i, g[k])
+			set(i, g[k])
 			i[last]++
 		}
 	})

@@ -3,18 +3,15 @@ package sparse
 import (
 	"errors"
 	"fmt"
-	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Mul sets y to A·x. It is queued on s, which has the memory of a. The vectors may be strided, and may not overlap.
 //
 // If the matrix has rows that are cut into pieces, it takes a temporary from the pool of s.
 func (a *Matrix[T]) Mul(s *grain.Space, y, x grain.View1[T]) error {
-	if err := a.checkVectors(strided.WindowOf(y), strided.WindowOf(x)); err != nil {
+	if err := a.checkVectors(y, x); err != nil {
 		return err
 	}
 	return multiply(s, a, x, func(i int, sum T) { y.Set(i, sum) })
@@ -22,7 +19,7 @@ func (a *Matrix[T]) Mul(s *grain.Space, y, x grain.View1[T]) error {
 
 // MulAdd is [Matrix.Mul] that sets y to alpha·A·x + beta·y. If beta is 0, y is not read.
 func (a *Matrix[T]) MulAdd(s *grain.Space, y grain.View1[T], alpha T, x grain.View1[T], beta T) error {
-	if err := a.checkVectors(strided.WindowOf(y), strided.WindowOf(x)); err != nil {
+	if err := a.checkVectors(y, x); err != nil {
 		return err
 	}
 	return multiply(s, a, x, func(i int, sum T) {
@@ -33,11 +30,11 @@ func (a *Matrix[T]) MulAdd(s *grain.Space, y grain.View1[T], alpha T, x grain.Vi
 	})
 }
 
-func (p *pattern) checkVectors(y, x strided.Window) error {
-	if y.Len() != p.rows || x.Len() != p.cols {
-		return fmt.Errorf("sparse: the matrix is %d × %d, but y has length %d and x has length %d", p.rows, p.cols, y.Len(), x.Len())
+func (a *Matrix[T]) checkVectors(y, x grain.View1[T]) error {
+	if y.Len() != a.rows || x.Len() != a.cols {
+		return fmt.Errorf("sparse: the matrix is %d × %d, but y has length %d and x has length %d", a.rows, a.cols, y.Len(), x.Len())
 	}
-	if strided.Overlap(y, x) {
+	if grain.WindowOf(y).Overlaps(grain.WindowOf(x)) {
 		return errors.New("sparse: y overlaps x")
 	}
 	return nil
@@ -77,21 +74,20 @@ func multiply[T Value](s *grain.Space, a *Matrix[T], x grain.View1[T], store fun
 // multiplyLongRows adds each piece, and then each row's pieces. Atomics would save a launch, but their bits do not repeat.
 func multiplyLongRows[T Value](s *grain.Space, p *plan, term func(k int) T, store func(i int, sum T)) error {
 	pieces, longRows := p.pieces, p.longRows
-	memory, done, err := bridge.Temporary(s, "sparse partial sums", int(unsafe.Sizeof(*new(T))), pieces.Len())
+	partial, release, err := grain.NewTemporary[T](s, "sparse partial sums", pieces.Len())
 	if err != nil {
 		return err
 	}
-	defer done()
-	partial := strided.As[T, [1]int](memory)
+	defer release()
 	err = eachOnLanes(s, "sparse.Mul pieces", pieces.Len(), maxLanes, func(t grain.Team, k int) {
-		*partial.Ptr([1]int{k}) = sumOnLanes(t, pieces.At(k), term)
+		partial.Set(k, sumOnLanes(t, pieces.At(k), term))
 	})
 	if err != nil {
 		return err
 	}
 	return eachOnLanes(s, "sparse.Mul long rows", longRows.Len(), maxLanes, func(t grain.Team, k int) {
 		long := longRows.At(k)
-		store(long.row, sumOnLanes(t, long.pieces, func(k int) T { return *partial.Ptr([1]int{k}) }))
+		store(long.row, sumOnLanes(t, long.pieces, partial.At))
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/backend/sysinfo"
 	"github.com/grainhpc/grain/mtx"
 )
 
@@ -47,7 +46,7 @@ func arrange(rows, cols, n int, place func(k int) (row, col int)) (rowStart, ord
 	}
 	// Empty rows take memory too, and Go cannot recover from an allocation that fails.
 	const bytesPerRow, worthAsking = 16, 1 << 22
-	if rows > worthAsking && rows*bytesPerRow > sysinfo.Room() {
+	if rows > worthAsking && rows*bytesPerRow > grain.AvailableHostMemory() {
 		return nil, nil, fmt.Errorf("sparse: %w: the offsets of %d rows do not fit on the host", grain.ErrOutOfMemory, rows)
 	}
 	rowStart, order = make([]int, rows+1), make([]int, n)

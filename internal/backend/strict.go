@@ -26,7 +26,7 @@ type Checker interface {
 	Describe(k Kernel, d Description) Kernel
 	// Hazard returns, once, the hazard that failed the launch whose status word is at an address.
 	// It is nil if a check of the kernel's own did. It does not wait.
-	Hazard(status uintptr) *fault.Error
+	Hazard(status uintptr) *fault.Report
 }
 
 // An Array describes elements in a device's memory, so that a hazard can name one.

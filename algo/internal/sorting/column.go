@@ -3,8 +3,8 @@ package sorting
 import (
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/kernel/machine"
-	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/hint"
 )
 
 func sizeOf[T any]() int {
@@ -12,48 +12,38 @@ func sizeOf[T any]() int {
 	return int(unsafe.Sizeof(*p))
 }
 
-// A column is a view of one dimension. Unlike a grain.View1, it can show the same memory as another type.
-type column[T any] struct{ a strided.Array[T, [1]int] }
+// A column is a view of keys or of values, whose elements may have no size.
+type column[T any] struct{ v grain.View1[T] }
 
-func columnOf[T any](w strided.Window) column[T] { return column[T]{strided.As[T, [1]int](w)} }
-
-func windowOf[T any](c column[T]) strided.Window {
-	return strided.NewWindow(unsafe.Pointer(c.a.Data), c.a.Block, sizeOf[T](), c.a.Shape[:], c.a.Stride[:])
-}
-
-func wrap[T any](data []T) column[T] { return column[T]{strided.Wrap(data, [1]int{len(data)}, false)} }
+func wrap[T any](data []T) column[T] { return column[T]{grain.Wrap1(data)} }
 
 // within returns as many elements of T as c has, in the memory of c. The size of T divides that of an int.
-func within[T any](c column[int]) column[T] {
-	w := windowOf(c)
-	if w.Stride[0] > 1 {
-		w.Stride[0] *= w.Size / sizeOf[T]()
+func within[T any](c column[int]) (column[T], error) {
+	stride := 1
+	if c.v.Stride(0) > 1 {
+		stride = c.v.Stride(0) * sizeOf[int]() / sizeOf[T]()
 	}
-	w.Size = sizeOf[T]()
-	return columnOf[T](w)
+	v, err := grain.ViewOf[grain.View1[T]](grain.WindowOf(c.v), 0, []int{c.len()}, []int{stride})
+	return column[T]{v}, err
 }
 
-func (c column[T]) len() int     { return c.a.Shape[0] }
-func (c column[T]) ptr(i int) *T { return c.a.Ptr([1]int{i}) }
+func (c column[T]) len() int     { return c.v.Len() }
+func (c column[T]) ptr(i int) *T { return c.v.Ptr(i) }
 
-func (c column[T]) slice(lo, hi int) column[T] {
-	shape, offset := strided.Slice(c.a.Block, c.a.Shape, c.a.Stride, 0, lo, hi)
-	c.a.Data, c.a.Shape = strided.Advance(c.a.Data, offset), shape
-	return c
-}
+func (c column[T]) slice(lo, hi int) column[T] { return column[T]{c.v.Slice(0, lo, hi)} }
 
 // Elements of no size need not exist: a sort of keys alone has an empty column of values.
 
 func (c column[T]) at(i int) (x T) {
 	if sizeOf[T]() > 0 {
-		x = *c.a.Ptr([1]int{i})
+		x = c.v.At(i)
 	}
 	return x
 }
 
 func (c column[T]) set(i int, x T) {
 	if sizeOf[T]() > 0 {
-		*c.a.Ptr([1]int{i}) = x
+		c.v.Set(i, x)
 	}
 }
 
@@ -90,4 +80,4 @@ func (p pairs[K, V]) slice(lo, hi int) pairs[K, V] {
 
 // below returns i, and tells the compiler that 0 <= i < n, which spares a bounds check.
 // That must follow from the algorithm alone, whatever the keys are and the comparator says.
-func below[I int | int32](i I, n int) int { return machine.Within(int(i), 0, n) }
+func below[I int | int32](i I, n int) int { return hint.Within(int(i), 0, n) }

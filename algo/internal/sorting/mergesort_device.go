@@ -2,7 +2,7 @@ package sorting
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/hint"
 )
 
 // A deviceMerger gives each block and each tile to a team, which merges keys in scratch. Each thread makes a few consecutive
@@ -39,7 +39,7 @@ type workbench[K any] struct {
 }
 
 func (b benchScratch[K]) open(t grain.Team, count int, less order[K]) workbench[K] {
-	items := machine.Const(b.items)
+	items := hint.Const(b.items)
 	size := items * t.Size()
 	w := workbench[K]{t, items, size, int32(count), less, b.keys.Slice(t)[:size+1], b.places.Slice(t)[:size], b.starts.Slice(t)[:t.Size()+1]}
 	var spare K
@@ -50,10 +50,10 @@ func (b benchScratch[K]) open(t grain.Team, count int, less order[K]) workbench[
 // across calls f for the caller's share of the tile, in which neighbouring threads have neighbouring elements.
 func (w workbench[K]) across(f func(k, i int)) {
 	if int(w.count) == w.size {
-		machine.Unrolled(w.items, func(k int) { f(k, w.t.Rank()+k*w.t.Size()) })
+		hint.Unrolled(w.items, func(k int) { f(k, w.t.Rank()+k*w.t.Size()) })
 		return
 	}
-	machine.Unrolled(w.items, func(k int) {
+	hint.Unrolled(w.items, func(k int) {
 		if i := w.t.Rank() + k*w.t.Size(); i < int(w.count) {
 			f(k, i)
 		}
@@ -64,7 +64,7 @@ func (w workbench[K]) across(f func(k, i int)) {
 func (w workbench[K]) load(key func(i int) K) {
 	var own [maxItems]K
 	w.across(func(k, i int) { own[k] = key(i) })
-	machine.Unrolled(w.items, func(k int) { w.keys[w.t.Rank()+k*w.t.Size()] = own[k] })
+	hint.Unrolled(w.items, func(k int) { w.keys[w.t.Rank()+k*w.t.Size()] = own[k] })
 	w.t.Barrier()
 }
 
@@ -79,7 +79,7 @@ func (w workbench[K]) merge(lo, mid, hi int32, emit func(k int, key K, from int)
 	w.starts[rank] = a
 
 	keyA, keyB := at(a), at(b)
-	machine.Unrolled(w.items, func(k int) {
+	hint.Unrolled(w.items, func(k int) {
 		second := a >= mid
 		if !second && b < hi {
 			second = w.less(keyB, keyA)
@@ -113,7 +113,7 @@ func (m deviceMerger[K, V]) sortBlocks(s Sorter, src, spare pairs[K, V], toSpare
 	scratch := newBenchScratch[K](h)
 	policy := grain.Teams(ceilDiv(n, h.tile()), h.threads).Bounds(h.threads, h.resident).Label("sort: blocks")
 	return grain.For(s.space, policy, func(t grain.Team) {
-		size := machine.Const(h.items) * t.Size()
+		size := hint.Const(h.items) * t.Size()
 		first := t.LeagueRank() * size
 		w := scratch.open(t, min(size, n-first), m.less)
 		w.load(func(i int) K { return src.keys.at(below(first+i, n)) })
@@ -122,18 +122,18 @@ func (m deviceMerger[K, V]) sortBlocks(s Sorter, src, spare pairs[K, V], toSpare
 		var key [maxItems]K
 		var place [maxItems]int32
 		own := t.Rank() * w.items
-		machine.Unrolled(w.items, func(k int) { key[k], place[k] = w.keys[own+k], int32(own+k) })
+		hint.Unrolled(w.items, func(k int) { key[k], place[k] = w.keys[own+k], int32(own+k) })
 		exchange := func(k int) {
 			if int32(own+k+1) < w.count && m.less(key[k+1], key[k]) {
 				key[k], key[k+1], place[k], place[k+1] = key[k+1], key[k], place[k+1], place[k]
 			}
 		}
-		for range machine.Rolled((w.items + 1) / 2) { // which keeps the copies of the comparator few
-			machine.Unrolled(w.items/2, func(pair int) { exchange(2 * pair) })
-			machine.Unrolled((w.items-1)/2, func(pair int) { exchange(2*pair + 1) })
+		for range hint.Rolled((w.items + 1) / 2) { // which keeps the copies of the comparator few
+			hint.Unrolled(w.items/2, func(pair int) { exchange(2 * pair) })
+			hint.Unrolled((w.items-1)/2, func(pair int) { exchange(2*pair + 1) })
 		}
 		for threads := int32(1); ; threads *= 2 { // that share a run
-			machine.Unrolled(w.items, func(k int) { w.keys[own+k], w.places[own+k] = key[k], uint16(place[k]) })
+			hint.Unrolled(w.items, func(k int) { w.keys[own+k], w.places[own+k] = key[k], uint16(place[k]) })
 			t.Barrier()
 			run := threads * int32(w.items)
 			if run >= w.count {
@@ -162,11 +162,11 @@ func (m deviceMerger[K, V]) mergeTiles(s Sorter, p mergePass, dst, src pairs[K, 
 	n, h := p.n, m.merge
 	scratch := newBenchScratch[K](h)
 	return grain.For(s.space, grain.Teams(p.tiles, h.threads).Bounds(h.threads, h.resident).Label("sort: merge"), func(t grain.Team) {
-		size := machine.Const(h.items) * t.Size()
+		size := hint.Const(h.items) * t.Size()
 		first, in := t.LeagueRank()*size, p.input(t.LeagueRank())
 		w := scratch.open(t, min(size, n-first), m.less)
 		mid := below(in.aEnd-in.a, size+1)
-		a, b := below(in.a, n+1), machine.Within(in.b-mid, -size, n+1)
+		a, b := below(in.a, n+1), hint.Within(in.b-mid, -size, n+1)
 		source := func(i int) int {
 			if i < mid {
 				return below(a+i, n)

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/hint"
 )
 
 // A coding says how the bits of a key are ordered. K is a number, since a view cannot hold strings.
@@ -29,7 +29,7 @@ func codingOf[K any]() coding[K] {
 // image returns an unsigned integer, no wider than key, that is ordered as cmp.Compare orders keys. Those that compare equal
 // have one image: both zeros, and all NaNs. So there is no way back from it, and the sorts move the keys themselves.
 func (c coding[K]) image(key K) uint64 {
-	sign, mantissa := machine.Const(c.sign), machine.Const(c.mantissa)
+	sign, mantissa := hint.Const(c.sign), hint.Const(c.mantissa)
 	switch p := unsafe.Pointer(&key); sizeOf[K]() {
 	case 1:
 		return uint64(*(*uint8)(p) ^ uint8(sign))
@@ -55,7 +55,7 @@ func imageOf[U uint32 | uint64](bits, sign, mantissa U) U {
 
 // last returns the key whose image is the greatest that its size allows.
 func (c coding[K]) last() (key K) {
-	bits := ^(machine.Const(c.sign) | machine.Const(c.mantissa))
+	bits := ^(hint.Const(c.sign) | hint.Const(c.mantissa))
 	switch p := unsafe.Pointer(&key); sizeOf[K]() {
 	case 1:
 		*(*uint8)(p) = uint8(bits)

@@ -2,7 +2,7 @@ package sorting
 
 import (
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/hint"
 )
 
 const (
@@ -88,13 +88,13 @@ func countDigits[K any](s Sorter, c coding[K], keys column[K], counts column[int
 		t.Barrier()
 		count := func(key K) {
 			x := c.image(key)
-			machine.Unrolled(sizeOf[K](), func(d int) { grain.AtomicFetchAdd(&bins[d*radix+int(x>>uint(d*digitBits)&(radix-1))], 1) })
+			hint.Unrolled(sizeOf[K](), func(d int) { grain.AtomicFetchAdd(&bins[d*radix+int(x>>uint(d*digitBits)&(radix-1))], 1) })
 		}
 		first := t.LeagueRank() * tile
 		for ; first+tile <= n; first += teams * tile {
 			var own [items]K // all are loaded before any is counted, so that the loads overlap
-			machine.Unrolled(items, func(k int) { own[k] = keys.at(below(first+t.Rank()+k*threads, n)) })
-			machine.Unrolled(items, func(k int) { count(own[k]) })
+			hint.Unrolled(items, func(k int) { own[k] = keys.at(below(first+t.Rank()+k*threads, n)) })
+			hint.Unrolled(items, func(k int) { count(own[k]) })
 		}
 		for i := first + t.Rank(); i < n; i += threads {
 			count(keys.at(i))

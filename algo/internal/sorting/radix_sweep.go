@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/hint"
 )
 
 // A sweep is one launch of a pass of [onesweep], over a portion of the pairs.
@@ -41,8 +41,8 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 		voteScratch    = grain.TeamScratch[uint8](0, h.threads)
 	)
 	return grain.For(s.space, grain.Teams(tiles, h.threads).Bounds(h.threads, h.resident).Label("sort: sweep"), func(t grain.Team) {
-		items, rank := machine.Const(h.items), t.Rank()
-		size, squads := t.Size()*items, machine.Const(h.threads)/squadSize
+		items, rank := hint.Const(h.items), t.Rank()
+		size, squads := t.Size()*items, hint.Const(h.threads)/squadSize
 		keys, values := keyScratch.Slice(t)[:size], valueScratch.Slice(t)[:size]
 		counters, offsets := counterScratch.Slice(t)[:squads*radix], offsetScratch.Slice(t)[:radix]
 
@@ -75,42 +75,42 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 		own := rank/squadSize*squadSize*items + rank%squadSize
 		rows := func(f func(k, i int)) {
 			if count == size {
-				machine.Unrolled(items, func(k int) { f(k, below(tile*size+own+k*squadSize, n)) })
+				hint.Unrolled(items, func(k int) { f(k, below(tile*size+own+k*squadSize, n)) })
 				return
 			}
-			machine.Unrolled(items, func(k int) {
+			hint.Unrolled(items, func(k int) {
 				if own+k*squadSize < count {
 					f(k, below(tile*size+own+k*squadSize, n))
 				}
 			})
 		}
 		var key [maxItems]K
-		machine.Unrolled(items, func(k int) { key[k] = w.last() })
+		hint.Unrolled(items, func(k int) { key[k] = w.last() })
 		rows(func(k, i int) { key[k] = w.src.keys.at(i) })
 
 		var place [maxItems]int32
 		q := squad{t, voteScratch.Slice(t)[:t.Size()]}
 		counter := func(key K) *uint16 { return &counters[rank/squadSize*radix+digit(key)] }
-		machine.Unrolled(items, func(k int) { place[k] = q.enqueue(digit(key[k]), counter(key[k])) })
+		hint.Unrolled(items, func(k int) { place[k] = q.enqueue(digit(key[k]), counter(key[k])) })
 		t.Barrier()
 
 		// Thread d now looks after digit d. It turns each squad's count into the place in the tile where those keys start.
 		var total int32
 		if rank < radix {
-			machine.Unrolled(squads, func(i int) { total += int32(counters[i*radix+below(rank, radix)]) })
-			machine.Store(w.records.ptr(tile*radix+rank), ownCount|uint32(total), machine.Relaxed)
+			hint.Unrolled(squads, func(i int) { total += int32(counters[i*radix+below(rank, radix)]) })
+			grain.AtomicStore(w.records.ptr(tile*radix+rank), ownCount|uint32(total))
 		}
 		start, _ := grain.TeamScan(t, grain.Sum[int32](), total)
 		if rank < radix {
 			at := uint16(start)
-			machine.Unrolled(squads, func(i int) {
+			hint.Unrolled(squads, func(i int) {
 				c := &counters[i*radix+below(rank, radix)]
 				*c, at = at, at+*c
 			})
 		}
 		t.Barrier()
 
-		machine.Unrolled(items, func(k int) {
+		hint.Unrolled(items, func(k int) {
 			place[k] += int32(*counter(key[k]))
 			keys[below(place[k], size)] = key[k]
 		})
@@ -123,12 +123,12 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 				w.ends.set(rank, at+int(total))
 			}
 		}
-		machine.Unrolled(items, func(k int) { values[below(place[k], size)] = value[k] })
+		hint.Unrolled(items, func(k int) { values[below(place[k], size)] = value[k] })
 		t.Barrier()
 
 		put := func(i int) { w.dst.set(offsets[digit(keys[i])]+i, keys[i], values[i]) }
 		if count == size {
-			machine.Unrolled(items, func(k int) { put(rank + k*t.Size()) })
+			hint.Unrolled(items, func(k int) { put(rank + k*t.Size()) })
 		} else {
 			for i := range t.ThreadRange(0, count).All() {
 				put(i)
@@ -141,7 +141,7 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 func (w sweep[K, V]) lookBack(tile, digit int, own uint32) int {
 	var before uint32
 	for i := tile - 1; i >= 0; {
-		record := machine.Load(w.records.ptr(i*radix+digit), machine.Relaxed)
+		record := grain.AtomicLoad(w.records.ptr(i*radix + digit))
 		before += record & countMask
 		if record&wholeCount != 0 {
 			break
@@ -149,10 +149,10 @@ func (w sweep[K, V]) lookBack(tile, digit int, own uint32) int {
 		if record&ownCount != 0 {
 			i--
 		} else {
-			machine.Pause(machine.Thread{})
+			grain.Pause()
 		}
 	}
-	machine.Store(w.records.ptr(tile*radix+digit), wholeCount|(before+own), machine.Relaxed)
+	grain.AtomicStore(w.records.ptr(tile*radix+digit), wholeCount|(before+own))
 	return int(before)
 }
 
@@ -178,7 +178,7 @@ func (q squad) match(digit int) uint32 {
 	peers := ^uint32(0)
 	if q.t.WarpSize() == squadSize {
 		// A ballot for each bit is faster than Team.Match, whose time grows with the number of different values.
-		machine.Unrolled(digitBits, func(bit int) {
+		hint.Unrolled(digitBits, func(bit int) {
 			// NVRTC would test the bit twice if the vote were for those that have it set.
 			unset, flip := digit&(1<<uint(bit)) == 0, ^uint32(0)
 			if unset {
@@ -190,7 +190,7 @@ func (q squad) match(digit int) uint32 {
 	}
 	q.votes[q.t.Rank()] = uint8(digit)
 	q.t.Barrier()
-	for lane, vote := range q.votes[q.t.Rank()&^(squadSize-1):][:machine.Rolled(squadSize)] {
+	for lane, vote := range q.votes[q.t.Rank()&^(squadSize-1):][:hint.Rolled(squadSize)] {
 		if int(vote) != digit {
 			peers &^= 1 << uint(lane)
 		}

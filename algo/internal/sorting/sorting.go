@@ -12,8 +12,6 @@ import (
 	"reflect"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/bridge"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 // Larger keys and values would crowd a device's registers, and cost more to move in every pass than to fetch once.
@@ -23,7 +21,10 @@ const (
 	maxValueSize = 16
 )
 
-var errNoCompare = errors.New("algo: sort: the comparison function is nil")
+var (
+	errNoCompare = errors.New("algo: sort: the comparison function is nil")
+	errRecorded  = errors.New("algo: a sort cannot be recorded: do it before Record, or between replays")
+)
 
 // A Sorter sorts on one space.
 type Sorter struct {
@@ -33,10 +34,7 @@ type Sorter struct {
 }
 
 // On returns the sorter that suits s.
-func On(s *grain.Space) Sorter { return Sorter{s, !takesTurns(s), tuned} }
-
-// takesTurns reports whether the threads of a team are one of the host's, which makes a device's algorithms slow.
-func takesTurns(s *grain.Space) bool { return bridge.Target(s).HasWorkers() }
+func On(s *grain.Space) Sorter { return Sorter{s, !s.Capabilities().SerialTeams, tuned} }
 
 // None stands for the values of a sort that has only keys.
 type None = struct{}
@@ -108,8 +106,8 @@ func ArgFunc[K any](s Sorter, keys grain.View1[K], perm grain.View1[int], compar
 
 // checked returns keys and values as pairs, unless they cannot be sorted on s.
 func checked[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V]) (p pairs[K, V], err error) {
-	k, v := strided.WindowOf(keys), strided.WindowOf(values)
-	if keysOnly := reflect.TypeFor[V]() == reflect.TypeFor[None]() && v.Block == nil; !keysOnly && keys.Len() != values.Len() {
+	k, v := grain.WindowOf(keys), grain.WindowOf(values)
+	if keysOnly := reflect.TypeFor[V]() == reflect.TypeFor[None]() && values == (grain.View1[V]{}); !keysOnly && keys.Len() != values.Len() {
 		return p, fmt.Errorf("algo: sort: the lengths differ: %s has %d elements, and %s has %d",
 			describe(k), keys.Len(), describe(v), values.Len())
 	}
@@ -119,35 +117,27 @@ func checked[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V]) (p 
 	if err := apart(k, v); err != nil {
 		return p, err
 	}
-	return pairs[K, V]{columnOf[K](k), columnOf[V](v)}, nil
+	return pairs[K, V]{column[K]{keys}, column[V]{values}}, nil
 }
 
-// reaches returns an error unless the space is open, and its kernels may touch the windows.
+// reaches returns an error unless the space can sort, and its kernels may touch the windows.
 // A kernel would find that out too, but perhaps after it had moved some keys.
-func (s Sorter) reaches(windows ...strided.Window) error {
-	empty, err := grain.NewView1[byte](s.space, "sort", 0, grain.NoInit)
-	if err != nil {
-		return err
+func (s Sorter) reaches(windows ...grain.Window) error {
+	if s.space.IsRecorder() {
+		return errRecorded
 	}
-	probe := strided.WindowOf(empty).Block
-	defer probe.Discard() // even that takes a block of the device's
-	for _, w := range windows {
-		if err := w.Block.Check(probe.Arena); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.space.CheckAccess(windows...)
 }
 
-func apart(a, b strided.Window) error {
-	if a.Bytes() > 0 && b.Bytes() > 0 && strided.Overlap(a, b) {
+func apart(a, b grain.Window) error {
+	if a.Overlaps(b) {
 		return fmt.Errorf("algo: sort: %s overlaps %s", describe(a), describe(b))
 	}
 	return nil
 }
 
-func describe(w strided.Window) string {
-	if label := w.Block.Name(); label != "" {
+func describe(w grain.Window) string {
+	if label := w.Label(); label != "" {
 		return fmt.Sprintf("view %q", label)
 	}
 	return "a view with no label"
@@ -185,7 +175,11 @@ func rank[K any](s Sorter, keys grain.View1[K], perm grain.View1[int], less orde
 		return err
 	}
 	defer indices.release()
-	work := pairs[K, uint32]{within[K](data.values), indices.column}
+	copied, err := within[K](data.values)
+	if err != nil {
+		return err
+	}
+	work := pairs[K, uint32]{copied, indices.column}
 	if err := s.each("sort: number", n, func(i int) { work.set(i, data.keys.at(i), uint32(i)) }); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"weak"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 )
 
 const spareLabel = "sort: spare"
@@ -15,35 +14,26 @@ const spareLabel = "sort: spare"
 // A loan is temporary memory with undefined contents.
 type loan[T any] struct {
 	column[T]
-	view grain.View1[T] // on a device, whose pool keeps it for the next sort
-	slab *slab          // on the host
+	release func() // gives the memory back, once the work that is queued is done with it
 }
 
-// borrow returns n elements on the sorter's space.
+// borrow returns n elements on the sorter's space. A device's pool keeps them for the next sort, and on the host the shelf does.
 func borrow[T any](s Sorter, n int) (l loan[T], err error) {
-	bytes := n * sizeOf[T]()
+	l.release = func() {}
 	switch {
-	case bytes == 0:
+	case n == 0:
+	case sizeOf[T]() == 0:
 		l.column = wrap(make([]T, n))
 	case s.space.IsHost():
-		if l.slab, err = idle.take(s.space, bytes); err == nil {
-			l.column = wrap(unsafe.Slice((*T)(unsafe.Pointer(&l.slab.words[0])), n))
+		memory, err := idle.take(s.space, n*sizeOf[T]())
+		if err != nil {
+			return l, err
 		}
+		l.column, l.release = wrap(unsafe.Slice((*T)(unsafe.Pointer(&memory.words[0])), n)), func() { idle.put(memory) }
 	default:
-		l.view, err = grain.NewView1[T](s.space, spareLabel, n, grain.NoInit)
-		l.column = columnOf[T](strided.WindowOf(l.view))
+		l.v, l.release, err = grain.NewTemporary[T](s.space, spareLabel, n)
 	}
 	return l, err
-}
-
-// release gives the memory back, once the work that is queued is done with it.
-func (l loan[T]) release() {
-	if l.slab != nil {
-		idle.put(l.slab)
-	}
-	if b := strided.WindowOf(l.view).Block; b != nil {
-		b.Discard()
-	}
 }
 
 // withSpare calls f with room for n pairs.

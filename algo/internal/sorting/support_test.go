@@ -41,9 +41,9 @@ func withEachVariety(t *testing.T, f func(t *testing.T, s Sorter)) {
 }
 
 // slow reports whether the threads of the sorter's teams take turns on the host, which only short inputs can afford.
-func (s Sorter) slow() bool { return s.device && takesTurns(s.space) }
+func (s Sorter) slow() bool { return s.device && s.space.Capabilities().SerialTeams }
 
-func (s Sorter) compiled() bool { return !strings.Contains(s.space.Name(), "uncompiled") }
+func (s Sorter) compiled() bool { return s.space.Capabilities().Compiled }
 
 // long returns a length that takes the sorter through all its stages.
 func (s Sorter) long() int {

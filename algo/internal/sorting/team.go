@@ -5,8 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/machine"
-	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/hint"
 )
 
 // InTeam sorts keys with their values, as [ByKey] does, with all the threads of t.
@@ -21,12 +20,12 @@ func InTeamFunc[K, V any](t grain.Team, keys []K, values []V, spareKeys []K, spa
 
 func inTeam[K, V any](t grain.Team, keys []K, values []V, spareKeys []K, spareValues []V, less order[K]) {
 	n := len(keys)
-	machine.Require(len(values) == n, nil, "a team cannot sort %d keys with %d values", n, len(values), 0)
-	machine.Require(min(len(spareKeys), len(spareValues)) >= n, nil,
+	grain.Require(len(values) == n, "a team cannot sort %d keys with %d values", n, len(values))
+	grain.Require(min(len(spareKeys), len(spareValues)) >= n,
 		"a team cannot sort %d keys with room for %d spare keys and %d spare values", n, len(spareKeys), len(spareValues))
 	k, v, spareK, spareV := bytesOf(keys, n), bytesOf(values, n), bytesOf(spareKeys, n), bytesOf(spareValues, n)
-	machine.Require(k.apart(v) && k.apart(spareK) && k.apart(spareV) && v.apart(spareK) && v.apart(spareV) && spareK.apart(spareV), nil,
-		"a team cannot sort %d keys, since two of the keys, the values and their spares overlap", n, 0, 0)
+	grain.Require(k.apart(v) && k.apart(spareK) && k.apart(spareV) && v.apart(spareK) && v.apart(spareV) && spareK.apart(spareV),
+		"a team cannot sort %d keys, since two of the keys, the values and their spares overlap", n)
 	t.Barrier()
 	teamSort(t, pairs[K, V]{wrap(keys), wrap(values)}, pairs[K, V]{wrap(spareKeys), wrap(spareValues)}, less)
 }
@@ -101,11 +100,11 @@ func segments[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], of
 	if err != nil {
 		return err
 	}
-	w := strided.WindowOf(offsets)
-	if err := cmp.Or(s.reaches(w), apart(w, strided.WindowOf(keys)), apart(w, strided.WindowOf(values))); err != nil {
+	w := grain.WindowOf(offsets)
+	if err := cmp.Or(s.reaches(w), apart(w, grain.WindowOf(keys)), apart(w, grain.WindowOf(values))); err != nil {
 		return err
 	}
-	n, count, given := data.len(), offsets.Len()-1, columnOf[int](w)
+	n, count, given := data.len(), offsets.Len()-1, column[int]{offsets}
 
 	// The sort reads a copy that the check makes. So a device skips it if the check fails, and nothing is moved.
 	copied, err := borrow[int](s, offsets.Len())
@@ -116,8 +115,8 @@ func segments[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], of
 	bounds := copied.column
 	err = s.each("sort: check offsets", offsets.Len(), func(i int) {
 		at, before := given.at(i), given.at(max(i-1, 0))
-		machine.Require(uint(at) <= uint(n), given.a.Block, "offset %d is %d, which is out of range for %d keys", i, at, n)
-		machine.Require(before <= at, given.a.Block, "offset %d is %d, which is less than the %d before it", i, at, before)
+		grain.Require(uint(at) <= uint(n), "offset %d is %d, which is out of range for %d keys", i, at, n)
+		grain.Require(before <= at, "offset %d is %d, which is less than the %d before it", i, at, before)
 		bounds.set(i, at)
 	})
 	if err != nil || count < 1 || n < 2 {
@@ -130,7 +129,7 @@ func segments[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], of
 		return grain.For(s.space, policy, func(t grain.Team) {
 			first := t.LeagueRank() * batch
 			end, longest := min(count, first+batch), -1 // of the segments that one thread has sorted
-			if machine.Const(batch) > 1 {
+			if hint.Const(batch) > 1 {
 				longest = fewToInsert
 				for i := range t.ThreadRange(first, end).All() {
 					if lo, hi := bounds.at(i), bounds.at(i+1); hi-lo <= longest {

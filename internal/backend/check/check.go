@@ -54,7 +54,7 @@ type device struct {
 	cache *jit.Cache
 	heap  backend.Device // the host, whose memory this one's really is
 
-	hazards sync.Map // from the address of a launch's status word to its *fault.Error
+	hazards sync.Map // from the address of a launch's status word to its *fault.Report
 
 	waiting sync.Mutex
 	line    []func() // the work of all queues, in the order that it came

@@ -70,9 +70,9 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 	})
 }
 
-func (d *device) Hazard(status uintptr) *fault.Error {
+func (d *device) Hazard(status uintptr) *fault.Report {
 	e, _ := d.hazards.LoadAndDelete(status)
-	hazard, _ := e.(*fault.Error)
+	hazard, _ := e.(*fault.Report)
 	return hazard
 }
 
@@ -85,7 +85,7 @@ func (q *queue) transfer(dst, src unsafe.Pointer, n int, poison uintptr) func() 
 			return err
 		}
 		if c := q.checker; c.copy.Call(c.state, c.begin(&q.past, site), uintptr(dst), uintptr(src), uintptr(n), poison) != 0 {
-			return q.explain(&c.report, nil)
+			return q.explain(&c.report, nil).Err()
 		}
 		return nil
 	}

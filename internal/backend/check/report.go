@@ -51,9 +51,9 @@ var parties = [...]struct{ who, advice string }{
 }
 
 // explain returns the error for a report. The slices are those that the launch captured.
-func (d *device) explain(r *report, slices []backend.Array) *fault.Error {
+func (d *device) explain(r *report, slices []backend.Array) *fault.Report {
 	here, other := d.list[r.site], d.list[r.otherSite]
-	e := &fault.Error{File: here.File, Line: here.Line, Kernel: here.kernel}
+	e := &fault.Report{File: here.File, Line: here.Line, Kernel: here.kernel}
 	switch r.hazard {
 	case race:
 		element, party := d.locate(e, r, slices), parties[r.party]
@@ -82,7 +82,7 @@ func (d *device) explain(r *report, slices []backend.Array) *fault.Error {
 }
 
 // locate gives e the view and the index of a report's address, and returns them in words.
-func (d *device) locate(e *fault.Error, r *report, slices []backend.Array) string {
+func (d *device) locate(e *fault.Report, r *report, slices []backend.Array) string {
 	if s := r.scratch; s.count > 0 {
 		e.Index, e.Extent = []int{int(r.at-s.at) / s.size % s.count}, []int{s.count}
 		return fmt.Sprintf("scratch element %v", e.Index)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/check"
@@ -37,6 +38,10 @@ type Process struct {
 	HasIR    bool // it was built by grain's tool
 	NodeRank int  // its number among those that share the machine's devices
 }
+
+// NodeRank is this process's number among those that share the machine's devices. Package mpi sets it while a job runs.
+// A space whose name has no number is opened on that device, modulo the number of devices.
+var NodeRank atomic.Int64
 
 // entries has the accelerators in the order in which they are preferred.
 var entries = []entry{

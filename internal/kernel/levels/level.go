@@ -1,7 +1,6 @@
 // Package levels is the representation of package hier's types, and the arithmetic of positions in them.
 //
-// Package hier defines Level, LevelDims and Hierarchy as [Handle], [Entry] and [Stack], so that package grain can
-// convert them back and see inside, while users cannot.
+// Package hier's Level, LevelDims and Hierarchy hold an [ID], an [Entry] and a [Stack].
 //
 // The queries of a Stack run in kernels. So they use no pointers and allocate only to panic, and their loops
 // have a constant length: once those are unrolled, the queries of a [Stack.Constant] stack fold away.
@@ -23,15 +22,6 @@ const (
 	Block
 	Thread
 )
-
-// A Handle is an ID that users cannot forge.
-type Handle struct{ id ID }
-
-// Handle wraps id.
-func (id ID) Handle() Handle { return Handle{id} }
-
-// ID unwraps h.
-func (h Handle) ID() ID { return h.id }
 
 // A definition is what the host knows of a level. It never changes once it is registered.
 type definition struct {

@@ -11,6 +11,6 @@ import (
 //grain:intrinsic
 func Require(ok bool, b *memory.Block, format string, x, y, z int) {
 	if !ok {
-		panic(fault.Violated(b.Name(), format, x, y, z))
+		panic(fault.Violated(b.Name(), format, x, y, z).Err())
 	}
 }

@@ -167,7 +167,7 @@ func plainScratch[T any](t Team, r machine.Reservation) []T {
 		err = tooMuchScratch(r.Level, bytes)
 	}
 	if err != nil {
-		panic(&fault.Error{Reason: err.Error()})
+		panic((&fault.Report{Reason: err.Error()}).Err())
 	}
 	return stored[T](t.store, r.ID, copies*r.Count)[own*r.Count:][:r.Count:r.Count]
 }

@@ -32,7 +32,7 @@ type Array[T any, P Point] struct {
 }
 
 // Ptr returns the address of the element at i, after checking each index against its own extent.
-// In plain Go it also checks that host code may touch the block. It panics with a *fault.Error.
+// In plain Go it also checks that host code may touch the block. It panics with a *grain.KernelError.
 //
 //grain:intrinsic
 func (a *Array[T, P]) Ptr(i P) *T {
@@ -76,12 +76,12 @@ func Assignable[T any, P Point](a *Array[T, P], i P) *T {
 }
 
 //go:noinline
-func outOfRange[P Point](b *memory.Block, i, shape P) *fault.Error {
+func outOfRange[P Point](b *memory.Block, i, shape P) error {
 	index, extent := make([]int, len(i)), make([]int, len(i))
 	for d := range index {
 		index[d], extent[d] = i[d], shape[d]
 	}
-	return fault.OutOfRange(b.Name(), index, extent)
+	return fault.OutOfRange(b.Name(), index, extent).Err()
 }
 
 // At returns the element of a at i. Unlike Ptr, it lets a closure capture a by value.

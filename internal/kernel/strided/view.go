@@ -9,15 +9,21 @@ import (
 
 // This file is for libraries that build on grain's views, each of which is a struct whose one field is an [Array].
 
-// BlockOf returns the block of a grain view. Unlike [WindowOf], it works in kernels.
+// A View is the grain view of an element type and a rank.
+type View[T any, P Point] interface {
+	Shape() P
+	Data() ([]T, error)
+}
+
+// BlockOf returns the block of a grain view. It works in kernels.
 //
 //grain:intrinsic
-func BlockOf[V any](view V) *memory.Block {
+func BlockOf[V View[T, P], T any, P Point](view V) *memory.Block {
 	return (*Array[byte, [0]int])(unsafe.Pointer(&view)).Block
 }
 
 // ViewOf returns a as V, which is the grain view of its rank and element type. It is for host code.
-func ViewOf[V, T any, P Point](a Array[T, P]) V { return *(*V)(unsafe.Pointer(&a)) }
+func ViewOf[V View[T, P], T any, P Point](a Array[T, P]) V { return *(*V)(unsafe.Pointer(&a)) }
 
 // CheckIndex is the check that a view of block b with n elements would make of the index i.
 func CheckIndex(b *memory.Block, i, n int) {
@@ -39,8 +45,8 @@ func Rebase[P Point](b *memory.Block, i, lower, shape P) (rebased P) {
 }
 
 //go:noinline
-func outOfBounds[P Point](b *memory.Block, i, lower, shape P) *fault.Error {
-	return fault.OutOfBounds(b.Name(), list(i), list(shape), list(lower))
+func outOfBounds[P Point](b *memory.Block, i, lower, shape P) error {
+	return fault.OutOfBounds(b.Name(), list(i), list(shape), list(lower)).Err()
 }
 
 func list[P Point](p P) []int {

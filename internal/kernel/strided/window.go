@@ -17,9 +17,6 @@ type Window struct {
 	Shape, Stride [MaxRank]int
 }
 
-// WindowOf returns the window of a grain view of any rank. Package grain sets it, for the libraries of this module.
-var WindowOf func(view any) Window
-
 // NewWindow returns the window with the fields of an [Array] whose elements have the given size.
 //
 //go:noinline

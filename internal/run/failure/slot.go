@@ -180,10 +180,10 @@ func (s *Slot) Outcome() (step uint32, err error) {
 	}
 	if checker := s.pool.checker; checker != nil {
 		if e := checker.Hazard(uintptr(s.status)); e != nil {
-			return step, e
+			return step, e.Err()
 		}
 	}
-	return step, s.launches[s.seen.Launch-1].Describe(s.seen, s.views)
+	return step, s.launches[s.seen.Launch-1].Describe(s.seen, s.views).Err()
 }
 
 // Shared implements [ledger.Witness]. The next replay uses a recording's slot again, whatever other streams still have queued.

@@ -5,7 +5,6 @@ package failure
 import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/emit"
-	"github.com/grainhpc/grain/internal/run/fault"
 	"github.com/grainhpc/grain/internal/run/ledger"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/plan"
@@ -98,14 +97,14 @@ func (t *Tracker) Disarm(slot *Slot) {
 }
 
 // Commit accounts for a launch that has been armed and queued. On the host it has finished, and Commit returns its failure.
-func (t *Tracker) Commit(b *plan.Binding, accesses []ledger.Access, slot *Slot) *fault.Error {
+func (t *Tracker) Commit(b *plan.Binding, accesses []ledger.Access, slot *Slot) error {
 	switch {
 	case slot == nil || t.info.Host && !slot.Failed():
 		t.Book.Commit(accesses, nil)
 	case !t.info.Host:
 		t.Book.Commit(accesses, slot)
 	default:
-		failure := b.Fallible().Describe(slot.seen, b.ViewLabels(nil))
+		failure := b.Fallible().Describe(slot.seen, b.ViewLabels(nil)).Err()
 		t.Book.Fail(accesses, 0, failure)
 		t.hostSlot = nil
 		slot.Release(true)

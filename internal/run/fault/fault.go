@@ -3,11 +3,13 @@ package fault
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
-// An Error is a failure inside a kernel. Package grain exports it as KernelError.
-type Error struct {
+// A Report describes a failure inside a kernel. It has the fields of grain.KernelError, in their order.
+// It is not itself an error, so that none can reach a user without passing through [Report.Err].
+type Report struct {
 	File          string // where the user's code failed
 	Line          int
 	Kernel, View  string // labels
@@ -17,7 +19,8 @@ type Error struct {
 	Reason        string // what went wrong: "index [10 0] out of range [1 2]", "integer divide by zero", "panic: negative mass"
 }
 
-func (e *Error) Error() string {
+// String returns the text of the error.
+func (e *Report) String() string {
 	var b strings.Builder
 	b.WriteString("grain: ")
 	if e.File != "" {
@@ -35,9 +38,9 @@ func (e *Error) Error() string {
 
 // Labelled adds a kernel's label to an error of its launch, which may be nil.
 func Labelled(label string, err error) error {
-	if failure, ok := err.(*Error); ok {
-		failure.Kernel = label
-		return failure
+	if report := ReportOf(err); report != nil {
+		report.Kernel = label
+		return err
 	}
 	if label == "" || err == nil {
 		return err
@@ -46,26 +49,25 @@ func Labelled(label string, err error) error {
 }
 
 // OutOfRange returns the failure of a bounds check.
-func OutOfRange(view string, index, extent []int) *Error {
-	return &Error{View: view, Index: index, Extent: extent, Reason: fmt.Sprintf("index %v out of range %v", index, extent)}
+func OutOfRange(view string, index, extent []int) *Report {
+	return &Report{View: view, Index: index, Extent: extent, Reason: fmt.Sprintf("index %v out of range %v", index, extent)}
 }
 
 // OutOfBounds is [OutOfRange] for a view with lower bounds.
-func OutOfBounds(view string, index, extent, lower []int) *Error {
+func OutOfBounds(view string, index, extent, lower []int) *Report {
 	bounds := make([]string, len(index))
 	for d := range bounds {
 		bounds[d] = fmt.Sprintf("%d:%d", lower[d], lower[d]+extent[d])
 	}
-	return &Error{View: view, Index: index, Extent: extent, Lower: lower, Reason: fmt.Sprintf("index %v out of range %v", index, bounds)}
+	return &Report{View: view, Index: index, Extent: extent, Lower: lower, Reason: fmt.Sprintf("index %v out of range %v", index, bounds)}
 }
 
-// Violated returns the failure whose reason is format, with as many of args as it has verbs.
-func Violated(view, format string, args ...int) *Error {
-	operands := make([]any, strings.Count(format, "%d"))
-	for i := range operands {
-		operands[i] = args[i]
+// Violated returns the failure whose reason is format, with each %d replaced by the next of args while they last.
+func Violated(view, format string, args ...int) *Report {
+	for _, x := range args {
+		format = strings.Replace(format, "%d", strconv.Itoa(x), 1)
 	}
-	return &Error{View: view, Reason: fmt.Sprintf(format, operands...)}
+	return &Report{View: view, Reason: format}
 }
 
 // The reasons that Go's run time gives.
@@ -74,3 +76,11 @@ const (
 	NilPointer    = "invalid memory address or nil pointer dereference"
 	NegativeShift = "negative shift amount"
 )
+
+// DescribeView names a view in an error.
+func DescribeView(label string) string {
+	if label == "" {
+		return "a view with no label"
+	}
+	return fmt.Sprintf("view %q", label)
+}

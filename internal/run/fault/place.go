@@ -52,7 +52,7 @@ func Blames(pkg, file string) bool {
 	switch {
 	case strings.HasSuffix(file, "_test.go"):
 		return true
-	case pkg == module || pkg == module+"/hier" || pkg == module+"/container":
+	case pkg == module || pkg == module+"/hier" || pkg == module+"/hint" || pkg == module+"/container":
 		return false
 	case strings.HasPrefix(pkg, module+"/internal/"):
 		return strings.HasPrefix(pkg, module+"/internal/test/conformance")

@@ -17,13 +17,14 @@ import (
 
 // A Device is what the launchers of one arena share.
 type Device struct {
+	first   *stream.Stream
 	cache   *plan.Cache
 	shadows []bake.Shadow
 }
 
-// NewDevice returns the device that info describes. Each pattern that is planned for it is planned for the shadows too.
-func NewDevice(info *backend.Info, shadows []bake.Shadow) *Device {
-	return &Device{plan.NewCache(info), shadows}
+// NewDevice returns the device of a stream, which is its first, and the last to be closed. Each pattern that is planned for it is planned for the shadows too.
+func NewDevice(first *stream.Stream, shadows []bake.Shadow) *Device {
+	return &Device{first, plan.NewCache(first.Info), shadows}
 }
 
 // Close is called when all the streams of d have been closed.
@@ -45,6 +46,9 @@ type Launcher struct {
 
 // NewLauncher returns the launcher of s, a new stream of d.
 func (d *Device) NewLauncher(s *stream.Stream) *Launcher { return &Launcher{device: d, stream: s} }
+
+// Streams returns the stream of l, and the first of its device. The caller need not hold either.
+func (l *Launcher) Streams() (own, first *stream.Stream) { return l.stream, l.device.first }
 
 // Record makes l, which is new, keep its launches rather than queue them.
 // As plain Go they cannot be kept: they are skipped, and the result is nil.

@@ -39,7 +39,7 @@ func Privatize(s *stream.Stream, b *memory.Block, copies PrivateCopies) {
 
 func (p *privateCopies) Touch(by memory.Stream, b *memory.Block, _ bool) error {
 	if by != memory.Stream(p.stream) {
-		return &fault.Error{View: b.Label, Reason: p.Refusal}
+		return (&fault.Report{View: b.Label, Reason: p.Refusal}).Err()
 	}
 	return p.Target.Block.Check(p.stream.Arena)
 }

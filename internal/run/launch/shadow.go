@@ -27,7 +27,7 @@ func newShadowBatch(original *Batch, s bake.Shadow) *Batch {
 // planShadows plans the pattern for each shadow of b, given the result of planning it for b, and returns the pattern's error.
 // A shadow's own limits do not count: only a kernel that fails to compile there is an error.
 func (b *Batch) planShadows(schedule func(*Batch) error, planned error) error {
-	_, failed := planned.(*fault.Error) // a kernel that fails must be baked like any other
+	failed := fault.ReportOf(planned) != nil // a kernel that fails must be baked like any other
 	for _, s := range b.shadows {
 		if planned != nil && !(failed && s.shadow.Bakes()) {
 			continue

@@ -20,9 +20,8 @@ type Block struct {
 	freed atomic.Bool
 	freer atomic.Pointer[fault.Place] // on a strict target
 
-	// For package grain: the *Space that made the block, if any did, and whether its first index is the fastest.
-	Owner any
-	Left  bool
+	Owner Owner // the space that made the block, if any did
+	Left  bool  // its first index is the fastest
 
 	// Proxy is nil unless the block stands in for other memory.
 	Proxy Proxy
@@ -34,6 +33,12 @@ type Block struct {
 	loan *loan // nil if the collector alone looks after the memory
 
 	displacement uintptr // from the host's address of pinned memory to the device's
+}
+
+// An Owner is a space, as its blocks know it. A block keeps its owner from the collector.
+type Owner interface {
+	Name() string
+	Fence() error
 }
 
 // Check returns an error, with the label and both spaces, unless kernels on a may touch b.
@@ -75,11 +80,11 @@ func (b *Block) refusal(a *Arena) error {
 	if b.Label == "" {
 		reason = "a view with no label: " + reason
 	}
-	e := &fault.Error{View: b.Label, Reason: reason}
+	e := &fault.Report{View: b.Label, Reason: reason}
 	if at := b.freer.Load(); at != nil {
 		e.Other, e.Reason = *at, fmt.Sprintf("%s at %v", reason, at)
 	}
-	return e
+	return e.Err()
 }
 
 // Name returns the label of b, which may be nil.

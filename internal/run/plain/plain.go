@@ -25,7 +25,7 @@ func Run(k machine.Kernel, label string, groups int) error {
 		return nil
 	}
 	l.failure.Kernel = label
-	return l.failure
+	return l.failure.Err()
 }
 
 // A launch is the state that the groups of one launch share.
@@ -34,7 +34,7 @@ type launch struct {
 	groups  int
 	others  sync.WaitGroup
 	failed  atomic.Bool
-	failure *fault.Error // written by the group that set failed
+	failure *fault.Report // written by the group that set failed
 }
 
 func (l *launch) all() {
@@ -65,15 +65,10 @@ func (l *launch) group(g int) {
 }
 
 // describePanic words a recovered value as a compiled kernel would word the same failure.
-func describePanic(value any) *fault.Error {
+func describePanic(value any) *fault.Report {
 	switch v := value.(type) {
 	case nil:
-		return &fault.Error{Reason: "the kernel called runtime.Goexit"}
-	case *fault.Error:
-		if v != nil {
-			own := *v
-			return &own
-		}
+		return &fault.Report{Reason: "the kernel called runtime.Goexit"}
 	case runtime.Error:
 		reason := strings.TrimPrefix(v.Error(), "runtime error: ")
 		// The text leaves out the length when the index is negative. The fields of the run time's error have both.
@@ -82,9 +77,13 @@ func describePanic(value any) *fault.Error {
 				return fault.OutOfRange("", []int{int(index.Int())}, []int{int(length.Int())})
 			}
 		}
-		return &fault.Error{Reason: reason}
+		return &fault.Report{Reason: reason}
+	case error:
+		if report := fault.ReportOf(v); report != nil {
+			return new(*report)
+		}
 	}
-	return &fault.Error{Reason: fmt.Sprintf("panic: %v", value)}
+	return &fault.Report{Reason: fmt.Sprintf("panic: %v", value)}
 }
 
 // panicSite returns the innermost line of the kernel that is to blame for a panic with that stack, if any is.

@@ -1,7 +1,6 @@
 package plain
 
 import (
-	"errors"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -39,17 +38,17 @@ func TestPlainFailures(t *testing.T) {
 	view.Block = &memory.Block{Label: "v", Host: true}
 	for _, c := range []struct {
 		body func()
-		want fault.Error
+		want fault.Report
 	}{
 		{func() { strided.Set(view, [2]int{at(10), 0}, 1) }, *fault.OutOfRange("v", []int{10, 0}, []int{1, 2})},
-		{func() { strided.Step(view.Block, view.Shape, view.Stride, 0, at(0)) }, fault.Error{View: "v", Reason: "step 0 is not positive"}},
+		{func() { strided.Step(view.Block, view.Shape, view.Stride, 0, at(0)) }, fault.Report{View: "v", Reason: "step 0 is not positive"}},
 		{func() { data[at(3)]++ }, *fault.OutOfRange("", []int{3}, []int{3})},
 		{func() { data[at(-1)]++ }, *fault.OutOfRange("", []int{-1}, []int{3})},
-		{func() { data = data[:at(4)] }, fault.Error{Reason: "slice bounds out of range [:4] with capacity 3"}},
-		{func() { data[0] /= at(0) }, fault.Error{Reason: fault.DivideByZero}},
-		{func() { data[0] <<= at(-1) }, fault.Error{Reason: fault.NegativeShift}},
-		{func() { *pointers[at(0)] = 1 }, fault.Error{Reason: fault.NilPointer}},
-		{func() { panic(at(7)) }, fault.Error{Reason: "panic: 7"}},
+		{func() { data = data[:at(4)] }, fault.Report{Reason: "slice bounds out of range [:4] with capacity 3"}},
+		{func() { data[0] /= at(0) }, fault.Report{Reason: fault.DivideByZero}},
+		{func() { data[0] <<= at(-1) }, fault.Report{Reason: fault.NegativeShift}},
+		{func() { *pointers[at(0)] = 1 }, fault.Report{Reason: fault.NilPointer}},
+		{func() { panic(at(7)) }, fault.Report{Reason: "panic: 7"}},
 	} {
 		for failing := range 2 {
 			// The other groups wait for ever, unless the failure releases them.
@@ -59,8 +58,8 @@ func TestPlainFailures(t *testing.T) {
 				}
 				c.body()
 			}), "k", 3)
-			got, ok := errors.AsType[*fault.Error](err)
-			if !ok {
+			got := fault.ReportOf(err)
+			if got == nil {
 				t.Fatalf("got %v, want %s", err, c.want.Reason)
 			}
 			got.File = filepath.Base(got.File)

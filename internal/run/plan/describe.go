@@ -61,19 +61,19 @@ func (b *Binding) ViewLabels(list []ViewLabel) []ViewLabel {
 }
 
 // Describe puts what a failed launch of l reported into the user's terms. The views are those that it can name.
-func (l Fallible) Describe(r *emit.Record, views []ViewLabel) *fault.Error {
+func (l Fallible) Describe(r *emit.Record, views []ViewLabel) *fault.Report {
 	check := l.variant.Checks[r.Check]
 	operands, site := r.Operands[:len(check.Args)-1], check.Site
-	var e *fault.Error
+	var e *fault.Report
 	switch site.Kind {
 	case kir.PanickedText:
-		e = &fault.Error{Reason: "panic: " + l.messages[operands[0]][operands[1]:][:operands[2]]}
+		e = &fault.Report{Reason: "panic: " + l.messages[operands[0]][operands[1]:][:operands[2]]}
 	case kir.Panicked:
 		var values []any
 		for i, x := range operands {
 			values = append(values, check.Args[1+i].Type.Go(x))
 		}
-		e = &fault.Error{Reason: fmt.Sprintf(site.Format, values...)}
+		e = &fault.Report{Reason: fmt.Sprintf(site.Format, values...)}
 	default:
 		var view string
 		for _, v := range views {

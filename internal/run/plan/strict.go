@@ -36,8 +36,8 @@ func (b *Binding) Description() backend.Description {
 
 // located adds the line of the first access to the refusal of a region, if that has the line of a Free.
 func (p *Plan) located(refusal error, r *Region) error {
-	e, ok := refusal.(*fault.Error)
-	if !ok || e.Other == (fault.Place{}) {
+	e := fault.ReportOf(refusal)
+	if e == nil || e.Other == (fault.Place{}) {
 		return refusal
 	}
 	p.kernel.Body.Walk(func(s *kir.Value) {
@@ -47,5 +47,5 @@ func (p *Plan) located(refusal error, r *Region) error {
 			}
 		}
 	})
-	return e
+	return refusal
 }

@@ -161,7 +161,7 @@ func (d *Dispatcher) queue(b *plan.Binding, code backend.Kernel, args []byte) er
 		return fault.Labelled(b.Label, err)
 	}
 	if failure := s.Failures.Commit(b, s.accesses, slot); failure != nil {
-		return cmp.Or(d.counters.reset(s.Queue, true), error(failure))
+		return cmp.Or(d.counters.reset(s.Queue, true), failure)
 	}
 	return nil
 }

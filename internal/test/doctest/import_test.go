@@ -37,3 +37,19 @@ func TestImportsRunDownTheTable(t *testing.T) {
 		}
 	}
 }
+
+// What these libraries can do, a user's can.
+func TestLibrariesUseOnlyThePublicAPI(t *testing.T) {
+	list := exec.Command("go", "list", "-f", "{{.ImportPath}}{{range .Imports}} {{.}}{{end}}", "./algo/...", "./random", "./sparse")
+	list.Dir, list.Stderr = checkout, os.Stderr
+	out, err := list.Output()
+	check(t, err)
+	for line := range strings.Lines(string(out)) {
+		packages := strings.Fields(line)
+		for _, imported := range packages[1:] {
+			if strings.HasPrefix(imported, "github.com/grainhpc/grain/internal/") {
+				t.Errorf("%s imports %s", packages[0], imported)
+			}
+		}
+	}
+}

@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/backend/omp"
+	"github.com/grainhpc/grain/internal/backend/registry"
 )
 
 // Run runs f as a subtest on a stream of each space in $GRAIN_TEST_SPACES. If that lists none,
-// they are serial and threads:3, and then whichever open of the GPUs' spaces and of more.
+// they are serial and threads:3, and then whichever open of the machine's accelerators and of more.
 func Run(t *testing.T, f func(t *testing.T, s *grain.Space), more ...string) {
 	t.Helper()
 	for _, u := range subjects(more) {
@@ -39,11 +39,8 @@ func subjects(more []string) (all []subject) {
 		return all
 	}
 	// Three workers divide few ranges evenly.
-	all = []subject{{name: "serial"}, {name: "threads:3"}, {name: "cuda", optional: true}}
-	if omp.MayAccelerate() {
-		all = append(all, subject{name: "omp", optional: true})
-	}
-	for _, name := range more {
+	all = []subject{{name: "serial"}, {name: "threads:3"}}
+	for _, name := range append(registry.Accelerators(), more...) {
 		all = append(all, subject{name: name, optional: true})
 	}
 	return all

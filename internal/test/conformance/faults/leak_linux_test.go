@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/plan"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // eventually collects until done reports true. Cleanups run in goroutines of their own, which nothing can wait for.
@@ -77,7 +77,7 @@ func TestDroppedStreamKeepsItsFailure(t *testing.T) {
 	must(t, err)
 	must(t, grain.For(dropped, grain.Range(1, 2), func(i int) { v.Set(i, 0) }))
 	// Only a wait for the stream makes the failure known.
-	eventually(t, "the closing of the stream", func() bool { return stream.OnHost(stream.Reading(strided.WindowOf(v))) != nil })
+	eventually(t, "the closing of the stream", func() bool { return stream.OnHost(stream.Reading(sealed.Open(grain.WindowOf(v)))) != nil })
 	failsWith(t, s.Close(), "out of range")
 }
 

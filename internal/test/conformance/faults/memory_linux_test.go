@@ -11,7 +11,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/kernel/strided"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 // status returns a number from the process's status. Sizes are in KiB.
@@ -117,7 +117,7 @@ func held(t *testing.T, s *grain.Space) (blocks, bytes int) {
 	v, err := grain.NewView1[int](s, "probe", 0)
 	must(t, err)
 	defer v.Free()
-	return strided.WindowOf(v).Block.Arena.Device.(backend.Pool).Held()
+	return sealed.Open(grain.WindowOf(v)).Block.Arena.Device.(backend.Pool).Held()
 }
 
 // A footprint is what a process holds.
