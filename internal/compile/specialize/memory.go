@@ -63,8 +63,8 @@ func (e *evaluator) allocate(t *typ, variable string) *kir.Value {
 	e.births[p] = e.clock
 	e.frame.locals = append(e.frame.locals, p)
 	if e.lanes != nil { // each lane would need its own, which only those of a whole body get, from the pass spread
-e.oneLane()
-}
+		e.oneLane()
+	}
 	return p
 }
 
