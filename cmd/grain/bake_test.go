@@ -199,7 +199,7 @@ func TestBakeForOpenMP(t *testing.T) {
 func TestBakeCG(t *testing.T) {
 	b := newBaker(t)
 	b.bake("-target " + b.levels[0] + " ../../examples/cg -- -n 8")
-	checks := regexp.MustCompile(`(?m)^(=== kernel|space|iterations|residual|.* proved away).*$`)
+	checks := regexp.MustCompile(`(?m)^(=== kernel|space|iterations|residual|checks:).*$`)
 	baked := checks.FindAllString(b.runBare("-n 30", "GRAIN_EXPLAIN=1"), -1)
 	noError(t, os.Remove(b.program+".grain"))
 	unbaked := checks.FindAllString(b.run(b.program+" -n 30", "GRAIN_EXPLAIN=1"), -1)

@@ -54,15 +54,19 @@ func goCommand(verb string, flags, args, env []string) error {
 }
 
 func explain(args []string) error {
+	setting := "GRAIN_EXPLAIN=1"
+	if len(args) > 0 && (args[0] == "-code" || args[0] == "--code") {
+		setting, args = "GRAIN_EXPLAIN=code", args[1:]
+	}
 	flags, operands := splitArgs("run", args)
 	if len(operands) == 0 {
-		return errors.New("usage: go tool grain explain [flags] package [arguments]")
+		return errors.New("usage: go tool grain explain [-code] [flags] package [arguments]")
 	}
 	name, err := goList(flags, "{{.Name}}", operands[0])
 	if err != nil {
 		return err
 	}
-	env := append(slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_EXPLAIN=") }), "GRAIN_EXPLAIN=1")
+	env := append(slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_EXPLAIN=") }), setting)
 	if name == "main" {
 		return goCommand("run", nil, args, env)
 	}

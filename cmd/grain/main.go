@@ -7,15 +7,15 @@
 // and then use
 //
 //	go tool grain build|run|test|install|vet [the go command's flags and arguments]
-//	go tool grain explain [flags] package [arguments]
+//	go tool grain explain [-code] [flags] package [arguments]
 //	go tool grain bake -target LIST [-o BINARY] [-test] [-add] [build flags] package [-- arguments]
 //	go tool grain doctor
 //
 // The programs that it builds carry their closures in a form that a launch can compile. It is a
 // build error to launch a function literal that no device could run, and vet reports those too.
 //
-// Explain runs a command, or the tests of any other package, and prints for each kernel its IR, its
-// generated source and the checks that were proved away.
+// Explain runs a command, or the tests of any other package, and prints a short report on each kernel: what runs in
+// vectors and why the rest does not, the checks that are kept, and on a GPU its registers. With -code it adds the IR and the source.
 //
 // Bake builds a program, or with -test a package's tests, and runs it once. It compiles the kernels of that run
 // for each target, such as x86-64-v3, sm_90 or omp:sm_90, into the bundle BINARY.grain, with which the

@@ -106,6 +106,11 @@ type Kernel interface {
 	Resident(threads, shared int) (int, error)
 }
 
+// A RegisterUser is a [Kernel] that can say what each of its threads takes.
+type RegisterUser interface {
+	Registers() (count, localBytes int, err error)
+}
+
 // A Grid is the shape of a launch.
 type Grid struct {
 	Groups, Threads int

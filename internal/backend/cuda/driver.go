@@ -82,6 +82,8 @@ const (
 
 	funcMaxThreads         = 0
 	funcStaticShared       = 1
+	funcLocalBytes         = 3
+	funcRegisters          = 4
 	funcMaxDynamicShared   = 8
 	funcNonPortableCluster = 14
 

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -59,6 +60,16 @@ func (k *kernel) askResident(s shape) (int, error) {
 		return cuOccupancy.call(uintptr(unsafe.Pointer(&groups)), k.function, uintptr(s.threads), uintptr(s.shared))
 	})
 	return int(groups), err
+}
+
+func (k *kernel) Registers() (count, localBytes int, err error) {
+	var registers, local int32
+	err = k.device.do(func() error {
+		return cmp.Or(
+			cuFuncGetAttribute.call(uintptr(unsafe.Pointer(&registers)), funcRegisters, k.function),
+			cuFuncGetAttribute.call(uintptr(unsafe.Pointer(&local)), funcLocalBytes, k.function))
+	})
+	return int(registers), int(local), err
 }
 
 // maxCluster returns the most groups of a shape that a cluster can have. The caller has entered the device,

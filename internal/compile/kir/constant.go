@@ -137,6 +137,7 @@ const (
 	Counted                    // this Loop has the form that [Count] describes
 	Unroll                     // the turns of this Loop should overlap, if they are short
 	Rolled                     // the target's own compiler should not unroll this Loop
+	Modest                     // this Within has at most ModestBits, and a sign
 	PerLane                    // this Local is as many times its size as there are lanes, once that is known
 	Batched                    // this Call is independent of the run of calls just before it: neither touches what the other writes, but atomically
 )
@@ -146,7 +147,7 @@ var flagNames = []struct {
 	name string
 }{
 	{NoWrap, "nowrap"}, {FromInt, "fromint"}, {Private, "private"}, {Prefetch, "prefetch"}, {Unlikely, "unlikely"},
-	{Counted, "counted"}, {Unroll, "unroll"}, {Rolled, "rolled"}, {PerLane, "perlane"}, {Batched, "batched"},
+	{Counted, "counted"}, {Unroll, "unroll"}, {Rolled, "rolled"}, {Modest, "modest"}, {PerLane, "perlane"}, {Batched, "batched"},
 }
 
 // Is reports whether v has the flag f.

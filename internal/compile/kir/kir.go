@@ -63,7 +63,7 @@ type Value struct {
 	Pin int
 }
 
-// A Site is the place of a statement in the user's code and, for a Check, the kind of its failure.
+// A Site is the place of a statement in the user's code, if anything may report on it, and, for a Check, the kind of its failure.
 type Site struct {
 	*Frame
 	Kind   Failure

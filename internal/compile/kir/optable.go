@@ -140,7 +140,7 @@ var ops = [opCount]opInfo{
 	Result:   {name: "result", result: numbers, operands: of(floats), aux: auxOf[Index](), traits: pure},
 	Offset:   {name: "offset", result: pointer | either, operands: of(pointer|either, i64|either), aux: auxOf[Bytes](), traits: pure},
 
-	Within:  {name: "within", result: i64, operands: of(i64, i64, i64), aux: auxOf[Axis](), auxOptional: true, traits: pure | transparent},
+	Within:  {name: "within", result: i64, operands: of(i64, i64, i64), aux: auxOf[Axis](), auxOptional: true, flags: Modest, traits: pure | transparent},
 	Proved:  {name: "proved", result: i64, operands: of(i64), traits: pure | transparent},
 	Opaque:  {name: "opaque", result: anything | same, operands: of(anything | same), traits: pure | transparent},
 	Scratch: {name: "scratch", result: pointer, operands: of(pointer), aux: auxOf[Index](), traits: pure | transparent},

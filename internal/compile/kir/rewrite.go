@@ -201,7 +201,7 @@ func (r *Rewriter) JumpTo(target *Value, args ...*Value) *Value {
 // CopyTarget copies a statement that has Phis, as one of the given op and constant.
 func (r *Rewriter) CopyTarget(v *Value, op Op, aux Aux) *Value {
 	c := r.Emit(op, Void, r.phiArgs(v, v.Args)...)
-	c.Aux, c.Flags = aux, v.Flags
+	c.Aux, c.Flags, c.Site = aux, v.Flags, v.Site
 	r.copiedNests++
 	r.Map(v, c)
 	var kept []*Value

@@ -1,6 +1,9 @@
 package kir
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // simplify returns a simpler form of a pure value, or nil. A constant operand of a commutative op comes last.
 func (b *Builder) simplify(v *pureKey, args []*Value) *Value {
@@ -52,6 +55,9 @@ func (b *Builder) simplify(v *pureKey, args []*Value) *Value {
 	case args[1].Op == Const:
 		return b.simplifyByConst(op, v.flags&NoWrap == 0, args[0], args[1])
 	}
+	if op == Lt || op == Le {
+		return b.simplifyOrder(op, args[0], args[1])
+	}
 	if x, y := args[0], args[1]; op == Sub && x.Op == Add {
 		switch y {
 		case x.Args[0]:
@@ -61,6 +67,41 @@ func (b *Builder) simplify(v *pureKey, args []*Value) *Value {
 		}
 	}
 	return nil
+}
+
+// ModestBits leaves room for a few sums and small factors.
+const ModestBits = 40
+
+// simplifyOrder compares x+c with x+d where neither can wrap round, which lets a loop from i-1 to i+1 be unrolled.
+func (b *Builder) simplifyOrder(op Op, x, y *Value) *Value {
+	split := func(v *Value) (rest, constant *Value) {
+		if v.Op == Add && v.Args[1].Op == Const {
+			return v.Args[0], v.Args[1]
+		}
+		return v, b.Const(v.Type, 0)
+	}
+	first, c := split(x)
+	second, d := split(y)
+	if first != second || max(magnitude(x, 4), magnitude(y, 4)) > 63 {
+		return nil
+	}
+	return b.Op(op, c, d)
+}
+
+// magnitude returns a bound on the bits of v beside its sign, which is above 63 if its form gives none.
+func magnitude(v *Value, depth int) int {
+	switch {
+	case v.Type != I64 || depth == 0:
+	case v.Op == Const:
+		return bits.Len64(uint64(max(v.Int(), -v.Int())))
+	case v.Is(Modest):
+		return ModestBits
+	case v.Op == Add || v.Op == Sub:
+		return 1 + max(magnitude(v.Args[0], depth-1), magnitude(v.Args[1], depth-1))
+	case v.Op == Mul:
+		return magnitude(v.Args[0], depth-1) + magnitude(v.Args[1], depth-1)
+	}
+	return 64
 }
 
 func (b *Builder) simplifyTwins(op Op, x *Value) *Value {

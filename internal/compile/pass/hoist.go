@@ -11,7 +11,7 @@ const largestHoisted = 200
 
 // hoist takes checks out of innermost counted loops: those that are invariant, and those of an index that moves with the counter.
 // One test before the loop shows that none of them can fail. If it does not, a copy of the loop that still has them finds the first that does.
-func hoist(f *kir.Func, _ *Context) *kir.Func {
+func hoist(f *kir.Func, c *Context) *kir.Func {
 	if !f.Body.Has(kir.Check) {
 		return f
 	}
@@ -32,6 +32,7 @@ func hoist(f *kir.Func, _ *Context) *kir.Func {
 		if len(checks) == 0 {
 			return nil, false
 		}
+		c.notef(v, "%d of its checks are made once, before it", len(checks))
 		pass := passThroughout(r, v, checks)
 		if inLanes {
 			pass = r.Op(kir.All, pass)

@@ -3,7 +3,7 @@ package pass
 import "github.com/grainhpc/grain/internal/compile/kir"
 
 // inline replaces each call of a body by a copy of it. A run of Batched calls is jammed into one: see jam.go.
-func inline(f *kir.Func, _ *Context) *kir.Func {
+func inline(f *kir.Func, c *Context) *kir.Func {
 	if !f.Body.Has(kir.Call) {
 		return f
 	}
@@ -27,6 +27,7 @@ func inline(f *kir.Func, _ *Context) *kir.Func {
 			}
 			return locals[key], true
 		case batches[v] != nil:
+			c.notef(v, "a thread takes %d at once, and does once what they have in common", len(batches[v]))
 			jam(r, batches[v])
 			return nil, true
 		case v.Op == kir.Call:

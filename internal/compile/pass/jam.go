@@ -111,7 +111,7 @@ func (j *jammer) target(s *kir.Value) {
 		}
 		j.define(phi, c.Phis[first:])
 	}
-	j.targets[s], c.Flags = c, s.Flags
+	j.targets[s], c.Flags, c.Site = c, s.Flags, s.Site
 	if c.Body = j.Nest(func() { j.block(s.Body) }); c.Is(kir.Counted) {
 		c.MarkCounted()
 	}

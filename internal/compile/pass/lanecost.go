@@ -2,6 +2,7 @@ package pass
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
@@ -20,39 +21,61 @@ const longPath = 200
 // longLine is the cost of a line's points from which memory keeps up with them, however it is written.
 const longLine = 400
 
-// chainTurn is the least that a turn of a point's own loop costs a single lane, if each waits for the sum or product of the last.
-const chainTurn = 12
+// The least that a turn of a loop costs a single lane, if each waits for the sum or product of the last, or for a load that says
+// where to look next. Lanes wait together.
+const chainTurn, searchTurn = 12, 60
 
-// laneCount returns the number of lanes for a region: 1 if vectors would be wrong or slower, else a multiple of width.
+// laneCount returns the number of lanes for a region, if there is no objection to vectors: a multiple of their width.
 // Checks are not weighed, so the answer, and with it the order of a reduction, does not depend on which get proved.
-func laneCount(region *kir.Value, width, registerBytes int) int {
-	w := weigh(region, width, registerBytes)
-	if !w.pays() {
-		return 1
-	}
-	return max(w.vectorsInFlight()*width, w.lanesInLine())
-}
+func (w *weigher) laneCount() int { return max(w.vectorsInFlight()*w.width, w.lanesInLine()) }
 
 func weigh(region *kir.Value, width, registerBytes int) *weigher {
 	w := &weigher{
 		accesses: findAccesses(region, width), Lockstep: region.Lockstep(), region: region, registerBytes: registerBytes, live: analysis.LiveIn(region),
 		seen: map[*kir.Value]bool{}, addressed: map[*kir.Value]bool{}, loaded: map[*kir.Value]bool{}, ready: map[*kir.Value]int{},
+		gathers: map[*kir.Value]bool{},
 	}
 	region.Body.Walk(func(s *kir.Value) {
-		w.illegal = w.illegal || s.Op.Syncs() || s.Op == kir.Interleave || s.Op == kir.Call ||
-			!w.independent() && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0 && !s.Args[0].Base().Is(kir.PerLane)
+		switch {
+		case s.Op.Syncs() || s.Op == kir.Interleave:
+			w.illegal = "they have atomics, barriers or println; a reduction or a container.Scatter needs none"
+		case s.Op == kir.Call:
+			w.illegal = "math." + s.Callee().Name + " is too large, or has too many uses, to be inlined; call it in a kernel of its own"
+		case !w.independent() && s.Op == kir.Store && w.Of(s.Args[0]).Step == 0 && !s.Args[0].Base().Is(kir.PerLane):
+			w.illegal = conflicting
+		}
 	})
 	w.block(region.Body, 1, false)
 	return w
 }
 
-// pays reports whether vectors are right, and faster by enough to cover what the model leaves out.
-func (w *weigher) pays() bool {
-	gain := 4.0 / 3
-	if 2*w.byLane > w.vector { // it then mostly waits for memory, as a single lane would
-		gain = 2
+const conflicting = "one may touch what another writes; write to a view that they do not read"
+
+// objection says why vectors would be wrong, or not faster by enough to cover what the model leaves out. It is empty if there is none.
+func (w *weigher) objection() string {
+	gain, slow := 4.0/3, "vectors would gain little on their branches, divisions and conversions"
+	if 2*w.byLane > w.vector { // they then mostly wait for memory, as a single lane would
+		gain, slow = 2, "most of their work is loads and stores that are not consecutive; make the last index, or the layout, follow them"
 	}
-	return !w.illegal && gain*w.vector < w.scalar*float64(w.width)
+	if w.illegal != "" || gain*w.vector < w.scalar*float64(w.width) {
+		return w.illegal
+	}
+	return slow
+}
+
+// noteGathers notes the accesses that go by lane, in the copy of the point for whole vectors.
+func (w *weigher) noteGathers(c *Context) {
+	var whole *kir.Block
+	w.region.Walk(func(s *kir.Value) {
+		if whole == nil && s.Op == kir.Loop && slices.ContainsFunc(s.Body.Stmts, func(x *kir.Value) bool { return x.Op == kir.Advance }) {
+			whole = s.Body
+		}
+	})
+	whole.Walk(func(s *kir.Value) {
+		if w.gathers[s] {
+			c.notef(s, "goes lane by lane, since the elements of neighboring lanes are not consecutive")
+		}
+	})
 }
 
 // vectorsInFlight hide the latency of a chain of dependent operations, for as long as they fit in registers.
@@ -98,7 +121,7 @@ type weigher struct {
 	seen, addressed map[*kir.Value]bool // it has been weighed as a vector, and as part of an address
 	inPoint         bool                // the code is after an Advance
 
-	illegal        bool
+	illegal        string  // why, if vectors would be wrong
 	scalar, vector float64 // the cost of one lane alone, and of a vector of them
 	byLane         float64 // the part of the latter that is loads and stores by lane
 	narrow, wide   float64 // how many vectors are computed of at most 32 bits, and of 64
@@ -106,6 +129,7 @@ type weigher struct {
 	chain          float64 // the same, of the loops that carry a floating-point value in each lane
 	widenings      int     // that all the lanes compute
 
+	gathers   map[*kir.Value]bool // the accesses that go by lane
 	outputs   []output
 	mostRuns  float64 // of any block
 	loaded    map[*kir.Value]bool
@@ -156,6 +180,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 		case !w.replicated(v):
 			value(v)
 			add(0, float64(w.width))
+			w.byLane += runs * float64(w.width)
 		default:
 			for _, a := range v.Args {
 				address(a)
@@ -163,6 +188,7 @@ func (w *weigher) block(b *kir.Block, runs float64, masked bool) (own float64) {
 			// Much of it is invariant, or becomes part of an instruction's address.
 			cost := max(float64(v.Cost())-0.75, 0)
 			add(cost, cost*float64(w.width))
+			w.byLane += runs * cost * float64(w.width)
 		}
 		w.addressed[v] = true
 	}
@@ -237,15 +263,18 @@ func (w *weigher) time(v *kir.Value) {
 }
 
 func (w *weigher) loop(s *kir.Value, runs float64, masked bool) {
-	first, before := len(w.outputs), w.scalar
+	first, before, gathers := len(w.outputs), w.scalar, len(w.gathers)
 	turn := w.block(s.Body, runs*turns, masked)
 	for i := first; i < len(w.outputs); i++ {
 		w.outputs[i].turn = cmp.Or(w.outputs[i].turn, turn)
 	}
 	w.longest = max(w.longest, turn)
+	if w.inPoint && len(w.gathers) > gathers && !s.Is(kir.Counted) && !s.Body.Has(kir.Loop) {
+		w.scalar = max(w.scalar, before+runs*turns*searchTurn)
+	}
 	for _, phi := range s.Phis {
 		if w.live.Has(phi) && phi.Type.IsFloat() && w.Of(phi).Varying {
-			if w.chain = max(w.chain, turn); w.inPoint {
+			if w.chain = max(w.chain, turn); w.inPoint || w.Accumulates && !s.Body.Has(kir.Loop) {
 				w.scalar = max(w.scalar, before+runs*turns*chainTurn)
 			}
 		}
@@ -271,7 +300,7 @@ func (w *weigher) accessCost(v *kir.Value, runs float64, masked bool) float64 {
 	if masked {
 		cost *= 2
 	}
-	w.byLane += runs * cost
+	w.byLane, w.gathers[v] = w.byLane+runs*cost, true
 	return cost
 }
 

@@ -17,7 +17,11 @@ func lanes(k *kir.Func, c *Context) *kir.Func {
 	width, counts := vectorWidth(k, c.Target.VectorBytes), map[*kir.Value]int{}
 	k.Body.Walk(func(s *kir.Value) {
 		if s.Op == kir.Lanes {
-			counts[s] = likelyCount(s, width)
+			if counts[s] = likelyCount(s, width); s.Body.Has(kir.Lanes) {
+				c.notef(s, "run one at a time, since the range inside them is the one for vectors")
+			} else if counts[s] == 1 {
+				c.notef(s, "run one at a time, since they have a variable in memory, or assign to one outside")
+			}
 		}
 	})
 	trial, originals := withCounts(k, counts, true)
@@ -28,11 +32,18 @@ func lanes(k *kir.Func, c *Context) *kir.Func {
 		}
 		// Where several threads share the points, those that conflict are a race. But a reduction's bits depend on the
 		// count, so that must not depend on the threads.
-		count := laneCount(region, width, c.Target.VectorBytes)
-		if count > 1 && (c.Serial || region.Lockstep().InOrder) && analysis.Conflicts(region, count, tracer, c.Launch) {
-			count = 1
+		w := weigh(region, width, c.Target.VectorBytes)
+		count, objection := w.laneCount(), w.objection()
+		if objection == "" && (c.Serial || region.Lockstep().InOrder) && analysis.Conflicts(region, count, tracer, c.Launch) {
+			objection = conflicting
 		}
-		counts[originals[region]] = count
+		if counts[originals[region]] = count; objection != "" {
+			counts[originals[region]] = 1
+			c.notef(region, "run one at a time, since %s", objection)
+		} else {
+			c.notef(region, "run %d at a time, in vectors of %d", count, width)
+			w.noteGathers(c)
+		}
 	})
 	chosen, _ := withCounts(k, counts, false)
 	chosen.Width = width

@@ -17,8 +17,10 @@ func looplanes(f *kir.Func, c *Context) *kir.Func {
 	find = func(b *kir.Block) {
 		for i := 0; b != nil && i < len(b.Stmts); i++ {
 			if s := b.Stmts[i]; s.Op != kir.Lanes {
-				if l := examineLoop(s); l != nil {
+				if l, objection := examineLoop(s); l != nil {
 					loops[s] = l
+				} else if s.Op == kir.Loop {
+					c.notef(s, inTurn, objection)
 				}
 				find(s.Body)
 				find(s.Else)
@@ -41,9 +43,20 @@ func looplanes(f *kir.Func, c *Context) *kir.Func {
 			}
 			w := weigh(region, width, registerBytes)
 			w.vector += turns * float64(width*l.serialCost)
-			if l.count = width; !w.pays() || analysis.Conflicts(region, l.count, tracer, c.Launch) {
-				delete(loops, loop)
+			objection := w.objection()
+			switch {
+			case objection != "" && w.illegal == "" && l.serial != nil:
+				objection = "each needs the last one's result; grain.Fold may take a sum in any order"
+			case objection == "" && analysis.Conflicts(region, width, tracer, c.Launch):
+				objection = conflicting
 			}
+			if objection != "" {
+				c.notef(loop, inTurn, objection)
+				continue
+			}
+			l.count = width
+			c.notef(loop, "its turns run %d at a time, in vectors", width)
+			w.noteGathers(c)
 		}
 	})
 	maps.DeleteFunc(loops, func(_ *kir.Value, l *turnsInLanes) bool { return l.count == 0 })
@@ -54,6 +67,8 @@ func looplanes(f *kir.Func, c *Context) *kir.Func {
 	f.Width = width
 	return f
 }
+
+const inTurn = "its turns run one at a time, since %s"
 
 // A turnsInLanes is a loop that could run so.
 type turnsInLanes struct {
@@ -69,29 +84,33 @@ type turnsInLanes struct {
 	count  int        // 0 until it is chosen
 }
 
-// examineLoop returns nil unless s is such a loop.
-func examineLoop(s *kir.Value) *turnsInLanes {
+// examineLoop returns nil and the reason, unless s is such a loop.
+func examineLoop(s *kir.Value) (l *turnsInLanes, objection string) {
 	if !s.Is(kir.Counted) || s.Count().Step != 1 {
-		return nil
+		return nil, "it does not count up by 1 to a limit that it leaves alone"
 	}
 	count, inside := s.Count(), &kir.Block{Stmts: s.Body.Stmts[1 : len(s.Body.Stmts)-1]}
 	carried := slices.DeleteFunc(slices.Clone(s.Phis), func(phi *kir.Value) bool { return phi == count.Counter })
-	l, can := &turnsInLanes{loop: s, free: map[*kir.Value]kir.Op{}}, true
+	l = &turnsInLanes{loop: s, free: map[*kir.Value]kir.Op{}}
 	inside.Walk(func(stmt *kir.Value) {
-		switch stmt.Op {
-		case kir.Check:
-			l.checks, can = append(l.checks, stmt), can && isHoistable(stmt, s)
-			return
-		case kir.Jump:
-			can = can && stmt.Target.ID > s.ID
-		case kir.Load, kir.Store, kir.Quo, kir.Mod, kir.If, kir.Scope:
-		default:
-			can = false
+		switch {
+		case stmt.Op == kir.Loop:
+			objection = "it has a loop inside it"
+		case objection != "":
+		case stmt.Op == kir.Check && isHoistable(stmt, s):
+			l.checks = append(l.checks, stmt)
+		case stmt.Op == kir.Check:
+			objection = "it has a check that does not follow its counter, such as of an index that it reads"
+		case stmt.Op == kir.Jump && stmt.Target.ID < s.ID:
+			objection = "it may end early"
+		case !slices.Contains([]kir.Op{kir.Load, kir.Store, kir.Quo, kir.Mod, kir.If, kir.Scope, kir.Jump}, stmt.Op):
+			objection = "it has atomics, barriers, println or a call of a large function of math"
+		case slices.ContainsFunc(stmt.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, carried) }):
+			objection = "what each touches, or which way it branches, depends on the last"
 		}
-		can = can && !slices.ContainsFunc(stmt.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, carried) })
 	})
-	if !can {
-		return nil
+	if objection != "" {
+		return nil, objection
 	}
 	for _, phi := range carried {
 		others := slices.DeleteFunc(slices.Clone(carried), func(p *kir.Value) bool { return p == phi })
@@ -121,7 +140,7 @@ func examineLoop(s *kir.Value) *turnsInLanes {
 	for _, phi := range l.serial {
 		cut(l.next(phi))
 	}
-	return l
+	return l, ""
 }
 
 // next returns the value of a Phi in the next turn.

@@ -17,6 +17,7 @@ import (
 // A Context is what the passes know beside the kernel.
 type Context struct {
 	Target target.Target
+	Notes  *[]Note // nil unless they are wanted
 
 	// For a body and a plan.
 	Launch  analysis.Launch

@@ -7,7 +7,7 @@ const mostSpread = 1 << 10
 
 // spread lets a body with small local arrays run in lanes. The lanes' copies of each element are side by side, so that one vector
 // loads them all where the lanes agree on the index. A body whose locals are used in any other way is marked Scalar.
-func spread(f *kir.Func, _ *Context) *kir.Func {
+func spread(f *kir.Func, c *Context) *kir.Func {
 	sizes, bytes, spreads := map[*kir.Value]int{}, 0, true
 	f.Body.Values(func(v *kir.Value) {
 		if v.Op == kir.Local {
@@ -27,6 +27,7 @@ func spread(f *kir.Func, _ *Context) *kir.Func {
 		return f
 	}
 	if !spreads || bytes > mostSpread || f.Body.Has(kir.Lanes) {
+		c.notef(new(kir.Value), "have %d bytes of local arrays, which lanes can have only up to %d, and only if each holds numbers of one size", bytes, mostSpread)
 		scalar := *f
 		scalar.Scalar = true
 		return &scalar

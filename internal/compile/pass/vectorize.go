@@ -28,7 +28,7 @@ func vectorize(k *kir.Func, c *Context) *kir.Func {
 			return v.always(s.Args[0], true), true
 		case kir.Lanes:
 			v = &vectorizer{
-				flow: flow{Builder: r.Builder}, accesses: findAccesses(s, k.Width), scalars: r, region: s, streamed: c.Streamed, parts: s.Lockstep().Count / k.Width,
+				flow: flow{Builder: r.Builder}, accesses: findAccesses(s, k.Width), scalars: r, region: s, context: c, parts: s.Lockstep().Count / k.Width,
 				vectors: map[*kir.Value]parts{}, replicas: map[*kir.Value][]*kir.Value{}, ends: map[*kir.Value]*label{}, rooms: map[*kir.Value]room{},
 			}
 			v.vars = v.all(v.Bool(true))
@@ -44,11 +44,11 @@ func vectorize(k *kir.Func, c *Context) *kir.Func {
 type vectorizer struct {
 	flow
 	*accesses
-	scalars  *kir.Rewriter // gives lane 0's value of whatever does not vary
-	region   *kir.Value
-	streamed map[int]bool
-	parts    int
-	spare    *kir.Value // where lanes that are not running store
+	scalars *kir.Rewriter // gives lane 0's value of whatever does not vary
+	region  *kir.Value
+	context *Context
+	parts   int
+	spare   *kir.Value // where lanes that are not running store
 
 	vectors  map[*kir.Value]parts
 	replicas map[*kir.Value][]*kir.Value // a scalar for each lane
@@ -273,7 +273,10 @@ func (v *vectorizer) wait(jump *kir.Value) {
 func (v *vectorizer) repeat(s *kir.Value) {
 	var changing []int
 	rooms := v.leaks(s)
-	if rooms != nil {
+	if rooms == nil {
+		v.context.notef(s, "the lanes go round it together")
+	} else {
+		v.context.notef(s, "the lanes leave it at different times, and wait for the last")
 		rooms = append(rooms, room{0, v.parts})
 	}
 	for _, r := range rooms {

@@ -119,7 +119,7 @@ func (v *vectorizer) store(s *kir.Value) {
 // storeWhole stores x as the n-th vector from lane 0's address.
 func (v *vectorizer) storeWhole(address *kir.Value, n int, x *kir.Value) {
 	wholeLines := int(v.Of(address).Step)*v.parts*v.width%analysis.CacheLine == 0
-	if region := address.Base(); x.Type.Size() >= 4 && wholeLines && region.Op == kir.Param && v.streamed[region.Input()] {
+	if region := address.Base(); x.Type.Size() >= 4 && wholeLines && region.Op == kir.Param && v.context.Streamed[region.Input()] {
 		v.Emit(kir.StoreStreaming, kir.Void, v.scalars.Value(address), x).Aux = kir.Index(n)
 		return
 	}

@@ -12,6 +12,17 @@ func (e *evaluator) site(kind kir.Failure, format string) *kir.Site {
 	return &kir.Site{Frame: e.frame.position(), Kind: kind, Format: format}
 }
 
+// explain gives a statement the place of n, or the current one if that is nil, for the sake of the passes' notes.
+func (e *evaluator) explain(s *kir.Value, n *ir.Node) {
+	if !e.Explained {
+		return
+	}
+	if n != nil {
+		e.frame.at(n)
+	}
+	s.Site = e.site(0, "")
+}
+
 // check fails the kernel unless ok. If it always fails, it does not return.
 func (e *evaluator) check(ok *kir.Value, kind kir.Failure, format string, operands ...*kir.Value) {
 	if ok = e.decide(ok); ok.IsConst(1) || e.expanding {

@@ -304,6 +304,17 @@ func (e *evaluator) global(n *ir.Node) value {
 	return e.variable(at, e.typeOf(n))
 }
 
+// areModest reports whether some ints, each 0 or a Param, have at most kir.ModestBits.
+func (e *evaluator) areModest(ints ...*kir.Value) bool {
+	return !slices.ContainsFunc(ints, func(x *kir.Value) bool {
+		if x.Op != kir.Param {
+			return !x.IsConst(0)
+		}
+		fits, _ := e.ask(capture.Narrow, e.list[x.Input()].At, kir.ModestBits)
+		return fits == 0
+	})
+}
+
 // constant returns v, of type t, with a constant for each scalar in it that is read from the launch.
 func (e *evaluator) constant(v value, t *typ) value {
 	if t.isComposite() {

@@ -85,7 +85,12 @@ func init() {
 		"Proved":   func(e *evaluator, c operands) value { return e.Op(kir.Proved, c.scalar(0)) },
 		"Within":   func(e *evaluator, c operands) value { return e.Op(kir.Within, c.scalars()...) },
 		"Coordinate": func(e *evaluator, c operands) value {
-			return e.Pure(kir.Within, kir.I64, kir.Axis(c.constant(0)), c.scalars()[1:]...)
+			var flags kir.Flags
+			args := c.scalars()[1:]
+			if e.areModest(args[1], args[2]) {
+				flags = kir.Modest
+			}
+			return e.Flagged(flags, kir.Within, kir.I64, kir.Axis(c.constant(0)), args...)
 		},
 		"Unrolled": func(e *evaluator, c operands) value {
 			for k := range c.constant(0) {

@@ -21,6 +21,7 @@ func lanes(e *evaluator, c operands) value {
 	defer func(outer *kir.Value) { e.lanes = outer }(e.lanes)
 	start, region := e.mark(), e.Emit(kir.Lanes, kir.Void)
 	e.lanes, region.Aux = region, locksteps[c.constant(0)]
+	e.explain(region, nil)
 	var exits []exit
 	region.Body = e.Nest(func() {
 		lane, count := e.Emit(kir.Lane, kir.I64), e.Emit(kir.LaneCount, kir.I64)

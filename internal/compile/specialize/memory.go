@@ -165,7 +165,7 @@ func (e *evaluator) loadScalar(p *kir.Value, t kir.Type) *kir.Value {
 			x.Flags, x.Site = kir.Private, e.site(0, "")
 			e.mayHold(x, p)
 		}
-		if e.Target.Strict {
+		if e.Target.Strict || e.Explained {
 			x.Site = e.effectSite()
 		}
 		e.learn(f, x)

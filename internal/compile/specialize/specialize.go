@@ -32,6 +32,7 @@ const (
 type Options struct {
 	Target    target.Target
 	Unchecked bool // leave out bounds checks
+	Explained bool // give a Site to loads, loops and regions too
 }
 
 // A Linkage is what the functions of one launch have in common. Each adds to that of those before it.

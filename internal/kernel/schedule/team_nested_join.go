@@ -25,11 +25,22 @@ func (n *Nested) finest() bool {
 	return machine.OnDevice() && (n.Spread == OverBoth || (n.Spread == OverThreads) == (n.Team.league.width() == 1))
 }
 
+// shortRange is the length from which a reduction in vectors pays for its masked last turn, and for joining the lanes.
+const shortRange = 24
+
 // NestedReduce returns, to all who share n, the finished join of body's values.
 func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
 	r.requireJoin()
 	t := n.Team
-	own := inPieces(n, r, func(turns int) T { return joinOwn(n, r, turns, body) })
+	own := r.Identity
+	switch {
+	case !n.inStep():
+		own = inPieces(n, r, func(turns int) T { return joinOwn(n, r, turns, body) })
+	case n.innermost() && n.count(n.Rank) < shortRange:
+		n.walk(false, func(p Point) { own = r.join(own, evaluate(n, body, p), commutative) })
+	default:
+		own = joinOwn(n, r, r.chainInKernel(), body)
+	}
 	if n.Spread == OverLanes {
 		return r.finish(reduceLanes(t, r.Op, own))
 	}

@@ -54,6 +54,7 @@ const (
 	Computed                  // what the Test answers
 	String                    // 1 if it is Text
 	View                      // the [Class] of a view of rank Arg
+	Narrow                    // 1 if the int has at most Arg bits beside its sign
 	Equal                     // 1 if the int is the one at In
 	Global                    // 0; opens Root
 )
@@ -100,6 +101,10 @@ func (s *Slots) Answer(step *Step) uint64 {
 		}
 	case View:
 		answer = uint64(classify(viewAt(p, step.Arg)))
+	case Narrow:
+		if x := *(*int)(p); -1<<step.Arg < x && x < 1<<step.Arg {
+			answer = 1
+		}
 	case Equal:
 		if *(*int)(p) == *(*int)(s.Address(step.In)) {
 			answer = 1

@@ -82,7 +82,7 @@ func (p *Plan) assuming(f facts) *Variant {
 // The bundle's facts only say where to look. The source is generated from them again, and finds the code.
 func (p *Plan) baked(b *Binding, now facts) (*Variant, error) {
 	if p.general == nil {
-		general, err := p.generate(b, p.nothingKnown(), 0, false)
+		general, err := p.generate(b, p.nothingKnown(), 0)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func (p *Plan) baked(b *Binding, now facts) (*Variant, error) {
 		if v := p.assuming(f); v != nil {
 			return v, nil
 		}
-		v, err := p.generate(b, f, 0, true)
+		v, err := p.generate(b, f, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +145,7 @@ func (b *Binding) Family() ([]*Variant, error) {
 		if slices.ContainsFunc(family, func(v *Variant) bool { return v.Facts() == f.String() }) {
 			continue
 		}
-		v, err := p.generate(b, f, 0, false)
+		v, err := p.generate(b, f, 0)
 		if err != nil {
 			return nil, err
 		}

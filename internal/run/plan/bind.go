@@ -102,7 +102,9 @@ func (b *Binding) Prepare(label string, g backend.Grid) (err error) {
 	if b.Variant, err = b.Plan.variant(b); err != nil {
 		return err
 	}
-	b.Code, err = b.code(b.Variant)
+	if b.Code, err = b.code(b.Variant); explaining && err == nil {
+		b.explain()
+	}
 	return err
 }
 

@@ -16,6 +16,7 @@ import (
 type body struct {
 	specialize.Linkage
 	specialize.Needs
+	notes          *[]pass.Note
 	profiler       *analysis.Profiler
 	profilerInputs programInputs
 
@@ -24,15 +25,15 @@ type body struct {
 	profiles recent[analysis.Profile]
 }
 
-func (c *compiler) newBody(r *specialize.Result) (*body, error) {
-	f, err := pass.Body(r.Func, &pass.Context{Target: c.Target, Launch: r})
+func (c *compiler) newBody(r *specialize.Result, notes *[]pass.Note) (*body, error) {
+	f, err := pass.Body(r.Func, &pass.Context{Target: c.Target, Notes: notes, Launch: r})
 	if err != nil {
 		return nil, err
 	}
 	if err := c.admit(f, analysis.FindAccesses(f), r.Inputs); err != nil {
 		return nil, err
 	}
-	b := &body{Linkage: r.Linkage, Needs: r.Needs, profiler: analysis.NewProfiler(f)}
+	b := &body{Linkage: r.Linkage, Needs: r.Needs, notes: notes, profiler: analysis.NewProfiler(f)}
 	b.Bodies, b.profilerInputs = append(slices.Clip(b.Bodies), f), inputsOf(&b.profiler.Program, b.Inputs)
 	return b, nil
 }

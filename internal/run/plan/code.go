@@ -27,7 +27,7 @@ type Cache struct {
 // NewCache returns the cache of a device.
 func NewCache(info *backend.Info) *Cache {
 	unchecked := strings.EqualFold(strings.TrimSpace(os.Getenv("GRAIN_CHECKS")), "off") && !info.Target.Strict
-	opts := options{specialize.Options{Target: info.Target, Unchecked: unchecked}, info.Host && info.Units == 1}
+	opts := options{specialize.Options{Target: info.Target, Unchecked: unchecked, Explained: explaining}, info.Host && info.Units == 1}
 	return &Cache{compiler: compilerFor(opts, info.Baked)}
 }
 

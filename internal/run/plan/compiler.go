@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"reflect"
 	"sync"
 
@@ -46,22 +47,19 @@ func compilerFor(opts options, baked backend.Baked) *compiler {
 
 // lookUp returns what f has for the struct of type t that is at the last of the slots, and appends the slots of its inputs.
 // If f has nothing, it specialises the struct's method, and gives the result to finish.
-func lookUp[T any](c *compiler, f *forest[T], after *body, t reflect.Type, slots *capture.Slots, caller Caller, finish func(*compiler, *specialize.Result) (*T, error)) (*T, error) {
+func lookUp[T any](c *compiler, f *forest[T], after *body, t reflect.Type, slots *capture.Slots, caller Caller, finish func(*compiler, *specialize.Result, *[]pass.Note) (*T, error)) (*T, error) {
 	key, given := treeKey{after, reflect.ValueOf(t).UnsafePointer()}, len(*slots)
 	if leaf := f.find(key, slots); leaf != nil {
 		return leaf, nil
 	}
 	// Two launches are known to share a leaf only once it has been specialised, so both may do that. One result is kept.
 	defer caller.Compiling()()
-	var linkage specialize.Linkage
-	if after != nil {
-		linkage = after.Linkage
-	}
-	r, err := specialize.Method(t, (*slots)[:given], linkage, c.Options)
+	earlier := cmp.Or(after, new(body))
+	r, err := specialize.Method(t, (*slots)[:given], earlier.Linkage, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	leaf, err := finish(c, r)
+	leaf, err := finish(c, r, notesOf(earlier.notes))
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ type Plan struct {
 	inputs   []capture.Input
 	owners   []capture.Loc // of the blocks that checks name
 	prints   []specialize.Print
+	notes    *[]pass.Note
 	messages []specialize.Source
 	*analysis.Accesses
 
@@ -53,18 +54,18 @@ type role struct {
 	inline bool // it is a region that travels among the arguments
 }
 
-func (c *compiler) newPlan(r *specialize.Result) (*Plan, error) {
+func (c *compiler) newPlan(r *specialize.Result, notes *[]pass.Note) (*Plan, error) {
 	library := map[kir.Function]*kir.Func{}
 	for _, f := range append(r.Func.Callees(), r.Func) {
 		if err := c.addMath(library, f); err != nil {
 			return nil, err
 		}
 	}
-	k, err := pass.Plan(r.Func, &pass.Context{Target: c.Target, Launch: r, Library: library, Serial: c.serial})
+	k, err := pass.Plan(r.Func, &pass.Context{Target: c.Target, Notes: notes, Launch: r, Library: library, Serial: c.serial})
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{kernel: k, inputs: r.Inputs, prints: r.Prints, messages: r.Messages, Accesses: analysis.FindAccesses(k), roles: make([]role, len(r.Inputs))}
+	p := &Plan{kernel: k, notes: notes, inputs: r.Inputs, prints: r.Prints, messages: r.Messages, Accesses: analysis.FindAccesses(k), roles: make([]role, len(r.Inputs))}
 	k.Body.Values(func(v *kir.Value) {
 		if v.Op == kir.Param && p.inputs[v.Input()].Kind == capture.Owner {
 			p.owners = append(p.owners, p.inputs[v.Input()].At)

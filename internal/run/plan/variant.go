@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/analysis"
@@ -18,8 +19,9 @@ type Variant struct {
 	id variantID
 	facts
 	*emit.Source
-	arguments arguments
-	sites     []fault.Place // of its checks, on a strict target
+	arguments   arguments
+	explanation atomic.Pointer[explanation]
+	sites       []fault.Place // of its checks, on a strict target
 }
 
 type facts struct {
@@ -125,7 +127,7 @@ func (p *Plan) choose(b *Binding, now facts) (*Variant, error) {
 	if v := p.existing(&now); v != nil { // another goroutine has just made it
 		return v, nil
 	}
-	v, err := p.generate(b, p.generalise(now), large(b.info), true)
+	v, err := p.generate(b, p.generalise(now), large(b.info))
 	if err == nil {
 		p.add(v)
 	}
@@ -192,7 +194,7 @@ func (p *Plan) generalise(now facts) facts {
 
 // generate prints the variant that assumes f. If that streams, it streams the outputs of at least the given bytes.
 // Only a variant that runs is explained. The caller holds p.generating.
-func (p *Plan) generate(b *Binding, f facts, streamFrom int, runs bool) (*Variant, error) {
+func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 	selected := func(values []*kir.Value, held []bool) map[*kir.Value]bool {
 		set := map[*kir.Value]bool{}
 		for i, v := range values {
@@ -201,7 +203,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int, runs bool) (*Varian
 		return set
 	}
 	assumed := &pass.Context{
-		Target: b.info.Target, Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit),
+		Target: b.info.Target, Notes: notesOf(p.notes), Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit),
 		Narrow: narrowing(b.info), Shared: p.shared, Streamed: map[int]bool{},
 	}
 	opts := emit.Options{Target: b.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}}
@@ -221,8 +223,8 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int, runs bool) (*Varian
 	if b.info.Target.Strict {
 		v.sites = sitesOf(v.Checks)
 	}
-	if explaining && runs {
-		explain(b, p, assumed, k, v)
+	if explaining {
+		v.explanation.Store(newExplanation(p, assumed, k, v))
 	}
 	return v, nil
 }

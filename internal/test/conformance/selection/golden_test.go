@@ -48,16 +48,16 @@ func TestGolden(t *testing.T) {
 
 var (
 	testStart = regexp.MustCompile(`(?m)^=== RUN   Test(\w+)$`)
-	variant   = regexp.MustCompile(`(?s)(=== kernel [^\n]*\n)--- checks\n.*?(--- IR\n.*?\n}\n\n)`)
+	variant   = regexp.MustCompile(`(?s)(=== kernel [^\n]*\n).*?(--- IR\n.*?\n}\n\n)`)
 )
 
-// explained runs the other tests in a new process, and returns what each compiles for a target. That leaves out the lines of the checks.
+// explained runs the other tests in a new process, and returns what each compiles for a target. That leaves out the report, which has positions.
 func explained(t *testing.T, target string) map[string]string {
 	self, err := os.Executable()
 	must(t, err)
 	var out bytes.Buffer
 	cmd := exec.Command(self, "-test.v", "-test.parallel=1")
-	cmd.Env = append(os.Environ(), "GRAIN_EXPLAIN=1", "GRAIN_TEST_SPACES=serial", "GRAIN_TEST_CROSS="+target, "GRAIN_CHECKS=")
+	cmd.Env = append(os.Environ(), "GRAIN_EXPLAIN=code", "GRAIN_TEST_SPACES=serial", "GRAIN_TEST_CROSS="+target, "GRAIN_CHECKS=")
 	cmd.Stdout, cmd.Stderr = &out, &out
 	if err := cmd.Run(); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
