@@ -31,8 +31,10 @@ func (f *function) varType(i int) *typ { return f.typ(f.Vars[i].Type) }
 
 // A context is a place in the tree of inlined calls. Unlike a frame it lasts from one evaluation to the next.
 type context struct {
-	children branches[callSite, context]
-	loops    map[*ir.Node]*loopMemo
+	children    branches[callSite, context]
+	loops       map[*ir.Node]*loopMemo
+	variables   []origin
+	temporaries map[*ir.Node]*origin
 
 	descendants int // counted in the root alone
 }
@@ -247,7 +249,9 @@ func (e *evaluator) evaluate(captures, args []value) value {
 	if fn.Intrinsic {
 		panic("the intrinsic " + fn.Name + " has no meaning")
 	}
-	f.vars = make([]value, len(fn.Vars))
+	if f.vars = make([]value, len(fn.Vars)); f.context.variables == nil {
+		f.context.variables = make([]origin, len(fn.Vars))
+	}
 	for i, p := range captures {
 		if f.vars[i] = p; p == nil {
 			e.declare(i, zeroValue{})

@@ -19,8 +19,8 @@ const (
 // A loopMemo is what earlier evaluations of a loop found, so that a nest of loops does not take exponential time.
 type loopMemo struct {
 	rolled  bool
-	origins []origin
-	varies  map[origin]*variation
+	origins []*origin
+	varies  map[*origin]*variation
 }
 
 // A variation says which scalars of a value a loop changes: all of it if it is a scalar, and otherwise some parts.
@@ -32,39 +32,41 @@ func (e *evaluator) loop(n *ir.Node) {
 		if c.loops == nil {
 			c.loops = map[*ir.Node]*loopMemo{}
 		}
-		c.loops[n] = &loopMemo{varies: map[origin]*variation{}}
+		c.loops[n] = &loopMemo{varies: map[*origin]*variation{}}
 	}
 	memo, start := c.loops[n], e.mark()
 	defer func(outer bool) { e.frame.counted = outer }(e.frame.counted)
 	r := roller{evaluator: e, loopMemo: memo, start: start, options: map[*variation][]*static{}}
 	for _, origin := range memo.origins {
-		if o := e.latest[origin]; o != nil && o.birth <= start.clock && !o.typ.layout().big {
+		if o := origin.latest; origin.attempt == e.attempts && o.birth <= start.clock && !o.typ.layout().big {
 			r.objects = append(r.objects, o)
 		}
 	}
 	if !memo.rolled {
-		turns := e.unroll(n)
+		firstTurn := e.unroll(n, start)
 		if e.unreachable {
 			return
 		}
-		if memo.rolled = true; turns == 1 { // which is what the first guess, that nothing changes, would evaluate again
-			r.compare(n, start)
-		}
+		// The first guess, that nothing changes, would only evaluate that turn again.
+		memo.rolled = true
+		r.compare(n, start, firstTurn)
 	}
 	for e.discard(start); !r.roll(n); {
 		e.discard(start)
 	}
 }
 
-// unroll evaluates turns of a loop until control cannot reach another, or until it gives up. It returns how many.
-func (e *evaluator) unroll(n *ir.Node) (turns int) {
+// unroll evaluates turns of a loop until control cannot reach another, or until it gives up. It returns the changes of the first.
+func (e *evaluator) unroll(n *ir.Node, start mark) (firstTurn []write) {
 	first, steps := e.Operations(), e.steps
-	for {
+	for turn := 0; ; turn++ {
 		e.steps++
 		e.frame.counted = false
-		e.stmts(n.Args)
-		if turns++; e.unreachable || turns > maxTurns || !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
-			return turns
+		if e.stmts(n.Args); turn == 0 && !e.unreachable {
+			firstTurn = e.changes(start)
+		}
+		if e.unreachable || turn == maxTurns || !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
+			return firstTurn
 		}
 	}
 }
@@ -98,7 +100,7 @@ func (r *roller) roll(n *ir.Node) bool {
 	if r.unreachable {
 		return true
 	}
-	r.compare(n, head)
+	r.compare(n, head, r.changes(head))
 	again := r.New(kir.Jump, kir.Void, each(r.loop.Phis, func(phi *kir.Value) *kir.Value { return r.next[phi] })...)
 	again.Target = r.loop
 	r.loop.Body.Stmts = append(r.loop.Body.Stmts, again)
@@ -106,10 +108,9 @@ func (r *roller) roll(n *ir.Node) bool {
 	return r.settled
 }
 
-// compare takes back the turn that has been evaluated since head, and links what it changed to the values there.
-func (r *roller) compare(n *ir.Node, head mark) {
+// compare takes back what has been evaluated since head, and links the changes of a turn to the values there.
+func (r *roller) compare(n *ir.Node, head mark, changes []write) {
 	r.frame.at(n)
-	changes := r.changes(head)
 	r.rewind(head)
 	for _, w := range changes {
 		o := w.object

@@ -18,16 +18,23 @@ const maxSymbols = 64
 
 func (e *evaluator) declare(index int, v value) {
 	f := e.frame
-	f.vars[index] = e.newVariable(origin{context: f.context, index: index}, f.fn.Vars[index].Name, f.fn.varType(index), v)
+	f.vars[index] = e.newVariable(&f.context.variables[index], f.fn.Vars[index].Name, f.fn.varType(index), v)
 }
 
 // temporary returns a pointer to a new variable that node n needs.
 func (e *evaluator) temporary(n *ir.Node, t *typ, v value) value {
-	return e.newVariable(origin{context: e.frame.context, node: n, index: -1}, "", t, v)
+	c := e.frame.context
+	if c.temporaries[n] == nil {
+		if c.temporaries == nil {
+			c.temporaries = map[*ir.Node]*origin{}
+		}
+		c.temporaries[n] = new(origin)
+	}
+	return e.newVariable(c.temporaries[n], "", t, v)
 }
 
-func (e *evaluator) newVariable(at origin, variable string, t *typ, v value) value {
-	if _, captured := v.(hostValue); e.inMemory[at] || t.layout().big && !captured {
+func (e *evaluator) newVariable(at *origin, variable string, t *typ, v value) value {
+	if _, captured := v.(hostValue); at.inMemory || t.layout().big && !captured {
 		p := e.allocate(t, variable)
 		e.storeMemory(p, t, v)
 		return p
@@ -38,7 +45,7 @@ func (e *evaluator) newVariable(at origin, variable string, t *typ, v value) val
 		object
 		pointer localPointer
 	}{object: object{origin: at, name: variable, typ: t, value: v, birth: e.clock}}
-	e.latest[at], both.pointer.object = &both.object, &both.object
+	at.latest, at.attempt, both.pointer.object = &both.object, e.attempts, &both.object
 	return &both.pointer
 }
 
@@ -108,7 +115,12 @@ func (e *evaluator) field(p value, t *typ, i int) value {
 	ft, offset := t.part(i)
 	switch p := p.(type) {
 	case *localPointer:
-		return &localPointer{p.object, append(slices.Clip(p.path), e.Int(i)), t.kind == ir.Array}
+		both := new(struct { // in one allocation, if the path is short
+			localPointer
+			room [3]*kir.Value
+		})
+		both.localPointer = localPointer{p.object, slices.Clip(append(append(both.room[:0], p.path...), e.Int(i))), t.kind == ir.Array}
+		return &both.localPointer
 	case hostPointer:
 		if t.isView() || t.is(machinePkg, "Address") { // their fields mean something only together
 			return e.field(e.capturedObject(p.at, t), t, i)

@@ -64,7 +64,7 @@ func specialize(slots capture.Slots, linkage Linkage, opts Options, evaluate fun
 	for u := newUniverse(nil); ; u = u.successor { // what one memo has learnt is in terms of its own types
 		m := &memo{
 			Options: opts, universe: u, linkage: linkage, reader: capture.NewReader(slots), root: new(context),
-			inMemory: map[origin]bool{}, resolved: map[capture.Loc]bool{}, resliced: map[capture.Loc]bool{},
+			resolved: map[capture.Loc]bool{}, resliced: map[capture.Loc]bool{},
 		}
 		for u.successor == nil {
 			if r, err := m.attempt(evaluate); r != nil || err != nil {
@@ -81,7 +81,7 @@ type memo struct {
 	linkage  Linkage
 	reader   *capture.Reader
 	root     *context
-	inMemory map[origin]bool
+	attempts int32
 	resolved map[capture.Loc]bool // captured slices whose elements are read one by one
 	resliced map[capture.Loc]bool // the elements of those that the kernel may extend to their capacity
 	volatile []hostPointer        // captured values that the kernel writes through an alias
@@ -124,6 +124,7 @@ type (
 
 // attempt returns nil, nil if it has to be made again.
 func (m *memo) attempt(evaluate func(*evaluator)) (r *Result, err error) {
+	m.attempts++
 	e := &evaluator{memo: m, Builder: kir.NewBuilder(), frame: &frame{context: m.root}}
 	e.state, e.inputs, e.statics, e.locals = newState(), newInputs(m.linkage), newStatics(), newLocals()
 	e.prints, e.messages = slices.Clip(m.linkage.Prints), slices.Clip(m.linkage.Messages)

@@ -2,13 +2,12 @@ package specialize
 
 import (
 	"github.com/grainhpc/grain/internal/compile/kir"
-	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/run/capture"
 )
 
 // An object is an instance of a variable that is not in memory.
 type object struct {
-	origin   origin
+	origin   *origin
 	name     string
 	typ      *typ
 	value    value
@@ -18,11 +17,11 @@ type object struct {
 	hidden   int  // how many elements at its end are past the length of the captured slice that it stands for
 }
 
-// An origin names a variable, or a temporary, at one place in the tree of inlined calls.
+// An origin is a variable, or a temporary, at one place in the tree of inlined calls. Like that, it outlasts an attempt.
 type origin struct {
-	context *context
-	node    *ir.Node // that makes the temporary
-	index   int      // of the variable
+	latest   *object // perhaps of an earlier attempt
+	attempt  int32   // that of latest
+	inMemory bool
 }
 
 // state is what is known at the current point of the kernel. Changes to it are logged, so that they can be taken back
@@ -32,7 +31,6 @@ type state struct {
 	clock       int // the birth of the latest object or local
 	writes      []write
 	listings    int // calls of changes
-	latest      map[origin]*object
 
 	facts   map[fact]*kir.Value
 	learned []fact
@@ -53,7 +51,7 @@ type fact struct {
 }
 
 func newState() state {
-	return state{latest: map[origin]*object{}, facts: map[fact]*kir.Value{}, epoch: 1}
+	return state{facts: map[fact]*kir.Value{}, epoch: 1}
 }
 
 // A mark is a point in the evaluation.
@@ -185,6 +183,6 @@ func eachReference(v value, visit func(pointer value)) {
 
 // demote moves a variable to memory, and starts again.
 func (e *evaluator) demote(o *object) {
-	e.inMemory[o.origin] = true
+	o.origin.inMemory = true
 	panic(restart{})
 }

@@ -139,6 +139,12 @@ type scope struct {
 	types     map[ir.TypeID]*typ
 	functions map[*ir.Func]*function
 	callees   map[*ir.Node]*function // by their FuncRefs
+
+	// Nearly every node asks for its type, and most find it here sooner than in the map.
+	recent [16]struct {
+		id  ir.TypeID
+		typ *typ
+	}
 }
 
 func (u *universe) scope(unit *abi.Unit, args []*typ) *scope {
@@ -153,6 +159,15 @@ func (u *universe) scope(unit *abi.Unit, args []*typ) *scope {
 }
 
 func (s *scope) typ(id ir.TypeID) *typ {
+	r := &s.recent[uint(id)%uint(len(s.recent))]
+	if r.id != id {
+		t := s.findType(id)
+		r.id, r.typ = id, t
+	}
+	return r.typ
+}
+
+func (s *scope) findType(id ir.TypeID) *typ {
 	t, ok := s.types[id]
 	if ok || id == 0 {
 		return t

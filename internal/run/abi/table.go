@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 )
 
@@ -76,6 +77,18 @@ func objectTypes(code uintptr) (list []reflect.Type) {
 // TypeName returns the name by which the linker knows a named type. Unlike reflect's, that tells apart
 // the types of one name that are declared in functions.
 func TypeName(t reflect.Type) string {
+	name, known := typeNames.Load(t)
+	if !known {
+		name = findTypeName(t)
+		typeNames.Store(t, name)
+	}
+	return name.(string)
+}
+
+// typeNames saves searching every table again for the types that each launch has.
+var typeNames sync.Map
+
+func findTypeName(t reflect.Type) string {
 	for _, note := range notes(uintptr(reflect.ValueOf(t).UnsafePointer())) {
 		if !isDictionary(note) { // an empty one may have the same address
 			return note
