@@ -14,14 +14,14 @@ import (
 	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
-// build returns a library whose function f weighs each of twelve arguments differently, and adds a constant.
+// build returns a library whose function f weighs each of eight arguments differently, and adds a constant.
 func build(t *testing.T, constant int) []byte {
 	if _, err := exec.LookPath("cc"); err != nil {
 		testenv.Missing(t, "%v", err)
 	}
 	var params []string
-	sum := fmt.Sprint(constant)
-	for i := range 12 {
+	sum := fmt.Sprint(constant, " + (long)__builtin_frame_address(0) % 16") // which is 0 if the caller has aligned the stack
+	for i := range 8 {
 		params = append(params, fmt.Sprint("long a", i))
 		sum += fmt.Sprintf(" + a%d * %d", i, i+1)
 	}
@@ -55,8 +55,8 @@ func TestImagesStayApart(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			const squares = 12 * 13 * 25 / 6
-			if got := new(Frame).Call(f, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12); int(got) != squares+i%3 {
+			const squares = 8 * 9 * 17 / 6
+			if got := new(Frame).Call(f, 1, 2, 3, 4, 5, 6, 7, 8); int(got) != squares+i%3 {
 				t.Fatalf("load %d from %s gave %d, want %d", i, name, got, squares+i%3)
 			}
 		}

@@ -13,14 +13,21 @@ type Library uintptr
 type Func uintptr
 
 // A Frame makes calls that allocate nothing. One goroutine uses it at a time.
-type Frame struct{ args [12]uintptr }
+type Frame struct {
+	f      Func
+	args   [8]uintptr
+	result uintptr
+}
 
-// Call calls f. Unlike [Func.Call] it does nothing for pointers among args:
+// Call calls f with at most eight arguments. Unlike [Func.Call] it does nothing for pointers among them:
 // the caller passes each to [Escape] afterwards.
 func (fr *Frame) Call(f Func, args ...uintptr) uintptr {
-	held := fr.args[:len(args)]
-	copy(held, args)
-	return f.Call(held...)
+	fr.f = f
+	for i, a := range args {
+		fr.args[i] = a
+	}
+	fr.call()
+	return fr.result
 }
 
 // CString returns a copy of s that ends in a zero byte.

@@ -35,5 +35,7 @@ func (l Library) Close() error { return Supported() }
 // Call panics: no Func can have been found.
 func (f Func) Call(args ...uintptr) uintptr { panic(Supported()) }
 
+func (fr *Frame) call() { fr.f.Call() }
+
 // StackBytes returns 0.
 func StackBytes() int { return 0 }
