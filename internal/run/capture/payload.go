@@ -9,8 +9,8 @@ func (in *Shape) Payload(p unsafe.Pointer) int {
 		return span.Bytes
 	}
 	n := in.Size
-	for _, extent := range viewAt(p, in.Rank).shape {
-		n *= extent
+	for d := range in.Rank {
+		n *= viewAt(p, in.Rank).extent(d)
 	}
 	return n
 }

@@ -15,7 +15,7 @@ import (
 
 // A Loc is an address in Go's memory that means the same thing in every launch with the same answers.
 type Loc struct {
-	Slot   int // each function of a launch has one for its struct, and then one for the pointer that each of its steps opened
+	Slot   int // each function of a launch has one for its struct, and then one for each pointer that its steps opened
 	Offset int
 }
 
@@ -68,52 +68,56 @@ func (s Slots) Address(l Loc) unsafe.Pointer { return unsafe.Add(s[l.Slot], l.Of
 // Pointer returns the pointer at l.
 func (s Slots) Pointer(l Loc) unsafe.Pointer { return *(*unsafe.Pointer)(s.Address(l)) }
 
-// Answer answers a step, and appends the slot that it opens.
+// Answer answers a step, and appends the slot that it opens, if it is one that opens any.
 func (s *Slots) Answer(step *Step) uint64 {
-	var answer uint64
-	var opened unsafe.Pointer
 	switch p := s.Address(step.At); step.Ask {
+	case Integer:
+		return Word(p, step.Arg)
+	case View:
+		return uint64(classify(viewAt(p, step.Arg)))
 	case Pointer:
-		if opened = *(*unsafe.Pointer)(p); opened != nil {
-			answer = 1
-		}
+		return bit(s.open(*(*unsafe.Pointer)(p)) != nil)
 	case Func:
-		if opened = *(*unsafe.Pointer)(p); opened != nil {
-			answer = uint64(abi.Code(opened))
+		if closure := s.open(*(*unsafe.Pointer)(p)); closure != nil {
+			return uint64(abi.Code(closure))
 		}
 	case Interface:
 		words := (*[2]unsafe.Pointer)(p)
-		answer, opened = uint64(uintptr(words[0])), words[1]
-	case Integer:
-		answer = Word(p, step.Arg)
+		s.open(words[1])
+		return uint64(uintptr(words[0]))
 	case Length:
 		h := (*sliceHeader)(p)
-		answer, opened = uint64(min(h.len, step.Arg)), h.data
+		s.open(h.data)
+		return uint64(min(h.len, step.Arg))
 	case Capacity:
 		if h := (*sliceHeader)(p); h.data != nil {
-			answer = uint64(h.cap) + 1
+			return uint64(h.cap) + 1
 		}
 	case Computed:
-		answer = step.Test.Answer(*s)
+		return step.Test.Answer(*s)
 	case String:
-		if *(*string)(p) == step.Text {
-			answer = 1
-		}
-	case View:
-		answer = uint64(classify(viewAt(p, step.Arg)))
+		return bit(*(*string)(p) == step.Text)
 	case Narrow:
-		if x := *(*int)(p); -1<<step.Arg < x && x < 1<<step.Arg {
-			answer = 1
-		}
+		x := *(*int)(p)
+		return bit(-1<<step.Arg < x && x < 1<<step.Arg)
 	case Equal:
-		if *(*int)(p) == *(*int)(s.Address(step.In)) {
-			answer = 1
-		}
+		return bit(*(*int)(p) == *(*int)(s.Address(step.In)))
 	case Global:
-		opened = step.Root
+		s.open(step.Root)
 	}
-	*s = append(*s, opened)
-	return answer
+	return 0
+}
+
+func (s *Slots) open(p unsafe.Pointer) unsafe.Pointer {
+	*s = append(*s, p)
+	return p
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // Word returns the size bytes at p, extended with zeros.
@@ -140,8 +144,10 @@ type Reader struct {
 	Steps   []Step
 	Answers []uint64
 
-	root  int
-	asked map[Step]int
+	root    int
+	asked   map[Step]int
+	opened  []int  // the slot of each step, or else the latest before it
+	mutable []bool // for each slot after the root
 }
 
 // NewReader returns a reader of the struct at the last of the slots.
@@ -153,11 +159,9 @@ func NewReader(slots Slots) *Reader {
 func (r *Reader) Root() Loc { return Loc{Slot: r.root} }
 
 // Mutable reports whether l is in a variable, rather than in a closure object, an interface's value or the kernel's struct.
-func (r *Reader) Mutable(l Loc) bool {
-	return l.Slot > r.root && slices.Contains([]Question{Pointer, Length, Global}, r.Steps[l.Slot-r.root-1].Ask)
-}
+func (r *Reader) Mutable(l Loc) bool { return l.Slot > r.root && r.mutable[l.Slot-r.root-1] }
 
-// Ask returns the answer to a step, and the start of what it opens.
+// Ask returns the answer to a step, and the start of what it opens, if that is anything.
 func (r *Reader) Ask(step Step) (answer uint64, opened Loc) {
 	n, ok := r.asked[step]
 	if !ok {
@@ -165,6 +169,9 @@ func (r *Reader) Ask(step Step) (answer uint64, opened Loc) {
 		r.asked[step] = n
 		r.Steps = append(r.Steps, step)
 		r.Answers = append(r.Answers, r.Slots.Answer(&step))
+		if r.opened = append(r.opened, len(r.Slots)-1); r.opened[n] > r.root+len(r.mutable) {
+			r.mutable = append(r.mutable, step.Ask == Pointer || step.Ask == Length || step.Ask == Global)
+		}
 	}
-	return r.Answers[n], Loc{Slot: r.root + n + 1}
+	return r.Answers[n], Loc{Slot: r.opened[n]}
 }

@@ -6,25 +6,26 @@ import (
 	"github.com/grainhpc/grain/internal/run/memory"
 )
 
-// view is a strided.Array of any element type and rank.
+// A view is a strided.Array of any element type and rank. It is small enough for Go to keep in registers.
 type view struct {
-	data          unsafe.Pointer
-	block         *memory.Block
-	shape, stride []int
+	*viewHead
+	rank int
 }
 
-func viewAt(p unsafe.Pointer, rank int) view {
-	head := (*struct {
-		data  unsafe.Pointer
-		block *memory.Block
-	})(p)
-	v := view{data: head.data, block: head.block}
-	if rank > 0 {
-		dims := unsafe.Slice((*int)(unsafe.Add(p, unsafe.Sizeof(*head))), 2*rank)
-		v.shape, v.stride = dims[:rank], dims[rank:]
-	}
-	return v
+type viewHead struct {
+	data  unsafe.Pointer
+	block *memory.Block
 }
+
+func viewAt(p unsafe.Pointer, rank int) view { return view{(*viewHead)(p), rank} }
+
+// dim returns one of the ints that follow the head.
+func (v view) dim(i int) int {
+	return *(*int)(unsafe.Add(unsafe.Pointer(v.viewHead), int(unsafe.Sizeof(viewHead{}))+8*i))
+}
+
+func (v view) extent(d int) int { return v.dim(d) }
+func (v view) stride(d int) int { return v.dim(v.rank + d) }
 
 // span returns the number of elements from the view's first to its last.
 func (v view) span() int {
@@ -32,11 +33,11 @@ func (v view) span() int {
 		return 0
 	}
 	n := 1
-	for d, extent := range v.shape {
-		if extent == 0 {
+	for d := range v.rank {
+		if v.extent(d) == 0 {
 			return 0
 		}
-		n += (extent - 1) * v.stride[d]
+		n += (v.extent(d) - 1) * v.stride(d)
 	}
 	return n
 }
@@ -61,34 +62,34 @@ const (
 )
 
 func classify(v view) Class {
-	if len(v.shape) == 0 && v.data == nil {
+	if v.rank == 0 && v.data == nil {
 		return Absent
 	}
-	if len(v.shape) == 1 && v.stride[0] == 1 {
+	if v.rank == 1 && v.stride(0) == 1 {
 		return unitStride
 	}
 	var c Class
 	long := false
-	for _, extent := range v.shape {
-		long = long || extent > longExtent
+	for d := range v.rank {
+		long = long || v.extent(d) > longExtent
 	}
-	for d, extent := range v.shape {
-		if long && extent <= shortExtent {
+	for d := range v.rank {
+		if extent := v.extent(d); long && extent <= shortExtent {
 			c |= Class(extent) << (8 * d)
 		}
-		if v.stride[d] == 1 {
+		if v.stride(d) == 1 {
 			c |= unitStride << (8 * d)
 		}
 	}
 	link := func(d, inner int, how Class) {
-		if span := c.Stride(inner) * c.Extent(inner); c.Stride(d) == 0 && span != 0 && span == v.stride[d] {
+		if span := c.Stride(inner) * c.Extent(inner); c.Stride(d) == 0 && span != 0 && span == v.stride(d) {
 			c |= how << (8 * d)
 		}
 	}
-	for d := len(v.shape) - 2; d >= 0; d-- {
+	for d := v.rank - 2; d >= 0; d-- {
 		link(d, d+1, spansNext)
 	}
-	for d := 1; d < len(v.shape); d++ {
+	for d := 1; d < v.rank; d++ {
 		link(d, d-1, spansEarlier)
 	}
 	return c
