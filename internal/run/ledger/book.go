@@ -46,7 +46,7 @@ const (
 // Admit decides on a piece of work that can have up to maxGates gates.
 // If that is the first read of a spoiled range, it returns Skip and the failure.
 func (b *Book) Admit(accesses []Access, maxGates int) (Verdict, error) {
-	if b.previous.ticket == nil && len(b.gates) == 0 && !anyMarked(accesses) {
+	if !b.Depends() && !anyMarked(accesses) {
 		return Run, nil
 	}
 	mu.Lock()
@@ -90,6 +90,9 @@ func (b *Book) Admit(accesses []Access, maxGates int) (Verdict, error) {
 	}
 	return Run, nil
 }
+
+// Depends reports whether the next piece of work depends on an earlier one of its pattern, whatever it accesses.
+func (b *Book) Depends() bool { return b.previous.ticket != nil || len(b.gates) > 0 }
 
 // addGate holds t as a gate of the work in hand, and keeps no gate that another makes needless.
 func (b *Book) addGate(t *ticket) {

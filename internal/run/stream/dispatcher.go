@@ -104,14 +104,11 @@ func (d *Dispatcher) Launch(b *plan.Binding, results []Use) error {
 		return failures.Finish(waits)
 	}
 	s.forgetUses()
-	err := s.touch(results...)
-	for i := 0; i < len(b.Regions) && err == nil; i++ {
-		if r := &b.Regions[i]; r.Block != nil {
-			err = s.touch(UseOf(r))
+	accounted := s.needsAccount(b, results)
+	if accounted {
+		if err := s.touchAll(b, results); err != nil {
+			return fault.Labelled(b.Label, err)
 		}
-	}
-	if err != nil {
-		return fault.Labelled(b.Label, err)
 	}
 	if queue, err := failures.Admit(s.accesses, emit.MaxGates); err != nil {
 		return err
@@ -125,7 +122,7 @@ func (d *Dispatcher) Launch(b *plan.Binding, results []Use) error {
 	if err != nil {
 		return err
 	}
-	err = d.queue(b, code, args)
+	err = d.queue(b, code, args, results, accounted)
 	if len(b.Plan.Prints()) > 0 { // what came before a failure is printed too
 		err = cmp.Or(err, d.encoder.printLog(b))
 	}
@@ -142,7 +139,8 @@ func (d *Dispatcher) Launch(b *plan.Binding, results []Use) error {
 }
 
 // queue gives an admitted launch to the stream's queue. On the host it returns the kernel's failure.
-func (d *Dispatcher) queue(b *plan.Binding, code backend.Kernel, args []byte) error {
+// Accounted says that the stream has been told of its uses.
+func (d *Dispatcher) queue(b *plan.Binding, code backend.Kernel, args []byte, results []Use, accounted bool) error {
 	s := d.stream
 	slot, err := s.Failures.Arm(b, plan.Header(args), s.Claim)
 	if err != nil {
@@ -159,6 +157,9 @@ func (d *Dispatcher) queue(b *plan.Binding, code backend.Kernel, args []byte) er
 	if err != nil {
 		s.Failures.Disarm(slot)
 		return fault.Labelled(b.Label, err)
+	}
+	if !accounted && s.Info.Host && slot.Failed() {
+		s.touchAll(b, results) // which only a proxy can make fail, and there is none
 	}
 	if failure := s.Failures.Commit(b, s.accesses, slot); failure != nil {
 		return cmp.Or(d.counters.reset(s.Queue, true), failure)

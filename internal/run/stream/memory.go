@@ -30,7 +30,11 @@ func (s *Stream) Alloc(label string, n int, pinned bool) (*memory.Block, unsafe.
 func (s *Stream) Copy(dst, src strided.Window, dir backend.Direction) error {
 	failures := s.Failures
 	s.forgetUses()
-	err := s.touch(Reading(src), Writing(dst))
+	from, to := Reading(src), Writing(dst)
+	err := s.touch(&from)
+	if err == nil {
+		err = s.touch(&to)
+	}
 	if err == nil && dir == backend.ToHost {
 		err = failures.Settle()
 	}

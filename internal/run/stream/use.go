@@ -32,27 +32,40 @@ func SpanOf(w strided.Window) capture.Span {
 }
 
 // UseOf returns a kernel's use of one of its regions.
-func UseOf(r *plan.Region) Use {
-	u := Use{Span: r.Span, Reads: r.Reads(), Writes: r.Writes()}
+func UseOf(r *plan.Region) (u Use) {
+	u.set(r)
+	return u
+}
+
+// set makes the zero u that of a region. A launch fills in its uses and accesses where they are, since copies would double their cost.
+func (u *Use) set(r *plan.Region) {
+	u.Span, u.Reads, u.Writes = r.Span, r.Reads(), r.Writes()
 	if rank := r.Shape.Rank; r.Kind == capture.ViewData && rank > 0 && r.Bytes > 0 {
 		dims := unsafe.Slice((*int)(unsafe.Add(r.At, unsafe.Offsetof(strided.Array[byte, [1]int]{}.Shape))), 2*rank) // and then the strides
-		u.Gaps = ledger.GapsOf(uintptr(r.Data), r.Shape.Size, dims[:rank], dims[rank:])
+		if rank > 1 || dims[1] > 1 {
+			u.Gaps = ledger.GapsOf(uintptr(r.Data), r.Shape.Size, dims[:rank], dims[rank:])
+		}
 	}
-	return u
 }
 
 // Access returns u as the ledger knows it, unless that keeps no account of it. The work is a device's, or else the host's.
 func (u *Use) Access(onDevice bool) (a ledger.Access, ok bool) {
-	if u.Block == nil || u.Bytes == 0 || !u.Reads && !u.Writes {
-		return a, false
+	if ok = u.accounted(); ok {
+		u.describe(&a, onDevice)
 	}
-	lo := uintptr(u.Data)
-	a = ledger.Access{Marks: &u.Block.Marks, Lo: lo, Hi: lo + uintptr(u.Bytes), Gaps: u.Gaps, Reads: u.Reads, Writes: u.Writes}
+	return a, ok
+}
+
+func (u *Use) accounted() bool { return u.Block != nil && u.Bytes != 0 && (u.Reads || u.Writes) }
+
+// describe makes the zero a that of u, which is accounted for.
+func (u *Use) describe(a *ledger.Access, onDevice bool) {
+	a.Marks, a.Lo, a.Hi = &u.Block.Marks, uintptr(u.Data), uintptr(u.Data)+uintptr(u.Bytes)
+	a.Gaps, a.Reads, a.Writes = u.Gaps, u.Reads, u.Writes
 	if u.Block.Proxy != nil {
-		a = u.Block.Proxy.Account(u.Block, a)
+		*a = u.Block.Proxy.Account(u.Block, *a)
 	}
 	a.Pinned = onDevice && u.Block.Pinned()
-	return a, true
 }
 
 // Notify tells the proxy of b, if it has one, of work on s that reads b or may write it.
@@ -63,21 +76,48 @@ func Notify(s *Stream, b *memory.Block, write bool) error {
 	return b.Proxy.Touch(s, b, write)
 }
 
-// touch adds uses to those of the work that is being queued.
-func (s *Stream) touch(uses ...Use) error {
-	for i := range uses {
-		u := &uses[i]
-		if a, ok := u.Access(!s.Info.Host); ok {
-			s.accesses = append(s.accesses, a)
-		}
-		if u.Reads || u.Writes {
-			if err := Notify(s, u.Block, u.Writes); err != nil {
-				return err
-			}
-		}
+// touch adds u to the uses of the work that is being queued.
+func (s *Stream) touch(u *Use) error {
+	if u.accounted() {
+		s.accesses = append(s.accesses, ledger.Access{})
+		u.describe(&s.accesses[len(s.accesses)-1], !s.Info.Host)
+	}
+	if u.Reads || u.Writes {
+		return Notify(s, u.Block, u.Writes)
 	}
 	return nil
 }
+
+// touchAll is touch for the results of a launch's pattern, and for its regions.
+func (s *Stream) touchAll(b *plan.Binding, results []Use) (err error) {
+	for i := 0; i < len(results) && err == nil; i++ {
+		err = s.touch(&results[i])
+	}
+	for i := 0; i < len(b.Regions) && err == nil; i++ {
+		if r := &b.Regions[i]; r.Block != nil {
+			var u Use
+			u.set(r)
+			err = s.touch(&u)
+		}
+	}
+	return err
+}
+
+// needsAccount reports whether the uses of a launch matter before it has failed. Those of most do not: it meets nothing that
+// may be spoiled, and either cannot fail or runs on the host, where its outcome is known when it is committed.
+func (s *Stream) needsAccount(b *plan.Binding, results []Use) bool {
+	needed := !s.Info.Host && b.CanFail() || s.Failures.Book.Depends()
+	for i := range results {
+		needed = needed || isWatched(results[i].Block)
+	}
+	for i := range b.Regions {
+		needed = needed || isWatched(b.Regions[i].Block)
+	}
+	return needed
+}
+
+// isWatched reports whether the ledger or a proxy must know of every use of b, which may be nil.
+func isWatched(b *memory.Block) bool { return b != nil && (b.Proxy != nil || b.Marks.Any()) }
 
 // forgetUses makes ready for the next piece of work, and lets go of the user's memory.
 func (s *Stream) forgetUses() {
