@@ -5,13 +5,6 @@ import "math"
 // expTailf returns e^r - 1 - r + lo, where |r| <= ln(2)/2 and lo is small.
 func expTailf(r, lo float32) float32 { return fma(r*r, expPolyf(r), lo) }
 
-// expPartsf gives e^x as 2^k × (1 + hi + tail), for |x| < 170.
-func expPartsf(x float32) (k exponent, hi, tail float32) {
-	k, whole := nearestExponent(x, math.Log2E)
-	hi, lo := fma(whole, -ln2Hif, x), float32(whole*-ln2Lof)
-	return k, hi, expTailf(hi+lo, lo)
-}
-
 // expWidef gives e^(x + small) as 2^k × y.
 func expWidef(x, small float32) (k exponent, y float32) {
 	k, whole := nearestExponent(x+small, math.Log2E)
@@ -19,16 +12,24 @@ func expWidef(x, small float32) (k exponent, y float32) {
 	return k, 1 + (hi + expTailf(hi+lo, lo))
 }
 
-// expf gives e^x as 2^k × y.
+// expf gives e^x as 2^k × y, for |x| < 170.
 func expf(x float32) (k exponent, y float32) {
-	k, hi, tail := expPartsf(x)
-	return k, 1 + (hi + tail)
+	k, whole := nearestExponent(x, math.Log2E)
+	r := fma(whole, -ln2Lof, fma(whole, -ln2Hif, x))
+	return k, fma(fma(expPolyf(r), r, 1), r, 1)
 }
 
-// Expf is [math.Exp].
+// Expf is [math.Exp]. Its tests of the range come last, where the other operations need not wait for them.
 func Expf(x float32) float32 {
-	k, y := expf(clamp(x, -104, 89))
-	return k.scale(y)
+	k, e := expf(x)
+	y := k.scale(e)
+	if x > 89 {
+		y = float32(math.Inf(1))
+	}
+	if x < -104 {
+		y = 0
+	}
+	return y
 }
 
 // Exp2f is [math.Exp2].
@@ -42,12 +43,14 @@ func Exp2f(x float32) float32 {
 
 // Expm1f is [math.Expm1], within 1.5 units. It works on half of the result, since 2^k alone may overflow.
 func Expm1f(x float32) float32 {
-	k, hi, tail := expPartsf(clamp(x, -18, 89))
+	bounded := clamp(x, -18, 89)
+	k, whole := nearestExponent(bounded, math.Log2E)
+	hi, lo := fma(whole, -ln2Hif, bounded), float32(whole*-ln2Lof)
 	half := (k - 1).power()
 	a := half - 0.5
 	sum := fma(half, hi, a)
 	lost := (half - a) - 0.5 + fma(half, hi, a-sum)
-	y := float32(2 * (sum + fma(half, tail, lost)))
+	y := float32(2 * (sum + fma(half, expTailf(hi+lo, lo), lost)))
 	if absf(x) < 0x1p-25 {
 		y = x
 	}
