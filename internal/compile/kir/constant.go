@@ -44,7 +44,13 @@ var Functions = map[Function]int{
 	"Expf": 25, "Exp2f": 25, "Expm1f": 35, "Logf": 30, "Log2f": 35, "Log10f": 35, "Log1pf": 55, "Cbrtf": 40, "Hypotf": 35, "Powf": 100,
 	"Sinf": 35, "Cosf": 35, "Sincosf": 40, "Tanf": 55, "Asinf": 40, "Acosf": 40, "Atanf": 45, "Atan2f": 50,
 	"Sinhf": 50, "Coshf": 40, "Tanhf": 50, "Erff": 45, "Erfcf": 80,
+
+	// Pow of a float32 to a few constants is short, but stays whole until it is known in which type to compute it.
+	PowSmall: 3, PowSmall + "f": 3,
 }
+
+// PowSmall is the one function that is not named after one of package math.
+const PowSmall Function = "PowSmall"
 
 // Single returns the form of f for float32, if there is one.
 func (f Function) Single() (_ Function, exists bool) { return f + "f", Functions[f+"f"] > 0 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/target"
-	_ "github.com/grainhpc/grain/internal/compile/vmath" // its IR has to be in the program
+	"github.com/grainhpc/grain/internal/compile/vmath"
 	"github.com/grainhpc/grain/internal/run/capture"
 )
 
@@ -25,17 +25,21 @@ var vectorMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log1p Pow Cbrt Sin Cos 
 
 const vmathPkg = module + "/internal/compile/vmath"
 
+// packageOf returns the package that declares one of kir.Functions.
+func packageOf(name kir.Function) string {
+	if name.IsSingle() || name == kir.PowSmall {
+		return vmathPkg
+	}
+	return "math"
+}
+
 // Math returns the code of one of kir.Functions, or nil if the target has its own. It has no inputs and no checks.
 func Math(name kir.Function, t target.Target) (*kir.Func, error) {
 	if t.MathLibrary && slices.Contains(libraryMath, string(name)) {
 		return nil, nil
 	}
 	r, err := specialize(capture.Slots{nil}, Linkage{}, Options{Target: t}, func(e *evaluator) {
-		pkg := "math"
-		if name.IsSingle() {
-			pkg = vmathPkg
-		}
-		fn := e.function(pkg, string(name))
+		fn := e.function(packageOf(name), string(name))
 		args, results := make([]value, fn.Params), make([]*kir.Value, fn.Results)
 		for i := range args {
 			args[i] = e.parameter(fn.varType(i))
@@ -69,7 +73,9 @@ func mathFunction(e *evaluator, c operands) value {
 		}
 		return ownSource(e, c)
 	case name == "Pow" && c.scalar(1).Op == kir.Const: // some exponents allow cheaper code
-		switch y := math.Abs(c.scalar(1).Float()); {
+		switch x, y := c.scalar(0), math.Abs(c.scalar(1).Float()); {
+		case x.Op == kir.Convert && x.Args[0].Type == kir.F32 && slices.Contains(vmath.SmallExponents, c.scalar(1).Float()):
+			return e.Pure(kir.Math, kir.F64, kir.PowSmall, c.scalars()...)
 		case y == 0.5:
 			return vmathCall("PowHalf")(e, c)
 		case y == math.Trunc(y) && y <= 64:
@@ -118,7 +124,7 @@ func init() {
 		"Frexp": vmathCall("Frexp"), "Ldexp": vmathCall("Ldexp"), "FMA": instruction(kir.FMA),
 	})
 	for name := range kir.Functions {
-		if !name.IsSingle() {
+		if packageOf(name) == "math" {
 			intrinsics[symbol{"math", string(name)}] = mathFunction
 		}
 	}

@@ -123,15 +123,35 @@ func PowWhole(x, y float64) float64 {
 }
 
 // PowHalf is [math.Pow] for a constant y of 0.5 or -0.5.
-func PowHalf(x, y float64) float64 {
-	root := math.Abs(math.Sqrt(x))
-	if x < -math.MaxFloat64 {
-		root = math.Inf(1)
+func PowHalf(x, y float64) float64 { return powHalf(x, y) }
+
+func powHalf[F float32 | float64](x, y F) F {
+	root := F(math.Abs(math.Sqrt(float64(x))))
+	if x == F(math.Inf(-1)) {
+		root = -x
 	}
 	if y < 0 {
 		return 1 / root
 	}
 	return root
+}
+
+// SmallExponents are those of [PowSmall]. With 2, -1 and 0.5, PowWhole and PowHalf round once, and so need no form for float32.
+var SmallExponents = []float64{3, 4, -2, -0.5}
+
+// PowSmall is [math.Pow], within 3 units, for an x that a float32 holds and a constant y of [SmallExponents].
+func PowSmall(x, y float64) float64 { return powSmall(x, y) }
+
+func powSmall[F float32 | float64](x, y F) F {
+	switch square, inverse := x*x, 1/x; y {
+	case 3:
+		return square * x
+	case 4:
+		return square * square
+	case -2: // the square may overflow where the result is not yet zero
+		return inverse * inverse
+	}
+	return powHalf(x, -0.5)
 }
 
 func power(x float64, n int) float64 {

@@ -99,6 +99,9 @@ func Powf(x, y float32) float32 {
 	return p
 }
 
+// PowSmallf is [PowSmall].
+func PowSmallf(x, y float32) float32 { return powSmall(x, y) }
+
 // Cbrtf is [math.Cbrt]. Newton's method finds 15 bits of the inverse root, without dividing, and then the rest of the root.
 func Cbrtf(x float32) float32 {
 	a, undo := absf(x), float32(1)

@@ -1,6 +1,7 @@
 package vmath_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -21,6 +22,11 @@ func unary(name string, ours func(float32) float32, gos func(float64) float64, b
 	return single{name, func(x, _ float32) float32 { return ours(x) }, func(x, _ float64) float64 { return gos(x) }, bound}
 }
 
+func smallPower(y float32) single {
+	ours, gos := func(x float32) float32 { return vmath.PowSmallf(x, y) }, func(x float64) float64 { return math.Pow(x, float64(y)) }
+	return unary(fmt.Sprint("PowSmallf to ", y), ours, gos, 3)
+}
+
 var (
 	unarySingles = []single{
 		unary("Expf", vmath.Expf, math.Exp, 1),
@@ -35,6 +41,7 @@ var (
 		unary("Log2f", vmath.Log2f, math.Log2, 1.5),
 		unary("Log10f", vmath.Log10f, math.Log10, 1.5),
 		unary("Log1pf", vmath.Log1pf, math.Log1p, 1.5),
+		smallPower(3), smallPower(4), smallPower(-2), smallPower(-0.5),
 		unary("Cbrtf", vmath.Cbrtf, math.Cbrt, 1),
 		unary("Sinf", vmath.Sinf, math.Sin, 1),
 		unary("Cosf", vmath.Cosf, math.Cos, 1),

@@ -138,7 +138,7 @@ func TestMathOfFloat32(t *testing.T) {
 	type best struct{ Exp, Log, Sin, Cos, SincosSin, SincosCos, NegatedLog float32 }
 	type others struct{ Exp2, Expm1, Log2, Log10, Log1p, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Erf, Erfc, Cbrt, Asinh float32 }
 	type binary struct{ Pow, Atan2, Hypot float32 }
-	type constants struct{ Cube, InverseRoot, InverseSquare, Fractional, Inexact, OfTwo, Angle float32 }
+	type constants struct{ Cube, Fourth, Fifth, InverseRoot, InverseSquare, Fractional, Inexact, OfTwo, Angle float32 }
 	each(t, func(t *testing.T, s *grain.Space) {
 		agreeWithin(t, s, 1, singles(), func(x float32) best {
 			sin, cos := math.Sincos(float64(x))
@@ -163,9 +163,13 @@ func TestMathOfFloat32(t *testing.T) {
 		agreeWithin(t, s, 4, singles(), func(single float32) constants {
 			x := float64(single)
 			return constants{
-				float32(math.Pow(x, 3)), float32(math.Pow(x, -0.5)), float32(math.Pow(x, -2)), float32(math.Pow(x, 1.5)), float32(math.Pow(x, 2.4)),
-				float32(math.Pow(2, x)), float32(math.Atan2(-3, x)),
+				float32(math.Pow(x, 3)), float32(math.Pow(x, 4)), float32(math.Pow(x, 5)), float32(math.Pow(x, -0.5)), float32(math.Pow(x, -2)),
+				float32(math.Pow(x, 1.5)), float32(math.Pow(x, 2.4)), float32(math.Pow(2, x)), float32(math.Atan2(-3, x)),
 			}
+		})
+		agreeWithin(t, s, 4, singles(), func(single float32) [4]float64 {
+			x := float64(single)
+			return [4]float64{math.Pow(x, 3), math.Pow(x, 4), math.Pow(x, -0.5), math.Pow(x, -2)}
 		})
 	})
 }
