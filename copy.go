@@ -130,7 +130,7 @@ func (s *Space) admit(windows ...strided.Window) error {
 		if err := usable(w); err != nil {
 			return err
 		}
-		if s.records && !s.reaches(w) { // only kernels are recorded
+		if s.isRecorder && !s.reaches(w) { // only kernels are recorded
 			return w.Block.Check(s.device.arena)
 		}
 	}
@@ -183,7 +183,7 @@ func (s *Space) copyAndWait(dst, src strided.Window) error {
 
 // copy copies between windows of one shape, each in host memory or in that of s.
 func (s *Space) copy(dst, src strided.Window) error {
-	if s.records {
+	if s.isRecorder {
 		return s.recordCopy(dst, src)
 	}
 	if dst.Bytes() == 0 {

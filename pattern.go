@@ -173,7 +173,7 @@ func (s *Space) endPattern(call *pattern) {
 // destination returns the element that a kernel stores its result in: that of a view, or else one that the host can read.
 func destination[T any](s *Space, call *pattern, into *View0[T]) (a strided.Array[T, [0]int], err error) {
 	switch {
-	case into == nil && s.records:
+	case into == nil && s.isRecorder:
 		return a, schedule.Errorf(call.loop.Label, "Reduce and Scan wait, and so cannot be recorded: use ReduceInto or ScanInto")
 	case into == nil:
 		memory, err := call.batch.Result(int(unsafe.Sizeof(*a.Data)))

@@ -123,7 +123,7 @@ func (r *Recording) Free() {
 
 // IsRecorder reports whether s is the space that [Record] passes to its function. A library that keeps state
 // on the host from one call to the next asks, since a replay would not change that state.
-func (s *Space) IsRecorder() bool { return s != nil && s.records }
+func (s *Space) IsRecorder() bool { return s != nil && s.isRecorder }
 
 // newRecorder returns a stream of s that refuses what cannot be recorded.
 func (s *Space) newRecorder() (*Space, error) {
@@ -132,7 +132,7 @@ func (s *Space) newRecorder() (*Space, error) {
 	}
 	recorder, err := s.device.newStream(s.stream, s.device.arena.Device.NewQueue)
 	if err == nil {
-		recorder.records = true
+		recorder.isRecorder = true
 	}
 	return recorder, err
 }

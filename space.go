@@ -25,9 +25,9 @@ type Space struct {
 	device  *device
 	cleanup runtime.Cleanup
 
-	idle    *pattern // kept for the next launch; guarded by the stream
-	records bool     // it is the one that Record passes to its function
-	copying copying
+	idle       *pattern // kept for the next launch; guarded by the stream
+	isRecorder bool     // it is the one that Record passes to its function
+	copying    copying
 }
 
 type sealedLauncher = sealed.Value[*launch.Launcher]
@@ -67,7 +67,7 @@ func (s *Space) begin() error {
 	if !s.opened() {
 		return errNoSpace
 	}
-	if !s.records {
+	if !s.isRecorder {
 		if err := outsideRecord(); err != nil {
 			return err
 		}

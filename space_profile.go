@@ -32,10 +32,10 @@ type Region struct {
 //	defer space.Region("solve").End()
 //
 // Regions may nest, and are not recorded. On a GPU a region lasts from when the device reaches its start until it
-// reaches its end, and neither call waits for that. While nothing is watching, a region costs no allocation and no lock.
+// reaches its end, and neither call waits for that. While nothing is being profiled, a region costs no allocation and no lock.
 func (s *Space) Region(name string) Region {
 	r := Region{traced: trace.StartRegion(context.Background(), name)}
-	if s.opened() && s.stream.Observer != nil && !s.records && s.stream.Begin() == nil {
+	if s.opened() && s.stream.Observer != nil && !s.isRecorder && s.stream.Begin() == nil {
 		defer s.stream.End()
 		r.space, r.span = s, s.stream.Observer.Region(name)
 	}

@@ -41,7 +41,7 @@ func (s *Space) temporary(label string, e element, n int) (w strided.Window, rel
 	if err := s.allocateNow(&w, label, NoInit); err != nil {
 		return strided.Window{}, release, err
 	}
-	if !s.records {
+	if !s.isRecorder {
 		release = w.Block.Discard
 	}
 	return w, release, nil
@@ -125,7 +125,7 @@ func newWindow(s *Space, label string, like strided.Window, opts []ViewOption) (
 
 // allocate gives w, which is contiguous, new memory on s.
 func (s *Space) allocate(w *strided.Window, label string, flags viewFlag) error {
-	if s != nil && s.records {
+	if s != nil && s.isRecorder {
 		return s.unrecorded("the allocation of " + describe(label))
 	}
 	return s.allocateNow(w, label, flags)

@@ -29,7 +29,7 @@ func Reduce[I, T any, P grain.Policy[I]](c *Comm, s *grain.Space, p P, r grain.R
 	var sums []exact.Sum
 	if red.Exact != nil {
 		sums = make([]exact.Sum, 1)
-		partial.Exact = keeper[T]{red.Exact, sums}
+		partial.Exact = sumCollector[T]{red.Exact, sums}
 	}
 	if red.request.err == nil {
 		values[0], red.request.err = grain.Reduce(s, p, own, body)
@@ -38,13 +38,13 @@ func Reduce[I, T any, P grain.Policy[I]](c *Comm, s *grain.Space, p P, r grain.R
 	return red.result(values)
 }
 
-// A keeper stores an exact sum where a kernel would round it.
-type keeper[T any] struct {
+// A sumCollector stores an exact sum where a kernel would round it.
+type sumCollector[T any] struct {
 	schedule.Rounder[T]
 	sum []exact.Sum
 }
 
-func (k keeper[T]) Round(sum exact.Sum) (unused T) {
+func (k sumCollector[T]) Round(sum exact.Sum) (unused T) {
 	k.sum[0] = sum
 	return unused
 }

@@ -65,8 +65,8 @@ type staging struct {
 	idleBytes int
 }
 
-// A lender is a device whose addresses mean something only in its context.
-type lender interface {
+// A contextDevice is a device whose addresses mean something only in its context.
+type contextDevice interface {
 	LendContext() (context uintptr, makeCurrent ffi.Func, err error)
 }
 
@@ -75,7 +75,7 @@ type offloader interface{ Offloads() }
 
 // addresses reports whether MPI can be given the addresses of d. It serves one NVIDIA GPU in a process, the first.
 func (s *staging) addresses(d backend.Device, box *post.Box) bool {
-	gpu, isCUDA := d.(lender)
+	gpu, isCUDA := d.(contextDevice)
 	if s.mode == noDevice || !isCUDA {
 		_, offloads := d.(offloader)
 		return s.mode == cudaAndOpenMP && offloads

@@ -14,20 +14,20 @@ type deviceMerger[K, V any] struct {
 
 func (m deviceMerger[K, V]) sizes() (block, tile int) { return m.block.tile(), m.merge.tile() }
 
-// A benchScratch reserves a [workbench].
-type benchScratch[K any] struct {
+// A tileScratch reserves a [sharedTile].
+type tileScratch[K any] struct {
 	shape
 	keys   grain.Scratch[K]
 	places grain.Scratch[uint16]
 	starts grain.Scratch[int32]
 }
 
-func newBenchScratch[K any](h shape) benchScratch[K] {
-	return benchScratch[K]{h, grain.TeamScratch[K](0, h.tile()+1), grain.TeamScratch[uint16](0, h.tile()), grain.TeamScratch[int32](0, h.threads+1)}
+func newTileScratch[K any](h shape) tileScratch[K] {
+	return tileScratch[K]{h, grain.TeamScratch[K](0, h.tile()+1), grain.TeamScratch[uint16](0, h.tile()), grain.TeamScratch[int32](0, h.threads+1)}
 }
 
-// A workbench is a thread's hold on a tile in its team's scratch.
-type workbench[K any] struct {
+// A sharedTile is a tile of keys in a team's scratch, as one of its threads sees it.
+type sharedTile[K any] struct {
 	t           grain.Team
 	items, size int // constants
 	count       int32
@@ -38,17 +38,17 @@ type workbench[K any] struct {
 	starts []int32  // where each thread began to merge, and then a flag that says that those do not fit together
 }
 
-func (b benchScratch[K]) open(t grain.Team, count int, less order[K]) workbench[K] {
+func (b tileScratch[K]) open(t grain.Team, count int, less order[K]) sharedTile[K] {
 	items := hint.Const(b.items)
 	size := items * t.Size()
-	w := workbench[K]{t, items, size, int32(count), less, b.keys.Slice(t)[:size+1], b.places.Slice(t)[:size], b.starts.Slice(t)[:t.Size()+1]}
+	w := sharedTile[K]{t, items, size, int32(count), less, b.keys.Slice(t)[:size+1], b.places.Slice(t)[:size], b.starts.Slice(t)[:t.Size()+1]}
 	var spare K
 	t.Single(func() { w.keys[size], w.starts[t.Size()] = spare, 0 })
 	return w
 }
 
 // across calls f for the caller's share of the tile, in which neighbouring threads have neighbouring elements.
-func (w workbench[K]) across(f func(k, i int)) {
+func (w sharedTile[K]) across(f func(k, i int)) {
 	if int(w.count) == w.size {
 		hint.Unrolled(w.items, func(k int) { f(k, w.t.Rank()+k*w.t.Size()) })
 		return
@@ -61,7 +61,7 @@ func (w workbench[K]) across(f func(k, i int)) {
 }
 
 // load fills the tile. All loads come before any store, so that they overlap.
-func (w workbench[K]) load(key func(i int) K) {
+func (w sharedTile[K]) load(key func(i int) K) {
 	var own [maxItems]K
 	w.across(func(k, i int) { own[k] = key(i) })
 	hint.Unrolled(w.items, func(k int) { w.keys[w.t.Rank()+k*w.t.Size()] = own[k] })
@@ -70,7 +70,7 @@ func (w workbench[K]) load(key func(i int) K) {
 
 // merge makes the caller's elements of the merge of the runs [lo, mid) and [mid, hi), and passes each to emit with its index.
 // Those beyond hi are arbitrary. It ends with a barrier, and flags the tile if the threads have not taken each key once.
-func (w workbench[K]) merge(lo, mid, hi int32, emit func(k int, key K, from int)) {
+func (w sharedTile[K]) merge(lo, mid, hi int32, emit func(k int, key K, from int)) {
 	rank := w.t.Rank()
 	at := func(i int32) K { return w.keys[below(i, w.size+1)] }
 	out := min(hi, int32(rank*w.items))
@@ -103,14 +103,14 @@ func (w workbench[K]) merge(lo, mid, hi int32, emit func(k int, key K, from int)
 }
 
 // consistent reports, after a barrier, whether every merge took each key once.
-func (w workbench[K]) consistent() bool { return w.starts[w.t.Size()] == 0 }
+func (w sharedTile[K]) consistent() bool { return w.starts[w.t.Size()] == 0 }
 
 func (m deviceMerger[K, V]) sortBlocks(s Sorter, src, spare pairs[K, V], toSpare bool) error {
 	n, h, dst := src.len(), m.block, src
 	if toSpare {
 		dst = spare
 	}
-	scratch := newBenchScratch[K](h)
+	scratch := newTileScratch[K](h)
 	policy := grain.Teams(ceilDiv(n, h.tile()), h.threads).Bounds(h.threads, h.resident).Label("sort: blocks")
 	return grain.For(s.space, policy, func(t grain.Team) {
 		size := hint.Const(h.items) * t.Size()
@@ -160,7 +160,7 @@ func (m deviceMerger[K, V]) sortBlocks(s Sorter, src, spare pairs[K, V], toSpare
 
 func (m deviceMerger[K, V]) mergeTiles(s Sorter, p mergePass, dst, src pairs[K, V]) error {
 	n, h := p.n, m.merge
-	scratch := newBenchScratch[K](h)
+	scratch := newTileScratch[K](h)
 	return grain.For(s.space, grain.Teams(p.tiles, h.threads).Bounds(h.threads, h.resident).Label("sort: merge"), func(t grain.Team) {
 		size := hint.Const(h.items) * t.Size()
 		first, in := t.LeagueRank()*size, p.input(t.LeagueRank())

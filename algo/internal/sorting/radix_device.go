@@ -26,13 +26,13 @@ func onesweep[K, V any](s Sorter, c coding[K], data, spare pairs[K, V]) error {
 	passes, bytes := digits+digits%2, sizeOf[K]()+sizeOf[V]()
 	h := s.sweepShape(bytes)
 
-	// The tiles' records take at most 1/25 of the room of the data, but a launch has enough tiles to fill a device.
+	// The tiles' statuses take at most 1/25 of the room of the data, but a launch has enough tiles to fill a device.
 	portion := min(ceilDiv(n, h.tile()), s.portion/h.tile(), max(512, n/25*bytes/(4*radix)))
-	records, err := borrow[uint32](s, portion*radix+1)
+	statuses, err := borrow[uint32](s, portion*radix+1)
 	if err != nil {
 		return err
 	}
-	defer records.release()
+	defer statuses.release()
 	table, err := borrow[int](s, (digits+passes+1)*radix+passes)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func onesweep[K, V any](s Sorter, c coding[K], data, spare pairs[K, V]) error {
 		w := sweep[K, V]{coding: c, dst: spare, shift: shifts.slice(pass, pass+1), starts: row(digits+pass, 1), ends: later}
 		for w.first = 0; w.first < n; w.first += portion * h.tile() {
 			w.src = data.slice(w.first, min(n, w.first+portion*h.tile()))
-			w.records = records.slice(0, ceilDiv(w.src.len(), h.tile())*radix+1)
+			w.statuses = statuses.slice(0, ceilDiv(w.src.len(), h.tile())*radix+1)
 			if err := w.run(s, h); err != nil {
 				return err
 			}

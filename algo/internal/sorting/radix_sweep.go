@@ -17,10 +17,10 @@ type sweep[K, V any] struct {
 	starts, ends column[int] // for each digit, where the portion's keys go, and where the next portion's will
 
 	// For each tile and digit, how many keys have that digit, under a flag. The last element counts the tiles that have begun.
-	records column[uint32]
+	statuses column[uint32]
 }
 
-// A record holds its flag and its count in one word, so publishing it takes no fence.
+// A status holds its flag and its count in one word, so publishing it takes no fence.
 const (
 	ownCount   = 1 << 30 // of this tile
 	wholeCount = 1 << 31 // of this tile and all before it
@@ -29,22 +29,22 @@ const (
 
 // run moves the portion. A team puts its tile in order in scratch, so that neighbouring threads write neighbouring places.
 func (w sweep[K, V]) run(s Sorter, h shape) error {
-	if err := zero(s, w.records); err != nil {
+	if err := zero(s, w.statuses); err != nil {
 		return err
 	}
 	n, tiles := w.src.len(), ceilDiv(w.src.len(), h.tile())
 	var (
 		keyScratch     = grain.TeamScratch[K](0, h.tile())
 		valueScratch   = grain.TeamScratch[V](0, h.tile())
-		counterScratch = grain.TeamScratch[uint16](0, h.threads/squadSize*radix)
+		counterScratch = grain.TeamScratch[uint16](0, h.threads/warpSize*radix)
 		offsetScratch  = grain.TeamScratch[int](0, radix)
 		voteScratch    = grain.TeamScratch[uint8](0, h.threads)
 	)
 	return grain.For(s.space, grain.Teams(tiles, h.threads).Bounds(h.threads, h.resident).Label("sort: sweep"), func(t grain.Team) {
 		items, rank := hint.Const(h.items), t.Rank()
-		size, squads := t.Size()*items, hint.Const(h.threads)/squadSize
+		size, warps := t.Size()*items, hint.Const(h.threads)/warpSize
 		keys, values := keyScratch.Slice(t)[:size], valueScratch.Slice(t)[:size]
-		counters, offsets := counterScratch.Slice(t)[:squads*radix], offsetScratch.Slice(t)[:radix]
+		counters, offsets := counterScratch.Slice(t)[:warps*radix], offsetScratch.Slice(t)[:radix]
 
 		shift := w.shift.at(0)
 		if shift < 0 {
@@ -66,21 +66,21 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 		for i := range t.ThreadRange(0, len(counters)).All() {
 			counters[i] = 0
 		}
-		t.Single(func() { offsets[0] = int(grain.AtomicFetchAdd(w.records.ptr(tiles*radix), 1)) })
+		t.Single(func() { offsets[0] = int(grain.AtomicFetchAdd(w.statuses.ptr(tiles*radix), 1)) })
 		t.Barrier()
 		tile := below(offsets[0], tiles)
 		count := min(size, n-tile*size)
 
-		// A squad takes consecutive keys, a row at a time. The last tile is padded with keys that stay behind all others.
-		own := rank/squadSize*squadSize*items + rank%squadSize
+		// A logical warp takes consecutive keys, a row at a time. The last tile is padded with keys that stay behind all others.
+		own := rank/warpSize*warpSize*items + rank%warpSize
 		rows := func(f func(k, i int)) {
 			if count == size {
-				hint.Unrolled(items, func(k int) { f(k, below(tile*size+own+k*squadSize, n)) })
+				hint.Unrolled(items, func(k int) { f(k, below(tile*size+own+k*warpSize, n)) })
 				return
 			}
 			hint.Unrolled(items, func(k int) {
-				if own+k*squadSize < count {
-					f(k, below(tile*size+own+k*squadSize, n))
+				if own+k*warpSize < count {
+					f(k, below(tile*size+own+k*warpSize, n))
 				}
 			})
 		}
@@ -89,21 +89,21 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 		rows(func(k, i int) { key[k] = w.src.keys.at(i) })
 
 		var place [maxItems]int32
-		q := squad{t, voteScratch.Slice(t)[:t.Size()]}
-		counter := func(key K) *uint16 { return &counters[rank/squadSize*radix+digit(key)] }
+		q := logicalWarp{t, voteScratch.Slice(t)[:t.Size()]}
+		counter := func(key K) *uint16 { return &counters[rank/warpSize*radix+digit(key)] }
 		hint.Unrolled(items, func(k int) { place[k] = q.enqueue(digit(key[k]), counter(key[k])) })
 		t.Barrier()
 
-		// Thread d now looks after digit d. It turns each squad's count into the place in the tile where those keys start.
+		// Thread d now looks after digit d. It turns each logical warp's count into the place in the tile where those keys start.
 		var total int32
 		if rank < radix {
-			hint.Unrolled(squads, func(i int) { total += int32(counters[i*radix+below(rank, radix)]) })
-			grain.AtomicStore(w.records.ptr(tile*radix+rank), ownCount|uint32(total))
+			hint.Unrolled(warps, func(i int) { total += int32(counters[i*radix+below(rank, radix)]) })
+			grain.AtomicStore(w.statuses.ptr(tile*radix+rank), ownCount|uint32(total))
 		}
 		start, _ := grain.TeamScan(t, grain.Sum[int32](), total)
 		if rank < radix {
 			at := uint16(start)
-			hint.Unrolled(squads, func(i int) {
+			hint.Unrolled(warps, func(i int) {
 				c := &counters[i*radix+below(rank, radix)]
 				*c, at = at, at+*c
 			})
@@ -141,42 +141,42 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 func (w sweep[K, V]) lookBack(tile, digit int, own uint32) int {
 	var before uint32
 	for i := tile - 1; i >= 0; {
-		record := grain.AtomicLoad(w.records.ptr(i*radix + digit))
-		before += record & countMask
-		if record&wholeCount != 0 {
+		status := grain.AtomicLoad(w.statuses.ptr(i*radix + digit))
+		before += status & countMask
+		if status&wholeCount != 0 {
 			break
 		}
-		if record&ownCount != 0 {
+		if status&ownCount != 0 {
 			i--
 		} else {
 			grain.Pause()
 		}
 	}
-	grain.AtomicStore(w.records.ptr(tile*radix+digit), wholeCount|(before+own))
+	grain.AtomicStore(w.statuses.ptr(tile*radix+digit), wholeCount|(before+own))
 	return int(before)
 }
 
-const squadSize = 32
+const warpSize = 32
 
-// A squad is squadSize consecutive threads, which rank their keys together. Where that is a warp, they vote.
-// Elsewhere they meet in scratch, and all the squads of the team keep in step.
-type squad struct {
+// A logicalWarp is warpSize consecutive threads, which rank their keys together. Where that is a warp of the hardware, they vote.
+// Elsewhere they meet in scratch, and all the logical warps of the team keep in step.
+type logicalWarp struct {
 	t     grain.Team
 	votes []uint8 // one for each thread of the team
 }
 
-func (q squad) sync() {
-	if q.t.WarpSize() == squadSize {
+func (q logicalWarp) sync() {
+	if q.t.WarpSize() == warpSize {
 		q.t.SyncWarp()
 	} else {
 		q.t.Barrier()
 	}
 }
 
-// match returns a bit for each thread of the squad that has the caller's digit.
-func (q squad) match(digit int) uint32 {
+// match returns a bit for each thread of the logical warp that has the caller's digit.
+func (q logicalWarp) match(digit int) uint32 {
 	peers := ^uint32(0)
-	if q.t.WarpSize() == squadSize {
+	if q.t.WarpSize() == warpSize {
 		// A ballot for each bit is faster than Team.Match, whose time grows with the number of different values.
 		hint.Unrolled(digitBits, func(bit int) {
 			// NVRTC would test the bit twice if the vote were for those that have it set.
@@ -190,7 +190,7 @@ func (q squad) match(digit int) uint32 {
 	}
 	q.votes[q.t.Rank()] = uint8(digit)
 	q.t.Barrier()
-	for lane, vote := range q.votes[q.t.Rank()&^(squadSize-1):][:hint.Rolled(squadSize)] {
+	for lane, vote := range q.votes[q.t.Rank()&^(warpSize-1):][:hint.Rolled(warpSize)] {
 		if int(vote) != digit {
 			peers &^= 1 << uint(lane)
 		}
@@ -199,8 +199,8 @@ func (q squad) match(digit int) uint32 {
 }
 
 // enqueue gives the threads that have one digit the next places that its counter has, in the order of their ranks.
-func (q squad) enqueue(digit int, counter *uint16) (place int32) {
-	peers, lane := q.match(digit), uint(q.t.Rank()%squadSize)
+func (q logicalWarp) enqueue(digit int, counter *uint16) (place int32) {
+	peers, lane := q.match(digit), uint(q.t.Rank()%warpSize)
 	place = int32(*counter) + int32(bits.OnesCount32(peers&(1<<lane-1)))
 	q.sync()
 	if peers>>lane == 1 {

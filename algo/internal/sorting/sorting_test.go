@@ -23,13 +23,13 @@ func TestRadixLengths(t *testing.T) {
 	withEachSorter(t, func(t *testing.T, s Sorter) {
 		lengths := around(1, fewToInsert, 1024, hostBins, s.bucket)
 		if tile := s.sweepShape(8).tile(); s.device {
-			lengths = around(1, squadSize, tile, s.fewKeys, 2*tile)
+			lengths = around(1, warpSize, tile, s.fewKeys, 2*tile)
 		}
 		for _, n := range lengths {
 			checkByKey(t, s, "as tuned", noise32(n), indices[uint32](n))
 		}
 		s.fewKeys, s.bucket = 0, 30
-		for _, n := range around(3, line, squadSize, 1000, 4096) {
+		for _, n := range around(3, line, warpSize, 1000, 4096) {
 			checkByKey(t, s, "with no shortcut", noise32(n), indices[uint32](n))
 		}
 	})

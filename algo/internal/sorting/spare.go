@@ -11,14 +11,14 @@ import (
 
 const spareLabel = "sort: spare"
 
-// A loan is temporary memory with undefined contents.
-type loan[T any] struct {
+// A temporary is borrowed memory with undefined contents.
+type temporary[T any] struct {
 	column[T]
 	release func() // gives the memory back, once the work that is queued is done with it
 }
 
-// borrow returns n elements on the sorter's space. A device's pool keeps them for the next sort, and on the host the shelf does.
-func borrow[T any](s Sorter, n int) (l loan[T], err error) {
+// borrow returns n elements on the sorter's space. A device's pool keeps them for the next sort, and on the host a [slabPool] does.
+func borrow[T any](s Sorter, n int) (l temporary[T], err error) {
 	l.release = func() {}
 	switch {
 	case n == 0:
@@ -54,19 +54,19 @@ func withSpare[K, V any](s Sorter, n int, f func(spare pairs[K, V]) error) error
 // A slab is host memory that is aligned for any type.
 type slab struct{ words []uint64 }
 
-// A shelf keeps slabs between sorts, because Go clears fresh memory on one core, and the system faults it in page by page.
+// A slabPool keeps slabs between sorts, because Go clears fresh memory on one core, and the system faults it in page by page.
 // It holds them weakly, so the next collection frees those that are not in use.
-type shelf struct {
+type slabPool struct {
 	mu    sync.Mutex
 	slabs []weak.Pointer[slab]
 }
 
-var idle shelf
+var idle slabPool
 
 // take returns the smallest slab that holds the bytes, or a new one.
-func (sh *shelf) take(s *grain.Space, bytes int) (*slab, error) {
+func (pool *slabPool) take(s *grain.Space, bytes int) (*slab, error) {
 	words := ceilDiv(bytes, 8)
-	if best := sh.remove(words); best != nil {
+	if best := pool.remove(words); best != nil {
 		return best, nil
 	}
 	view, err := grain.NewView1[uint64](s, spareLabel, words, grain.NoInit) // unlike make, it reports a size that does not fit
@@ -77,20 +77,20 @@ func (sh *shelf) take(s *grain.Space, bytes int) (*slab, error) {
 	return &slab{data}, err
 }
 
-func (sh *shelf) remove(words int) (best *slab) {
-	sh.mu.Lock()
-	defer sh.mu.Unlock()
-	for _, p := range sh.slabs {
+func (pool *slabPool) remove(words int) (best *slab) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	for _, p := range pool.slabs {
 		if b := p.Value(); b != nil && len(b.words) >= words && (best == nil || len(b.words) < len(best.words)) {
 			best = b
 		}
 	}
-	sh.slabs = slices.DeleteFunc(sh.slabs, func(p weak.Pointer[slab]) bool { return p.Value() == nil || p.Value() == best })
+	pool.slabs = slices.DeleteFunc(pool.slabs, func(p weak.Pointer[slab]) bool { return p.Value() == nil || p.Value() == best })
 	return best
 }
 
-func (sh *shelf) put(b *slab) {
-	sh.mu.Lock()
-	defer sh.mu.Unlock()
-	sh.slabs = append(sh.slabs, weak.Make(b))
+func (pool *slabPool) put(b *slab) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	pool.slabs = append(pool.slabs, weak.Make(b))
 }

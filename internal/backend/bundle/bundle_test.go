@@ -80,8 +80,8 @@ func TestTrial(t *testing.T) {
 		b.Add("x86-64-v3", "disjoint", []byte("slow"))
 		b.AddVariants("x86-64-v3", "general", "0/0/10", "0/0/00")
 	}
-	must(t, trial.Record(sample()))
-	must(t, trial.Record(more))
+	must(t, trial.Add(sample()))
+	must(t, trial.Add(more))
 	must(t, os.WriteFile(filepath.Join(trial.Dir, "cut.grain.1.tmp"), []byte("PK"), 0o600))
 	got, err := trial.Collect()
 	must(t, err)

@@ -34,12 +34,12 @@ func CurrentTrial() *Trial {
 	return &Trial{dir, strings.Split(os.Getenv(targetsVariable), ",")}
 }
 
-// Record adds part to the trial's results.
-func (t *Trial) Record(part *Bundle) error {
+// Add adds part to the trial's results.
+func (t *Trial) Add(part *Bundle) error {
 	return part.Write(filepath.Join(t.Dir, rand.Text()+suffix))
 }
 
-// Collect returns all that has been recorded.
+// Collect returns all that has been added.
 func (t *Trial) Collect() (*Bundle, error) {
 	files, err := os.ReadDir(t.Dir)
 	if err != nil {

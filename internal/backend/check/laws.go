@@ -27,11 +27,12 @@ const (
 	be
 )
 
-// laws says how each of the checker's is broken, with a verb for each of some terms. One that follows its twin is not repeated.
+// laws has the message for each law of a reducer that the checker tests, with a verb for each term that it shows.
+// A mirrored law is the one before it with the operands swapped, and is not reported if that one is.
 var laws = [...]struct {
-	format string
-	terms  []int
-	twin   bool
+	format   string
+	terms    []int
+	mirrored bool
 }{
 	{"its join is not associative: for a = %s and b = %s, join(join(a, b), b) = %s but join(a, join(b, b)) = %s", []int{termA, termB, abThenB, aThenBB}, false},
 	{"its join is not associative: for a = %s and b = %s, join(join(a, b), b) = %s but join(a, join(b, b)) = %s", []int{termB, termA, baThenA, bThenAA}, true},
@@ -42,7 +43,7 @@ var laws = [...]struct {
 
 func (r *report) brokenLaws() (broken []string) {
 	for i, law := range laws {
-		if r.laws>>i&1 == 0 || law.twin && r.laws>>(i-1)&1 != 0 {
+		if r.laws>>i&1 == 0 || law.mirrored && r.laws>>(i-1)&1 != 0 {
 			continue
 		}
 		var terms []any

@@ -14,7 +14,7 @@ import (
 type queue struct {
 	*device
 	random     *rand.Rand
-	unpromised bool // the wait in hand orders nothing
+	unpromised bool // the current wait puts no order between streams
 
 	// These belong to the work that is running.
 	past   past

@@ -13,19 +13,19 @@ import (
 	"github.com/grainhpc/grain/internal/backend/bundle"
 )
 
-// A shelf is what a cache knows of baking: the program's bundle, or else the trial that is making one.
-type shelf struct {
+// A bakedCode is the program's bundle, which a cache reads, or else the trial run to whose bundle it adds.
+type bakedCode struct {
 	bundle     bundle.Bundle
 	bundlePath string // empty if there is none
 	trial      *bundle.Trial
 }
 
-// shelves maps the identity of a bundle's file to its *shelf, so that it is read once.
-var shelves sync.Map
+// bundles maps the identity of a bundle's file to its *bakedCode, so that it is read once.
+var bundles sync.Map
 
-func openShelf() (*shelf, error) {
+func openBakedCode() (*bakedCode, error) {
 	if trial := bundle.CurrentTrial(); trial != nil {
-		return &shelf{trial: trial}, nil
+		return &bakedCode{trial: trial}, nil
 	}
 	named := os.Getenv("GRAIN_BUNDLE") != ""
 	program, err := os.Executable()
@@ -33,25 +33,25 @@ func openShelf() (*shelf, error) {
 		program, err = filepath.EvalSymlinks(program)
 	}
 	if err != nil && !named { // nothing is beside a program that has no path
-		return new(shelf), nil
+		return new(bakedCode), nil
 	}
 	path := bundle.Path(program)
 	identity, _ := identify(path) // opening it gives the error
-	if s, ok := shelves.Load(identity); ok {
-		return s.(*shelf), nil
+	if s, ok := bundles.Load(identity); ok {
+		return s.(*bakedCode), nil
 	}
 	b, err := bundle.Open(path, program)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !named:
-		return new(shelf), nil
+		return new(bakedCode), nil
 	case err != nil && named:
 		return nil, fmt.Errorf("GRAIN_BUNDLE: %w", err)
 	case err != nil:
 		return nil, err
 	}
-	s := &shelf{bundle: *b, bundlePath: path}
+	s := &bakedCode{bundle: *b, bundlePath: path}
 	if identity != "" {
-		shelves.Store(identity, s)
+		bundles.Store(identity, s)
 	}
 	return s, nil
 }
@@ -59,19 +59,19 @@ func openShelf() (*shelf, error) {
 // Baked returns the code of source for a target in the program's bundle, or nil.
 func (c *Cache) Baked(target, source string) []byte { return c.bundle.Code(target, source) }
 
-// record gives the trial, if there is one, code that is for one of its targets.
-func (s *shelf) record(r Recipe, code []byte) error {
+// addToTrial gives the trial, if there is one, code that is for one of its targets.
+func (s *bakedCode) addToTrial(r Recipe, code []byte) error {
 	if s.trial == nil || !slices.Contains(s.trial.Targets, r.Machine) {
 		return nil
 	}
 	var part bundle.Bundle
 	part.Add(r.Machine, r.Source, code)
-	return s.trial.Record(&part)
+	return s.trial.Add(&part)
 }
 
 // BakedTargets returns the targets of the program's bundle, if it has one.
 func BakedTargets() ([]string, error) {
-	s, err := openShelf()
+	s, err := openBakedCode()
 	if err != nil {
 		return nil, err
 	}
@@ -80,15 +80,15 @@ func BakedTargets() ([]string, error) {
 
 // A Baked is one target of the program's bundle, standing in for a compiler that is missing.
 type Baked struct {
-	Target  string
-	shelf   *shelf
-	missing error
+	Target    string
+	bakedCode *bakedCode
+	missing   error
 }
 
 // StandIn returns the first of targets that the program's bundle has. If it has none the error wraps missing,
 // which says why there is no compiler.
 func StandIn(missing error, targets ...string) (*Baked, error) {
-	s, err := openShelf()
+	s, err := openBakedCode()
 	if err != nil {
 		return nil, err
 	}
@@ -106,16 +106,18 @@ func StandIn(missing error, targets ...string) (*Baked, error) {
 
 // String names the bundle and the target.
 func (b *Baked) String() string {
-	return fmt.Sprintf("the bundle %s, for %s", b.shelf.bundlePath, b.Target)
+	return fmt.Sprintf("the bundle %s, for %s", b.bakedCode.bundlePath, b.Target)
 }
 
 // Code returns what source compiled to. Its error says why that cannot be done now.
 func (b *Baked) Code(source string) ([]byte, error) {
-	if code := b.shelf.bundle.Code(b.Target, source); code != nil {
+	if code := b.bakedCode.bundle.Code(b.Target, source); code != nil {
 		return code, nil
 	}
 	return nil, fmt.Errorf("%v, lacks it, and it cannot be compiled: %w", b, b.missing)
 }
 
 // Variants returns what each baked variant of a kernel assumes. The kernel is known by its general source.
-func (b *Baked) Variants(general string) []string { return b.shelf.bundle.Variants(b.Target, general) }
+func (b *Baked) Variants(general string) []string {
+	return b.bakedCode.bundle.Variants(b.Target, general)
+}

@@ -35,17 +35,17 @@ const (
 type Cache struct {
 	dir   string // empty if there is no usable folder
 	limit int64
-	shelf
+	bakedCode
 }
 
 // OpenCache opens the program's bundle, and $GRAIN_CACHE or else the folder grain in the user's cache folder.
 // Its only errors are for a bundle that cannot be read, and for either if another user can write it, and so put code into it.
 func OpenCache() (*Cache, error) {
-	shelf, err := openShelf()
+	bakedCode, err := openBakedCode()
 	if err != nil {
 		return nil, err
 	}
-	none := &Cache{shelf: *shelf}
+	none := &Cache{bakedCode: *bakedCode}
 	dir := os.Getenv("GRAIN_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
@@ -65,7 +65,7 @@ func OpenCache() (*Cache, error) {
 	if err := private(info); err != nil {
 		return nil, fmt.Errorf("the kernel cache %s is refused: %w; change that, or set GRAIN_CACHE to a folder of your own", dir, err)
 	}
-	return &Cache{dir: dir, limit: cacheBytes, shelf: *shelf}, nil
+	return &Cache{dir: dir, limit: cacheBytes, bakedCode: *bakedCode}, nil
 }
 
 // Build returns the code for r: from the bundle or the cache, or else from compile, whose result it stores.
@@ -77,7 +77,7 @@ func (c *Cache) Build(r Recipe, compile func() ([]byte, error)) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	return code, c.record(r, code)
+	return code, c.addToTrial(r, code)
 }
 
 func (c *Cache) cached(r Recipe, compile func() ([]byte, error)) ([]byte, error) {

@@ -120,7 +120,7 @@ func (b *baker) bake(d backend.Device, launch *plan.Binding) error {
 		}
 		part.AddVariants(b.target, family[0].Text, member.Facts())
 	}
-	if err := b.trial.Record(&part); err != nil {
+	if err := b.trial.Add(&part); err != nil {
 		return err
 	}
 	b.variants.Store(launch.Variant, nil)

@@ -138,7 +138,7 @@ type sliceHeader struct {
 	len, cap int
 }
 
-// A Reader asks the questions of one specialisation, each once, and records them.
+// A Reader asks the questions of one specialisation, each once, and keeps them with their answers.
 type Reader struct {
 	Slots   Slots
 	Steps   []Step

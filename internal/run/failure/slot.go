@@ -11,7 +11,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/plan"
 )
 
-// A Slot is where a launch or a replay leaves its outcome. It is the [ledger.Witness] of that work.
+// A Slot is where a launch or a replay leaves its outcome. It is the [ledger.Status] of that work.
 //
 // The first thread to fail claims a status word on the device, which the launches that are gated on the slot read, and fills in a
 // report in pinned memory. The host reads the report when it next waits, so a launch that succeeds costs no copy.
@@ -170,7 +170,7 @@ func (s *Slot) Header(number int) emit.Header {
 // Failed reports whether the work of s, which has finished, failed.
 func (s *Slot) Failed() bool { return s.seen.Launch != 0 }
 
-// Outcome implements [ledger.Witness]. The steps of a recording are its launches that can fail, from 1.
+// Outcome implements [ledger.Status]. The steps of a recording are its launches that can fail, from 1.
 func (s *Slot) Outcome() (step uint32, err error) {
 	if !s.Failed() {
 		return 0, nil
@@ -186,7 +186,7 @@ func (s *Slot) Outcome() (step uint32, err error) {
 	return step, s.launches[s.seen.Launch-1].Describe(s.seen, s.views).Err()
 }
 
-// Shared implements [ledger.Witness]. The next replay uses a recording's slot again, whatever other streams still have queued.
+// Shared implements [ledger.Status]. The next replay uses a recording's slot again, whatever other streams still have queued.
 func (s *Slot) Shared() bool { return !s.ofRecording }
 
 // hold adds a holder of s.
@@ -203,7 +203,7 @@ func (s *Slot) InUse() bool {
 	return s.holds > 1
 }
 
-// Release gives up a hold on s, whose work may have Failed or been skipped. It implements [ledger.Witness].
+// Release gives up a hold on s, whose work may have failed or been skipped. It implements [ledger.Status].
 func (s *Slot) Release(spoiled bool) {
 	p := s.pool
 	p.mu.Lock()

@@ -15,12 +15,12 @@ type Book struct {
 	owed                  *failure // what the next wait returns
 	spoiled               bool     // a ticket has been, since the last Settle
 
-	waits           int // how many failures Take has returned
+	waits           int // the number of failures that Take has returned
 	issued, settled uint64
 	after           Horizon
 
-	// The pattern in hand.
-	previous stub
+	// The current pattern.
+	previous ticketRef
 	gates    []*ticket // of the piece that has been admitted
 	reads    []read
 }
@@ -28,7 +28,7 @@ type Book struct {
 // A read is an access that met a mark. If the pattern returns that mark's failure, it was the first read.
 type read struct {
 	Access
-	met stub
+	met ticketRef
 }
 
 // A Verdict says what to do with a piece of work.
@@ -62,7 +62,7 @@ func (b *Book) Admit(accesses []Access, maxGates int) (Verdict, error) {
 			switch f := m.failure(); {
 			case !m.overlaps(a):
 				continue
-			case f == nil && b.follows(m.stub):
+			case f == nil && b.follows(m.ticketRef):
 				b.addGate(m.ticket)
 			case f != nil && !f.reported():
 				unreported = cmp.Or(unreported, f)
@@ -72,7 +72,7 @@ func (b *Book) Admit(accesses []Access, maxGates int) (Verdict, error) {
 				continue
 			}
 			if a.Reads {
-				b.reads = append(b.reads, read{*a, m.stub})
+				b.reads = append(b.reads, read{*a, m.ticketRef})
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func (b *Book) Admit(accesses []Access, maxGates int) (Verdict, error) {
 		b.spoil(accesses, unreported, 0)
 		b.owe(unreported)
 		return Skip, nil
-	case len(b.gates) > maxGates || slices.ContainsFunc(b.gates, func(g *ticket) bool { return g.book != b && !g.witness.Shared() }):
+	case len(b.gates) > maxGates || slices.ContainsFunc(b.gates, func(g *ticket) bool { return g.book != b && !g.status.Shared() }):
 		b.dropGates()
 		return Wait, nil
 	}
@@ -94,7 +94,7 @@ func (b *Book) Admit(accesses []Access, maxGates int) (Verdict, error) {
 // Depends reports whether the next piece of work depends on an earlier one of its pattern, whatever it accesses.
 func (b *Book) Depends() bool { return b.previous.ticket != nil || len(b.gates) > 0 }
 
-// addGate holds t as a gate of the work in hand, and keeps no gate that another makes needless.
+// addGate holds t as a gate of the work that is being admitted, and keeps no gate that another makes needless.
 func (b *Book) addGate(t *ticket) {
 	if slices.ContainsFunc(b.gates, func(g *ticket) bool { return g == t || g.dependsOn(t) }) {
 		return
@@ -120,25 +120,25 @@ func (b *Book) dropGates() {
 // Gates returns the number of gates of the work that has been admitted.
 func (b *Book) Gates() int { return len(b.gates) }
 
-// Gate returns the witness of earlier work, whose failure or skip must make the device skip the work that has been admitted.
-func (b *Book) Gate(i int) Witness { return b.gates[i].witness }
+// Gate returns the status of earlier work, whose failure or skip must make the device skip the work that has been admitted.
+func (b *Book) Gate(i int) Status { return b.gates[i].status }
 
 // Commit notes that the work that was admitted has been queued, and will leave its outcome with w.
 // That is nil if the work has no gates, and cannot fail or has already succeeded.
-func (b *Book) Commit(accesses []Access, w Witness) {
+func (b *Book) Commit(accesses []Access, w Status) {
 	if w == nil && !anyMarked(accesses) {
 		return
 	}
 	mu.Lock()
 	defer mu.Unlock()
 	if w != nil {
-		b.previous = b.issue(w).stub()
+		b.previous = b.issue(w).ref()
 	}
 	for i := range accesses {
 		if a := &accesses[i]; a.Writes {
 			// The work is skipped whenever that of a pending mark which it follows is, so its own mark can stand for both.
 			replaced := func(m mark) bool {
-				return m.spoiled() && m.failure().reported() || w != nil && b.follows(m.stub) && a.fills(&m.gaps)
+				return m.spoiled() && m.failure().reported() || w != nil && b.follows(m.ticketRef) && a.fills(&m.gaps)
 			}
 			if a.erase(replaced); w != nil {
 				b.write(a)
@@ -153,7 +153,7 @@ func (b *Book) Commit(accesses []Access, w Witness) {
 func (b *Book) write(a *Access) {
 	a.mark(b.previous)
 	if f := b.previous.failure(); a.Pinned && (f == nil || !f.reported()) {
-		b.after.expose(stub{b.previous.ticket, b.previous.serial, a.Step})
+		b.after.addPinned(ticketRef{b.previous.ticket, b.previous.serial, a.Step})
 	}
 }
 
@@ -171,7 +171,7 @@ func (b *Book) newFailure(err error) *failure { return &failure{err: err, book: 
 // spoil marks what a piece of work that is not on a queue should have written.
 func (b *Book) spoil(accesses []Access, f *failure, step uint32) {
 	b.dropGates()
-	b.previous = stub{ticket: &ticket{failure: f, failedAt: step}, step: step}
+	b.previous = ticketRef{ticket: &ticket{failure: f, failedAt: step}, step: step}
 	for i := range accesses {
 		if a := &accesses[i]; a.Writes {
 			a.eraseSpoiled()
@@ -183,7 +183,7 @@ func (b *Book) spoil(accesses []Access, f *failure, step uint32) {
 // owe makes the next wait return f, unless it has an earlier failure to return.
 func (b *Book) owe(f *failure) { b.owed = cmp.Or(b.owed, f) }
 
-// report returns the error of f for the pattern in hand, whose reads are then no longer the first.
+// report returns the error of f for the current pattern, whose reads are then no longer the first.
 func (b *Book) report(f *failure) error {
 	f.returned = true
 	for i := range b.reads {
@@ -201,7 +201,7 @@ func (b *Book) EndPattern() {
 		b.dropGates()
 		mu.Unlock()
 	}
-	b.previous, b.reads = stub{}, emptied(b.reads)
+	b.previous, b.reads = ticketRef{}, emptied(b.reads)
 }
 
 // Pending returns the number of tickets that have been issued since the last Settle.
@@ -226,7 +226,7 @@ func (b *Book) Settle() (spoiled bool) {
 	b.after.latest = emptied(b.after.latest)
 
 	// One failure in pinned memory is kept until it has been returned, for the streams that come to wait for this one.
-	i := slices.IndexFunc(b.after.pinned, stub.spoiled)
+	i := slices.IndexFunc(b.after.pinned, ticketRef.spoiled)
 	if i >= 0 {
 		b.after.pinned[0] = b.after.pinned[i]
 		b.owe(b.after.pinned[0].failure())

@@ -6,8 +6,8 @@ import "slices"
 //
 // Only such work can be a gate. Any other may fail while the gated kernel runs, and would then stop only some of its threads.
 type Horizon struct {
-	latest []position // a vector clock, with no entry for the stream itself
-	pinned []stub     // the work that writes pinned memory, the stream's own included
+	latest []position  // a vector clock, with no entry for the stream itself
+	pinned []ticketRef // the work that writes pinned memory, the stream's own included
 }
 
 // A position stands for a book's tickets up to a serial number.
@@ -20,14 +20,14 @@ type position struct {
 func (p position) resolved() bool { return p.book.oldest == nil || p.book.oldest.serial > p.serial }
 
 // follows reports whether s is pending, and its work finishes before any that b's stream queues from now on.
-func (b *Book) follows(s stub) bool {
+func (b *Book) follows(s ticketRef) bool {
 	return s.pending() && (s.ticket.book == b || slices.ContainsFunc(b.after.latest, func(p position) bool {
 		return p.book == s.ticket.book && p.serial >= s.serial
 	}))
 }
 
-// expose adds work that writes pinned memory. Of the work that is known to be spoiled, one piece is enough.
-func (h *Horizon) expose(s stub) {
+// addPinned adds work that writes pinned memory. Of the work that is known to be spoiled, one piece is enough.
+func (h *Horizon) addPinned(s ticketRef) {
 	if n := len(h.pinned); n == 0 || h.pinned[n-1] != s && !(s.spoiled() && h.pinned[n-1].spoiled()) {
 		h.pinned = append(h.pinned, s)
 	}
@@ -50,10 +50,10 @@ func (b *Book) Follow(h Horizon) {
 	mu.Lock()
 	defer mu.Unlock()
 	own := &b.after
-	own.pinned = slices.DeleteFunc(own.pinned, stub.dead)
+	own.pinned = slices.DeleteFunc(own.pinned, ticketRef.dead)
 	for _, s := range h.pinned {
 		if s.pending() && !b.follows(s) || s.spoiled() && !s.failure().reported() {
-			own.expose(s)
+			own.addPinned(s)
 		}
 	}
 	for _, p := range h.latest {

@@ -55,7 +55,7 @@ func (a *Access) fills(g *Gaps) bool { return a.Gaps == Gaps{} || a.Gaps == *g }
 type mark struct {
 	lo, hi uintptr
 	gaps   Gaps
-	stub
+	ticketRef
 }
 
 func (m *mark) overlaps(a *Access) bool {
@@ -74,8 +74,8 @@ func anyMarked(accesses []Access) bool {
 	return false
 }
 
-// mark leaves a stub on the range of a.
-func (a *Access) mark(s stub) {
+// mark leaves a ticketRef on the range of a.
+func (a *Access) mark(s ticketRef) {
 	ms := a.Marks
 	if ms.list == nil {
 		ms.list = ms.first[:0]
@@ -94,7 +94,7 @@ func (a *Access) erase(chosen func(mark) bool) {
 		case m.lo >= a.Lo:
 			m.lo = min(a.Hi, m.hi)
 		default:
-			rest := mark{a.Hi, m.hi, m.gaps, m.stub}
+			rest := mark{a.Hi, m.hi, m.gaps, m.ticketRef}
 			if m.hi = a.Lo; rest.hi > rest.lo {
 				ms.list = append(ms.list, rest)
 			}
@@ -158,7 +158,7 @@ func Acknowledge(a Access, err error, writes ...Access) {
 	}
 	for i := range writes {
 		writes[i].eraseSpoiled()
-		writes[i].mark(stub{ticket: &ticket{failure: f}})
+		writes[i].mark(ticketRef{ticket: &ticket{failure: f}})
 	}
 	a.acknowledge(f)
 }

@@ -2,8 +2,8 @@ package ledger
 
 import "slices"
 
-// A Witness is the place where a device leaves the outcome of a ticket's work. Its methods are called with the ledger locked.
-type Witness interface {
+// A Status is the place where a device leaves the outcome of a ticket's work. Its methods are called with the ledger locked.
+type Status interface {
 	// Outcome returns the failure of work that has finished and was not skipped, if it has one, and the step that failed.
 	// The error is a pointer, and is not changed afterwards.
 	Outcome() (step uint32, err error)
@@ -13,49 +13,49 @@ type Witness interface {
 	Release(spoiled bool)
 }
 
-// A failure is that of one launch.
+// A failure is the error of one launch.
 type failure struct {
 	err      error
 	returned bool
 
 	book  *Book // of the launch
-	waits int   // how many failures that had returned by then
+	waits int   // the number of failures that this book had returned when the launch failed
 }
 
 // reported says whether a call has returned f, or an earlier failure of its stream in its place.
 func (f *failure) reported() bool { return f.returned || f.book.waits > f.waits }
 
-// A ticket stands for one piece of work. That of work that succeeded is used again, under a new serial number.
+// A ticket stands for one piece of work that may fail or be skipped. If the work succeeds, its ticket is used again under a new serial number.
 type ticket struct {
 	book    *Book
 	serial  uint64
 	pending bool
 	next    *ticket // among the book's pending or spare ones
 
-	witness Witness
-	holds   int       // its own while it is pending, and one for each ticket that is gated on it
-	gates   []*ticket // if any of these is spoiled, the device skips the work
-	behind  uint64    // bit k says that it depends, perhaps through others, on its book's ticket k+1 before it
+	status Status
+	holds  int       // its own while it is pending, and one for each ticket that is gated on it
+	gates  []*ticket // if any of these is spoiled, the device skips the work
+	behind uint64    // bit k says that it depends, perhaps through others, on its book's ticket k+1 before it
 
 	failure  *failure // its own, or that for which it was skipped
 	failedAt uint32   // the first step that did not finish
 }
 
-// A stub refers to one use of a ticket, and to a step of that work. The zero stub is dead.
-type stub struct {
+// A ticketRef refers to one use of a ticket, and to a step of that work. The zero ticketRef is dead.
+type ticketRef struct {
 	ticket *ticket
 	serial uint64
 	step   uint32
 }
 
-func (t *ticket) stub() stub { return stub{ticket: t, serial: t.serial} }
+func (t *ticket) ref() ticketRef { return ticketRef{ticket: t, serial: t.serial} }
 
-func (s stub) current() bool { return s.ticket != nil && s.ticket.serial == s.serial }
-func (s stub) pending() bool { return s.current() && s.ticket.pending }
-func (s stub) spoiled() bool { return s.failure() != nil }
-func (s stub) dead() bool    { return !s.pending() && !s.spoiled() }
+func (s ticketRef) current() bool { return s.ticket != nil && s.ticket.serial == s.serial }
+func (s ticketRef) pending() bool { return s.current() && s.ticket.pending }
+func (s ticketRef) spoiled() bool { return s.failure() != nil }
+func (s ticketRef) dead() bool    { return !s.pending() && !s.spoiled() }
 
-func (s stub) failure() *failure {
+func (s ticketRef) failure() *failure {
 	if !s.current() || s.step < s.ticket.failedAt {
 		return nil
 	}
@@ -68,14 +68,14 @@ func (t *ticket) dependsOn(u *ticket) bool {
 }
 
 // issue adds a pending ticket to b, which takes over the gates that b holds.
-func (b *Book) issue(w Witness) *ticket {
+func (b *Book) issue(w Status) *ticket {
 	t := b.spare
 	if t == nil {
 		t = new(ticket)
 	}
 	b.spare = t.next
 	b.issued++
-	*t = ticket{book: b, serial: b.issued, pending: true, witness: w, holds: 1, gates: append(t.gates, b.gates...)}
+	*t = ticket{book: b, serial: b.issued, pending: true, status: w, holds: 1, gates: append(t.gates, b.gates...)}
 	b.gates = emptied(b.gates)
 	for _, g := range t.gates {
 		if g.book == b {
@@ -106,7 +106,7 @@ func (b *Book) resolve(upTo uint64) {
 		}
 		t.gates = emptied(t.gates)
 		if t.failure == nil {
-			if step, err := t.witness.Outcome(); err != nil {
+			if step, err := t.status.Outcome(); err != nil {
 				t.failure, t.failedAt = b.newFailure(err), step
 			}
 		}
@@ -124,8 +124,8 @@ func (t *ticket) release() {
 	if t.holds--; t.holds > 0 {
 		return
 	}
-	t.witness.Release(t.failure != nil)
-	t.witness = nil
+	t.status.Release(t.failure != nil)
+	t.status = nil
 	if t.failure == nil {
 		t.next, t.book.spare = t.book.spare, t
 	}

@@ -21,10 +21,10 @@ type Arena struct {
 	name string
 	host bool
 
-	// The collector repays loans whatever claims are open: an unreachable block is in nobody's use.
-	mu    sync.Mutex
-	loans map[*loan]weak.Pointer[Block]
-	pace  pace
+	// The collector gives back allocations whatever claims are open: an unreachable block is in nobody's use.
+	mu          sync.Mutex
+	allocations map[*allocation]weak.Pointer[Block]
+	pacer       pacer
 
 	unpinning sync.WaitGroup // added to under mu
 }
@@ -38,8 +38,8 @@ type Pinner interface {
 	Unpin(p unsafe.Pointer)
 }
 
-// A loan is memory that has to be given back to the device. It does not keep its block alive.
-type loan struct {
+// An allocation is memory that has to be given back to the device. It does not keep its block alive.
+type allocation struct {
 	arena  *Arena
 	p      unsafe.Pointer
 	size   int
@@ -54,7 +54,7 @@ type loan struct {
 // NewArena returns the arena of d, which it will close.
 func NewArena(d backend.Device) *Arena {
 	info := d.Info()
-	a := &Arena{Device: d, name: info.Name, host: info.Host, loans: make(map[*loan]weak.Pointer[Block])}
+	a := &Arena{Device: d, name: info.Name, host: info.Host, allocations: make(map[*allocation]weak.Pointer[Block])}
 	a.claims.ended.L = &a.claims.mu
 	return a
 }
@@ -83,12 +83,12 @@ func (c Claim) Alloc(label string, n int, pinned bool) (*Block, unsafe.Pointer, 
 		b.displacement = m.Mapped(p) - uintptr(p)
 	}
 	if !a.host {
-		b.loan = &loan{arena: a, p: p, size: n, pinned: pinned}
+		b.allocation = &allocation{arena: a, p: p, size: n, pinned: pinned}
 		a.mu.Lock()
-		a.loans[b.loan] = weak.Make(b)
-		a.pace.lend(n)
+		a.allocations[b.allocation] = weak.Make(b)
+		a.pacer.count(n)
 		a.mu.Unlock()
-		runtime.AddCleanup(b, (*loan).repay, b.loan)
+		runtime.AddCleanup(b, (*allocation).giveBack, b.allocation)
 	}
 	return b, p, nil
 }
@@ -107,7 +107,7 @@ func (a *Arena) collect() {
 	runtime.GC()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for l, block := range a.loans {
+	for l, block := range a.allocations {
 		if block.Value() == nil || l.due.Load() {
 			a.release(l)
 		}
@@ -122,23 +122,23 @@ func (a *Arena) reclaim() {
 	a.unpinning.Wait()
 }
 
-// repay gives l's memory back, unless that has been done.
-func (l *loan) repay() {
+// giveBack gives l's memory back, unless that has been done.
+func (l *allocation) giveBack() {
 	a := l.arena
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, owed := a.loans[l]; owed {
+	if _, live := a.allocations[l]; live {
 		a.release(l)
 	}
 }
 
-func (a *Arena) release(l *loan) {
+func (a *Arena) release(l *allocation) {
 	if l.holds > 0 {
 		l.postponed = true
 		return
 	}
-	delete(a.loans, l)
-	a.pace.lend(-l.size)
+	delete(a.allocations, l)
+	a.pacer.count(-l.size)
 	if l.pinned {
 		a.unpinning.Go(func() { a.Device.(Pinner).Unpin(l.p) })
 	} else {
@@ -154,7 +154,7 @@ func (a *Arena) Close() error {
 	if a.closed.Swap(true) {
 		return nil
 	}
-	for l := range a.loans {
+	for l := range a.allocations {
 		a.release(l)
 	}
 	return a.closeDevice()
@@ -162,7 +162,7 @@ func (a *Arena) Close() error {
 
 // closeDevice closes the device, unless a [Hold] still keeps some of its memory. The caller holds a.mu.
 func (a *Arena) closeDevice() error {
-	if len(a.loans) > 0 {
+	if len(a.allocations) > 0 {
 		return nil
 	}
 	a.unpinning.Wait()

@@ -30,7 +30,7 @@ type Block struct {
 	// OnFree, if it is set, is called by Free and by Discard.
 	OnFree func()
 
-	loan *loan // nil if the collector alone looks after the memory
+	allocation *allocation // nil if the collector alone looks after the memory
 
 	displacement uintptr // from the host's address of pinned memory to the device's
 }
@@ -107,12 +107,12 @@ func (b *Block) Free() {
 	if b.OnFree != nil {
 		b.OnFree()
 	}
-	if b.loan != nil && b.Arena.Device.Info().Target.Strict {
+	if b.allocation != nil && b.Arena.Device.Info().Target.Strict {
 		b.freer.Store(new(fault.Caller()))
 	}
 	// A claim that starts from here on finds b freed.
-	if b.loan != nil && !b.Arena.claims.delay(b.loan) {
-		b.loan.repay()
+	if b.allocation != nil && !b.Arena.claims.delay(b.allocation) {
+		b.allocation.giveBack()
 	}
 }
 
@@ -121,7 +121,7 @@ func (b *Block) Discard() {
 	if !b.freed.Swap(true) && b.OnFree != nil {
 		b.OnFree()
 	}
-	if b.loan != nil {
-		b.loan.repay()
+	if b.allocation != nil {
+		b.allocation.giveBack()
 	}
 }

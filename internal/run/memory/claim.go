@@ -25,10 +25,10 @@ type claims struct {
 	delayed []delay  // in the order freed
 }
 
-// A delay is a freed loan, which the claims up to a serial number may still use.
+// A delay is a freed allocation, which the claims up to a serial number may still use.
 type delay struct {
-	loan *loan
-	upTo uint64
+	allocation *allocation
+	upTo       uint64
 }
 
 // Claim starts a claim on a. It does not wait.
@@ -50,11 +50,11 @@ func (c Claim) End() {
 		return
 	}
 	for _, l := range c.arena.claims.end(c.serial) {
-		l.repay()
+		l.giveBack()
 	}
 }
 
-func (all *claims) end(serial uint64) (due []*loan) {
+func (all *claims) end(serial uint64) (due []*allocation) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	i := slices.Index(all.open, serial)
@@ -63,8 +63,8 @@ func (all *claims) end(serial uint64) (due []*loan) {
 		if len(all.open) > 0 && all.open[0] <= d.upTo {
 			break
 		}
-		d.loan.due.Store(true)
-		due = append(due, d.loan)
+		d.allocation.due.Store(true)
+		due = append(due, d.allocation)
 	}
 	if len(due) > 0 {
 		all.delayed = slices.Delete(all.delayed, 0, len(due))
@@ -74,7 +74,7 @@ func (all *claims) end(serial uint64) (due []*loan) {
 }
 
 // delay keeps l until the claims that are open now have ended, and reports whether there are any.
-func (all *claims) delay(l *loan) bool {
+func (all *claims) delay(l *allocation) bool {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if len(all.open) > 0 {

@@ -58,7 +58,7 @@ type Space struct {
 	streams []bool // which numbers are taken
 }
 
-// Open returns the observer of a new space, or nil if nothing is watching.
+// Open returns the observer of a new space, or nil if it is not being profiled.
 func Open(info *backend.Info) (*Space, error) {
 	s := &Space{info: info, nvtx: attachedNVTX(), memory: map[*Allocation]struct{}{}}
 	switch setting := os.Getenv("GRAIN_PROFILE"); strings.ToLower(strings.TrimSpace(setting)) {

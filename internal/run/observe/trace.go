@@ -17,7 +17,7 @@ const traceVersion = 1
 
 // A traceFile is the hook that writes the events of every space in the process as a JSON array in Chrome's trace event format.
 //
-// The file is whole after each write, so that a crash loses nothing and leaves no work to do. A record is added by
+// The file is whole after each write, so that a crash loses nothing and leaves no work to do. An entry is added by
 // writing over the closing bracket. It starts with a head of fixed width, which holds its phase and times: an event is
 // written as unfinished when it begins, and gets a new head when it ends.
 type traceFile struct {
@@ -46,8 +46,8 @@ type track struct {
 	compiler bool
 }
 
-// A record is the part of a trace event that follows its head.
-type record struct {
+// A traceEntry is the part of a trace event that follows its head.
+type traceEntry struct {
 	Name     string         `json:"name"`
 	Category string         `json:"cat,omitempty"`
 	Process  int            `json:"pid"`
@@ -56,7 +56,7 @@ type record struct {
 	Args     map[string]any `json:"args,omitempty"`
 }
 
-// A localID pairs the two records of a region within one process, where a plain ID would match those of other ranks.
+// A localID pairs the two entries of a region within one process, where a plain ID would match those of other ranks.
 type localID struct {
 	Local string `json:"local"`
 }
@@ -91,8 +91,8 @@ func newTraceFile(f *os.File) (*traceFile, error) {
 	if n, ok := rank(); ok {
 		name, t.pid = fmt.Sprintf("%s, rank %d", name, n), n+1 // the numbers of processes repeat from node to node
 	}
-	t.add(metadata, now, record{Name: "grain_trace", Args: map[string]any{"version": traceVersion, "origin": midnight.UTC()}})
-	t.add(metadata, now, record{Name: "process_name", Args: map[string]any{"name": name}})
+	t.add(metadata, now, traceEntry{Name: "grain_trace", Args: map[string]any{"version": traceVersion, "origin": midnight.UTC()}})
+	t.add(metadata, now, traceEntry{Name: "process_name", Args: map[string]any{"name": name}})
 	return t, t.err
 }
 
@@ -132,11 +132,11 @@ func (t *traceFile) End(e profile.Event) {
 func (t *traceFile) count(e *profile.Event, at time.Time, change int) {
 	s := t.spaces[e.SpaceID]
 	s.bytes[e.To] += change
-	t.add(counter, at, record{Name: s.name + ": memory on " + e.To, Category: e.Kind.String(), Args: map[string]any{"bytes": s.bytes[e.To]}})
+	t.add(counter, at, traceEntry{Name: s.name + ": memory on " + e.To, Category: e.Kind.String(), Args: map[string]any{"bytes": s.bytes[e.To]}})
 }
 
-func (t *traceFile) describe(e *profile.Event) record {
-	r := record{Name: title(e), Category: e.Kind.String(), Track: t.track(e), Args: map[string]any{}}
+func (t *traceFile) describe(e *profile.Event) traceEntry {
+	r := traceEntry{Name: title(e), Category: e.Kind.String(), Track: t.track(e), Args: map[string]any{}}
 	switch e.Kind {
 	case profile.Region:
 		r.ID.Local = fmt.Sprintf("%#x", e.ID)
@@ -168,12 +168,12 @@ func (t *traceFile) track(e *profile.Event) int {
 		if which.compiler {
 			name += ", compiler"
 		}
-		t.add(metadata, e.Start, record{Name: "thread_name", Track: s.tracks[which], Args: map[string]any{"name": name}})
+		t.add(metadata, e.Start, traceEntry{Name: "thread_name", Track: s.tracks[which], Args: map[string]any{"name": name}})
 	}
 	return s.tracks[which]
 }
 
-// head returns the start of a record. Its times are in microseconds.
+// head returns the start of an entry. Its times are in microseconds.
 func (t *traceFile) head(phase byte, at time.Time, d time.Duration) []byte {
 	ts := max(at.Sub(t.origin), 0)
 	b := fmt.Appendf(nil, `{"ph":"%c","ts":%d.%03d,`, phase, ts/1000, ts%1000)
@@ -183,8 +183,8 @@ func (t *traceFile) head(phase byte, at time.Time, d time.Duration) []byte {
 	return fmt.Appendf(nil, "%-*s", headWidth, b)
 }
 
-// add appends a record, and returns where its head is.
-func (t *traceFile) add(phase byte, at time.Time, r record) int64 {
+// add appends an entry, and returns where its head is.
+func (t *traceFile) add(phase byte, at time.Time, r traceEntry) int64 {
 	r.Process = t.pid
 	fields, err := json.Marshal(r)
 	if err != nil {
@@ -206,7 +206,7 @@ func (t *traceFile) write(b []byte, at int64) bool {
 		return false
 	}
 	if _, t.err = t.file.WriteAt(b, at); t.err != nil && t.size > 0 {
-		// A full disk may have taken a part of the record. What came before it can still be read.
+		// A full disk may have taken a part of the entry. What came before it can still be read.
 		t.file.WriteAt([]byte(closing), t.size)
 		t.file.Truncate(t.size + int64(len(closing)))
 	}

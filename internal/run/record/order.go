@@ -14,11 +14,11 @@ func (t touch) conflicts(u touch) bool {
 
 // An ordering finds what each of a sequence of steps must wait for, if the result is to be that of running them in turn.
 //
-// A gate is a step that follows all before it, and that all later ones follow. Only the steps since the latest gate are
-// compared, and there is a gate at least every 65 steps, so that time grows in proportion to the steps.
+// A barrier is a step that follows all before it, and that all later ones follow. Only the steps since the latest barrier are
+// compared, and there is a barrier at least every 65 steps, so that time grows in proportion to the steps.
 type ordering struct {
 	count int
-	open  []orderedStep // the steps since the gate, if there is one
+	open  []orderedStep // the steps since the barrier, if there is one
 }
 
 type orderedStep struct {
@@ -27,19 +27,19 @@ type orderedStep struct {
 }
 
 // add takes the next step, and returns the numbers of the fewest steps that it must wait for.
-func (o *ordering) add(touches []touch, gate bool) (after []int) {
+func (o *ordering) add(touches []touch, barrier bool) (after []int) {
 	first := o.count - len(o.open)
-	gate = gate || len(o.open) == 64
+	barrier = barrier || len(o.open) == 64
 	var follows uint64
 	for i, earlier := range slices.Backward(o.open) {
-		if follows>>i&1 == 0 && (gate || conflict(touches, earlier.touches)) {
+		if follows>>i&1 == 0 && (barrier || conflict(touches, earlier.touches)) {
 			after, follows = append(after, first+i), follows|1<<i|earlier.follows
 		}
 	}
 	if after == nil && first > 0 {
 		after = []int{first - 1}
 	}
-	if o.count++; gate {
+	if o.count++; barrier {
 		o.open = o.open[:0]
 	} else {
 		o.open = append(o.open, orderedStep{touches, follows})

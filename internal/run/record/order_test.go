@@ -12,7 +12,7 @@ func TestOrdering(t *testing.T) {
 	var o ordering
 	for i, step := range []struct {
 		touches []touch
-		gate    bool
+		barrier bool
 		want    []int
 	}{
 		{[]touch{writes(0)}, false, nil},
@@ -24,19 +24,19 @@ func TestOrdering(t *testing.T) {
 		{[]touch{writes(32)}, false, []int{5}},
 		{[]touch{reads(39)}, false, []int{6}},
 	} {
-		if got := o.add(step.touches, step.gate); !slices.Equal(got, step.want) {
+		if got := o.add(step.touches, step.barrier); !slices.Equal(got, step.want) {
 			t.Errorf("step %d follows %v, want %v", i, got, step.want)
 		}
 	}
 }
 
-// Any two steps that conflict, or of which one is a gate, are joined by a path.
+// Any two steps that conflict, or of which one is a barrier, are joined by a path.
 func TestOrderingKeepsEveryConflict(t *testing.T) {
 	const steps, cells = 300, 400
 	r := rand.New(rand.NewPCG(1, 2))
 	var o ordering
 	var use [steps][cells]int // 1 for a read, and 2 for a write
-	var gates [steps]bool
+	var barriers [steps]bool
 	var follows [steps][steps]bool
 	for i := range steps {
 		var touches []touch
@@ -47,14 +47,14 @@ func TestOrderingKeepsEveryConflict(t *testing.T) {
 				use[i][c] = max(use[i][c], how)
 			}
 		}
-		gates[i] = r.IntN(100) == 0
-		for _, j := range o.add(touches, gates[i]) {
+		barriers[i] = r.IntN(100) == 0
+		for _, j := range o.add(touches, barriers[i]) {
 			for k := range j + 1 {
 				follows[i][k] = follows[i][k] || k == j || follows[j][k]
 			}
 		}
 		for j := range i {
-			must := gates[i] || gates[j]
+			must := barriers[i] || barriers[j]
 			for c := range cells {
 				must = must || use[i][c]*use[j][c] >= 2
 			}

@@ -8,21 +8,21 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 )
 
-// A pace decides when an arena looks for the views that the program has dropped.
+// A pacer decides when an arena looks for the views that the program has dropped.
 //
 // Go's collector sees a view of a device as a few words, and so would let any number pile up. The arena does as Go
-// does for its own heap: it collects when the bytes on loan have doubled since the last time. Views that are freed
+// does for its own heap: it collects when the allocated bytes have doubled since the last time. Views that are freed
 // leave the count at once, so a program that frees its own causes few collections.
-type pace struct {
-	loaned, peak atomic.Int64 // bytes now, and at most; changed under the arena's mu
+type pacer struct {
+	allocated, peak atomic.Int64 // bytes now, and at most; changed under the arena's mu
 
 	turn     sync.Mutex
-	goal     int // the bytes on loan from which the next allocation collects
+	goal     int // the allocated bytes from which the next allocation collects
 	untested int // bytes allocated since the last look at the device's pool
 }
 
-// lend counts a loan of n bytes, or its end if n is negative.
-func (p *pace) lend(n int) { p.peak.Store(max(p.peak.Load(), p.loaned.Add(int64(n)))) }
+// count adds an allocation of n bytes, or takes one away if n is negative.
+func (p *pacer) count(n int) { p.peak.Store(max(p.peak.Load(), p.allocated.Add(int64(n)))) }
 
 // leastGrowth keeps a collection, which takes about a millisecond, rare beside the work on that much new memory.
 const leastGrowth = 128 << 20
@@ -32,12 +32,12 @@ const leastSpare = 16 << 20
 
 // makeRoom is called before an allocation of n bytes on a device.
 func (a *Arena) makeRoom(n int) {
-	p := &a.pace
+	p := &a.pacer
 	p.turn.Lock() // other allocations wait, or they would outrun the collection
 	defer p.turn.Unlock()
-	if int(p.loaned.Load()) > max(p.goal, leastGrowth) {
+	if int(p.allocated.Load()) > max(p.goal, leastGrowth) {
 		a.collect()
-		live := int(p.loaned.Load())
+		live := int(p.allocated.Load())
 		p.goal = live + max(live, leastGrowth, scannedBytes())
 	}
 
