@@ -18,9 +18,9 @@ type Reuse struct {
 	SharedBytes int // that the shared loads read for one point, over all their turns
 }
 
-// CanJam reports whether f has no memory of its own, and cannot wait for another thread, which might be in the same batch.
+// CanJam reports whether f has no memory of its own or of its thread's, and cannot wait for another thread, which might be in the same batch.
 func CanJam(f *kir.Func) bool {
-	can, loops := true, f.Body.Has(kir.Loop)
+	can, loops := !f.Scalar, f.Body.Has(kir.Loop)
 	f.Body.Values(func(v *kir.Value) {
 		switch v.Op {
 		case kir.Load, kir.Store, kir.Check, kir.Quo, kir.Mod, kir.Phi, kir.If, kir.Scope, kir.Loop, kir.Jump, kir.Return:

@@ -24,7 +24,7 @@ type Func struct {
 	Width int
 	// Interleaved says that one thread runs the kernel for its whole group.
 	Interleaved bool
-	// Scalar says that the function cannot run in several lanes at once.
+	// Scalar says that a thread must finish one call of the function before it starts the next: they can be neither in lanes nor jammed.
 	Scalar bool
 	// Placed says that each pure value, other than a leaf, is in the Before of a statement.
 	Placed bool

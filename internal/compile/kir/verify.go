@@ -98,6 +98,8 @@ func (v *verifier) types(x *Value, row *opInfo) {
 		v.failf(x, "does not agree with the function")
 	case x.Op == Result && x.Args[0].Op != Math:
 		v.failf(x, "is not that of a math")
+	case x.Op == Lanes && x.Lockstep().Count&(x.Lockstep().Count-1) != 0:
+		v.failf(x, "has a count that is no power of two")
 	case x.Op == LaneXor && x.Args[1].Op != Const:
 		v.failf(x, "has a distance that is not constant")
 	case (x.Op == Div || x.Op == Rem) && x.Type.IsInteger() && (x.Args[1].Op != Const || x.Args[1].IsConst(0)):

@@ -117,12 +117,23 @@ func (a *accesses) fork(load *kir.Value) *kir.Value {
 		switch {
 		case i < 0:
 			return nil
-		case x.Op == kir.Select && i == 0 && a.Fork().Assume(x.Args[0], analysis.Shape{}).Contiguous(load):
+		case x.Op == kir.Select && i == 0 && a.Fork().Assume(x.Args[0], analysis.Shape{}).Contiguous(load) && a.follows(load.Args[0], x.Args[0]):
 			return x.Args[0]
 		}
 		x = x.Args[i]
 	}
 	return nil
+}
+
+// follows reports whether x varies only through pure values of a condition, so that it can be computed for either truth of that.
+// A load or a division on the way has been made for one truth alone.
+func (a *accesses) follows(x, condition *kir.Value) bool {
+	var seen kir.Set
+	var strays func(v *kir.Value) bool
+	strays = func(v *kir.Value) bool {
+		return v != condition && a.Of(v).Varying && seen.Add(v) && (!v.Op.Pure() || slices.ContainsFunc(v.Args, strays))
+	}
+	return !strays(x)
 }
 
 // replicated reports whether x, which varies and is part of an address, is computed for each lane as a scalar.

@@ -94,7 +94,7 @@ func passThroughout(r *kir.Rewriter, loop *kir.Value, checks []*kir.Value) *kir.
 	}
 	pass = r.Op(kir.And, pass, r.Op(kir.Below, span, r.Int(steep)))
 	last := r.Op(kir.Add, first, r.Op(kir.Mul, r.Divide(kir.Quo, span, r.Const(kir.I64, step)), r.Const(kir.I64, count.Step)))
-	if count.Inclusive || step > 1 { // the counter must not wrap round past the limit
+	if count.Inclusive || step != 1 { // the counter must not wrap round past the limit
 		next := r.Op(kir.Add, r.Convert(t, last), r.Const(t, count.Step))
 		pass = r.Op(kir.And, pass, r.Op(kir.Eq, r.Op(kir.Lt, r.Convert(t, last), next), r.Bool(count.Step > 0)))
 	}

@@ -91,14 +91,14 @@ func (w *weigher) vectorsInFlight() int {
 }
 
 // lanesInLine returns the lanes with which the outputs get whole lines of the cache, so that they can be streamed.
-// It leaves out those that take too much computing for that to matter.
+// It leaves out those whose elements straddle lines, and those that take too much computing for that to matter.
 func (w *weigher) lanesInLine() (most int) {
 	if !w.independent() || w.exchanges || w.registerBytes < 32 {
 		return 0
 	}
 	for _, out := range w.outputs {
 		lanes := analysis.CacheLine / out.step
-		if !w.loaded[out.region] && out.runs == w.mostRuns && out.turn*float64(lanes/w.width) <= longLine {
+		if analysis.CacheLine%out.step == 0 && !w.loaded[out.region] && out.runs == w.mostRuns && out.turn*float64(lanes/w.width) <= longLine {
 			most = max(most, lanes)
 		}
 	}

@@ -61,17 +61,22 @@ func (v *vectorizer) load(s *kir.Value) {
 
 // assuming returns what x would be in lane 0, if a condition had the same truth in all the lanes.
 func (v *vectorizer) assuming(x, condition *kir.Value, truth bool) *kir.Value {
-	switch {
-	case x == condition:
-		return v.Bool(truth)
-	case !v.Of(x).Varying:
-		return v.scalars.Value(x)
+	known := map[*kir.Value]*kir.Value{condition: v.Bool(truth)}
+	var value func(x *kir.Value) *kir.Value
+	value = func(x *kir.Value) *kir.Value {
+		if !v.Of(x).Varying {
+			return v.scalars.Value(x)
+		}
+		if known[x] == nil {
+			args := make([]*kir.Value, len(x.Args))
+			for i, a := range x.Args {
+				args[i] = value(a)
+			}
+			known[x] = v.Pure(x.Op, x.Type, x.Aux, args...)
+		}
+		return known[x]
 	}
-	args := make([]*kir.Value, len(x.Args))
-	for i, a := range x.Args {
-		args[i] = v.assuming(a, condition, truth)
-	}
-	return v.Pure(x.Op, x.Type, x.Aux, args...)
+	return value(x)
 }
 
 // addressOf returns that of an access in one lane of a part. A lane that is not running gets spare memory.
