@@ -23,9 +23,7 @@ type Frame struct {
 // the caller passes each to [Escape] afterwards.
 func (fr *Frame) Call(f Func, args ...uintptr) uintptr {
 	fr.f = f
-	for i, a := range args {
-		fr.args[i] = a
-	}
+	copy(fr.args[:len(args)], args)
 	fr.call()
 	return fr.result
 }

@@ -17,6 +17,12 @@ func NewBuilder() *Builder { return &Builder{Block: new(Block)} }
 // Mark returns a number above every ID so far, and not above any later one.
 func (b *Builder) Mark() int { return b.ids + 1 }
 
+// Stamp uses up an ID, which orders an event among the values as a statement's would.
+func (b *Builder) Stamp() int {
+	b.ids++
+	return b.ids
+}
+
 // Operations counts the values and statements made so far, other than constants.
 func (b *Builder) Operations() int { return b.ids - b.consts }
 

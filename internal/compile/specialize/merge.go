@@ -16,7 +16,7 @@ type exit struct {
 // leave ends the current path at the end of the construct that began at m.
 func (e *evaluator) leave(m mark) exit {
 	e.unreachable = true
-	return exit{e.Block, e.changes(m), e.New(kir.Jump, kir.Void).ID}
+	return exit{e.Block, e.changes(m), e.Stamp()}
 }
 
 // resume continues along x, the only path from m, whose code is in the current block.
