@@ -51,7 +51,7 @@ func write[T any](out io.Writer, v grain.View[T]) error {
 	case inOrder(w, true) && e.shape == nil:
 		h.fortran = true
 	default:
-		rows, err := host.(grain.View[T]).Download()
+		rows, err := host.Download()
 		if err != nil {
 			return err
 		}
