@@ -10,6 +10,8 @@ type Program struct {
 
 	code   []instruction
 	shared map[instruction]register
+	reads  []uint64   // for each instruction, the inputs that it depends on
+	inputs []register // where each is loaded
 }
 
 // A register is the index of an instruction, and of its result.
@@ -32,10 +34,20 @@ func (p *Program) emit(op kir.Op, t kir.Type, aux int64, operands ...register) r
 			p.shared = map[instruction]register{}
 		}
 		result = register(len(p.code))
-		p.code, p.shared[in] = append(p.code, in), result
+		var reads uint64
+		for _, x := range operands {
+			reads |= p.reads[x]
+		}
+		if op == opInput {
+			reads, p.inputs = inputBit(int(aux)), append(p.inputs, result)
+		}
+		p.code, p.reads, p.shared[in] = append(p.code, in), append(p.reads, reads), result
 	}
 	return result
 }
+
+// inputBit stands for an input in a set, in which several may share a bit.
+func inputBit(input int) uint64 { return 1 << (input & 63) }
 
 func (p *Program) constant(x int64) register { return p.emit(kir.Const, kir.I64, x) }
 
@@ -52,15 +64,21 @@ func (p *Program) input(v *kir.Value) register {
 // Results are the intervals that a [Program] found.
 type Results []Interval
 
-// Run returns the results for the values of the Inputs, reusing the storage of earlier ones.
+// Run returns the results for the values of the Inputs. It is given nil, or else its earlier results, in which it replaces only those
+// that depend on an input that has changed. So a launch that differs from the last by one index is quick to prove.
 func (p *Program) Run(inputs []int64, r Results) Results {
-	if len(r) != len(p.code) {
+	var changed uint64
+	fresh := len(r) != len(p.code)
+	if fresh {
 		r = make(Results, len(p.code))
 	}
-	for i := range p.code {
-		if in := &p.code[i]; in.op == opInput {
-			r[i] = point(inputs[in.aux])
-		} else {
+	for i, at := range p.inputs {
+		if r[at] != point(inputs[i]) {
+			r[at], changed = point(inputs[i]), changed|inputBit(i)
+		}
+	}
+	for i, reads := range p.reads {
+		if in := &p.code[i]; (fresh || reads&changed != 0) && in.op != opInput {
 			r[i] = apply(in.op, in.typ, in.aux, r[in.a], r[in.b], r[in.c])
 		}
 	}
