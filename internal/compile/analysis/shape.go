@@ -39,8 +39,16 @@ func FindCallShapes(f *kir.Func, differs []bool) *Shapes {
 	return findShapes(&kir.Value{Body: f.Body}, differs)
 }
 
-func findShapes(region *kir.Value, differs []bool) *Shapes {
+// FindTurnShapes analyses some statements of a counted loop as if each lane were a turn of it.
+func FindTurnShapes(loop *kir.Value, stmts *kir.Block) *Shapes {
+	return findShapes(&kir.Value{ID: loop.ID, Body: stmts}, nil, loop.Phis...)
+}
+
+func findShapes(region *kir.Value, differs []bool, varies ...*kir.Value) *Shapes {
 	s := &Shapes{region: region, differs: differs, phis: map[*kir.Value]Shape{}, Divergent: map[*kir.Value]bool{}, changed: true}
+	for _, phi := range varies {
+		s.phis[phi] = varying
+	}
 	for s.changed {
 		s.changed, s.memo = false, kir.Map[Shape]{}
 		s.block(region.Body, nil)

@@ -7,6 +7,10 @@ func inline(f *kir.Func, c *Context) *kir.Func {
 	if !f.Body.Has(kir.Call) {
 		return f
 	}
+	var loopFlags kir.Flags
+	if hasThreads(&c.Target) { // jammed calls leave room for few threads, so each has to overlap its own loads
+		loopFlags = kir.Unroll
+	}
 	type ownedLocal struct{ local, turn *kir.Value }
 	var turn *kir.Value // of the Interleave around the call
 	inside, locals, batches := false, map[ownedLocal]*kir.Value{}, findBatches(f.Body)
@@ -28,7 +32,7 @@ func inline(f *kir.Func, c *Context) *kir.Func {
 			return locals[key], true
 		case batches[v] != nil:
 			c.notef(v, "a thread takes %d at once, and does once what they have in common", len(batches[v]))
-			jam(r, batches[v])
+			jam(r, batches[v], loopFlags)
 			return nil, true
 		case v.Op == kir.Call:
 			args := r.Values(v.Args)

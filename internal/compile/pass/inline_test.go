@@ -15,7 +15,7 @@ func TestInlineFoldsArgumentsAndSharesLocals(t *testing.T) {
 	})
 	s := kirtest.New()
 	s.Call(f, s.Call(f, s.Int(1)).Phis...)
-	printsAs(t, after(t, s, nil, inline), `v.0 ptr = local [8]
+	printsAs(t, after(t, s, new(Context), inline), `v.0 ptr = local [8]
 store v.0 1
 store v.0 2
 `)

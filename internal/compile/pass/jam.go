@@ -30,10 +30,10 @@ func findBatches(b *kir.Block) map[*kir.Value][]*kir.Value {
 	return batches
 }
 
-// jam emits a batch of calls.
-func jam(r *kir.Rewriter, calls []*kir.Value) {
+// jam emits a batch of calls. The counted loops that they go through together get the given flags.
+func jam(r *kir.Rewriter, calls []*kir.Value, loopFlags kir.Flags) {
 	f := calls[0].Callee()
-	j := jammer{Rewriter: r, targets: map[*kir.Value]*kir.Value{}}
+	j := jammer{Rewriter: r, loopFlags: loopFlags, targets: map[*kir.Value]*kir.Value{}}
 	first, differs := r.Values(calls[0].Args), make([]bool, len(f.Params))
 	for _, call := range calls {
 		args := r.Values(call.Args)
@@ -53,8 +53,9 @@ func jam(r *kir.Rewriter, calls []*kir.Value) {
 type jammer struct {
 	*kir.Rewriter
 	*analysis.Shapes
-	calls   []*kir.Instance
-	targets map[*kir.Value]*kir.Value // the one copy of each Scope and Loop that the calls go through together
+	calls     []*kir.Instance
+	loopFlags kir.Flags
+	targets   map[*kir.Value]*kir.Value // the one copy of each Scope and Loop that the calls go through together
 }
 
 func (j *jammer) block(b *kir.Block) {
@@ -67,13 +68,37 @@ func (j *jammer) block(b *kir.Block) {
 		case s.Op == kir.If && !j.Splits(s):
 			branch := j.Emit(kir.If, kir.Void, j.copies(s.Args[0], true)[0])
 			branch.Body, branch.Else = j.Nest(func() { j.block(s.Body) }), j.Nest(func() { j.block(s.Else) })
+		case s.Op == kir.Store: // a call's stores stay together, since those of one element's fields can become one
+			end := i + 1
+			for end < len(b.Stmts) && b.Stmts[end].Op == kir.Store && b.Stmts[end].Args[0].Base() == s.Args[0].Base() {
+				end++
+			}
+			for _, call := range j.calls {
+				j.In(call, func() { j.Values(b.Stmts[i:end]) })
+			}
+			i = end - 1
 		case s.Op == kir.Check:
 			j.copies(s, j.Of(s.Args[0]).Uniform())
+		case s.Op == kir.Load && !j.Of(s).Uniform():
+			j.load(s)
 		case s.Type != kir.Void && j.Of(s).Uniform():
 			j.define(s, j.copies(s, true))
 		default: // no jump leaves it, or the Scope around it would be divergent
 			j.copies(s, false)
 		}
+	}
+}
+
+// load emits one for each different address. In a block of calls, those of a row or a column may have the same.
+func (j *jammer) load(s *kir.Value) {
+	loaded := map[*kir.Value]*kir.Value{}
+	for i, address := range j.copies(s.Args[0], false) {
+		j.In(j.calls[i], func() {
+			if loaded[address] == nil {
+				loaded[address] = j.Value(s)
+			}
+			j.Map(s, loaded[address])
+		})
 	}
 }
 
@@ -113,6 +138,7 @@ func (j *jammer) target(s *kir.Value) {
 	}
 	j.targets[s], c.Flags, c.Site = c, s.Flags, s.Site
 	if c.Body = j.Nest(func() { j.block(s.Body) }); c.Is(kir.Counted) {
+		c.Flags |= j.loopFlags
 		c.MarkCounted()
 	}
 }

@@ -13,7 +13,7 @@ func batch(t *testing.T, fill func(s sketch, i *kir.Value)) *kir.Func {
 	s := kirtest.New()
 	s.Call(f, s.Int(0))
 	s.Call(f, s.Int(1)).Flags = kir.Batched
-	return after(t, s, nil, inline)
+	return after(t, s, new(Context), inline)
 }
 
 func TestJamIssuesAllTheLoadsFirst(t *testing.T) {

@@ -30,6 +30,7 @@ type Context struct {
 	Narrow   func(kir.Op) bool   // the operations that are worth doing in 32 bits
 	Shared   func(region int) bool
 	Streamed map[int]bool // regions whose new contents should bypass the cache
+	Disjoint bool         // no region that is written overlaps another
 }
 
 type stage int
@@ -64,9 +65,11 @@ var passes = []struct {
 	{plan, "deadcode", deadcode, hasVectors},
 	{plan, "preconvert", preconvert, nil}, // after that, since it counts the arguments that are left
 
-	{variant, "assume", assume, nil}, // first, since the facts name the values of the plan's kernel
+	{variant, "assume", assume, nil},              // first, since the facts name the values of the plan's kernel
+	{variant, "speculate", speculate, hasThreads}, // after assume, since a check that is proved holds nothing back
 	{variant, "deadcode", deadcode, nil},
-	{variant, "hoist", hoist, hasVectors}, // after assume, so that only loops with checks that are kept are copied
+	{variant, "hoist", hoist, hasVectors},       // after assume, so that only loops with checks that are kept are copied
+	{variant, "jamTurns", jamTurns, hasThreads}, // after assume, since it needs a nest without checks
 	{variant, "interleave", interleave, func(t *target.Target) bool { return t.CPUThreads }},
 	{variant, "watch", watch, func(t *target.Target) bool { return t.Strict }}, // after deadcode, so that a dead access is no hazard
 	{variant, "coroutines", coroutines, nil},                                   // after watch, which should not see the frames
@@ -76,6 +79,7 @@ var passes = []struct {
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }
+func hasThreads(t *target.Target) bool { return t.Grouping == target.Threads }
 func hasFMA(t *target.Target) bool     { return t.FMA }
 
 // Body returns a function that kernels can call, from the specialiser's.

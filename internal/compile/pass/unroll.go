@@ -28,7 +28,12 @@ func unroll(f *kir.Func, _ *Context) *kir.Func {
 		}
 		first := r.Values(loop.Args)
 		if loop.Is(kir.Unroll) && loop.Is(kir.Counted) && loop.Count().Step > 0 && isShort(loop) {
-			first = unrolled(r, loop, first)
+			first = unrolled(r, loop, first, unrolledTurns, func(phis []*kir.Value) []*kir.Value {
+				for turn := 0; turn < unrolledTurns && !r.Block.Exits(); turn++ {
+					phis = endTurn(r, r.NewInstance(loop.ID), loop, turnOf(loop), phis)
+				}
+				return phis
+			})
 		}
 		c := r.Copy(loop)
 		if c.Args, c.Flags = first, c.Flags&^kir.Unroll; walksLongLocal(loop) {
@@ -39,21 +44,38 @@ func unroll(f *kir.Func, _ *Context) *kir.Func {
 	return r.RewriteIf(f, func(v *kir.Value) bool { return v.Op == kir.Loop && (v.Is(kir.Unroll) || walksLongLocal(v)) })
 }
 
-func isShort(loop *kir.Value) bool {
-	cost := 0
+func isShort(loop *kir.Value) bool { return turnCost(loop) <= shortTurn && !loop.Body.Has(kir.Loop) }
+
+func turnCost(loop *kir.Value) (cost int) {
 	loop.Body.Values(func(v *kir.Value) {
 		if v.Pin > loop.ID && v.Op != kir.Check {
 			cost += v.Cost()
 		}
 	})
-	return cost <= shortTurn && !loop.Body.Has(kir.Loop)
+	return cost
 }
 
-// unrolled emits the loop of whole groups of turns, and returns the values that the Phis have after it.
-func unrolled(r *kir.Rewriter, loop *kir.Value, first []*kir.Value) []*kir.Value {
+// turnOf returns the statements of a counted loop between its test and its jump.
+func turnOf(loop *kir.Value) *kir.Block {
+	return &kir.Block{Stmts: loop.Body.Stmts[1 : len(loop.Body.Stmts)-1]}
+}
+
+// endTurn emits the last statements of a turn that starts with the given values of the loop's Phis, and returns their next ones.
+func endTurn(r *kir.Rewriter, turn *kir.Instance, loop *kir.Value, stmts *kir.Block, phis []*kir.Value) []*kir.Value {
+	r.In(turn, func() {
+		r.MapAll(loop.Phis, phis)
+		if r.Splice(stmts); !r.Block.Exits() {
+			phis = r.Values(loop.Body.Last().Args)
+		}
+	})
+	return phis
+}
+
+// unrolled emits a loop of whole groups of turns, each by calling group, and returns the values that the Phis have after it.
+func unrolled(r *kir.Rewriter, loop *kir.Value, first []*kir.Value, turns int, group func(phis []*kir.Value) []*kir.Value) []*kir.Value {
 	count, f := loop.Count(), flow{Builder: r.Builder}
-	t, ahead := count.Counter.Type, (unrolledTurns-1)*count.Step
-	if ahead/count.Step != unrolledTurns-1 || t.Wrap(ahead) != ahead || ahead < 0 {
+	t, ahead := count.Counter.Type, int64(turns-1)*count.Step
+	if ahead/count.Step != int64(turns-1) || t.Wrap(ahead) != ahead || ahead < 0 {
 		return first
 	}
 	// A limit that is too low to subtract from leaves every turn to the original.
@@ -62,15 +84,7 @@ func unrolled(r *kir.Rewriter, loop *kir.Value, first []*kir.Value) []*kir.Value
 	return f.scope(func(end *label) {
 		f.loop(nil, first, func(phis []*kir.Value) []*kir.Value {
 			f.when(r.Op(kir.Not, r.Op(kir.Lt, phis[slices.Index(loop.Phis, count.Counter)], limit)), func() { f.jump(end, phis...) }, nil)
-			for turn := 0; turn < unrolledTurns && !r.Block.Exits(); turn++ {
-				r.In(r.NewInstance(loop.ID), func() {
-					r.MapAll(loop.Phis, phis)
-					if r.Splice(&kir.Block{Stmts: loop.Body.Stmts[1 : len(loop.Body.Stmts)-1]}); !r.Block.Exits() {
-						phis = r.Values(loop.Body.Last().Args)
-					}
-				})
-			}
-			return phis
+			return group(phis)
 		})
 	})
 }

@@ -204,7 +204,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 	}
 	assumed := &pass.Context{
 		Target: b.info.Target, Notes: notesOf(p.notes), Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit),
-		Narrow: narrowing(b.info), Shared: p.shared, Streamed: map[int]bool{},
+		Narrow: narrowing(b.info), Shared: p.shared, Streamed: map[int]bool{}, Disjoint: f.disjoint,
 	}
 	opts := emit.Options{Target: b.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}}
 	for _, r := range b.Regions {
