@@ -73,7 +73,7 @@ func (c *Combiner[T]) Run(t machine.Thread, fold func(piece int) T, finish func(
 		return
 	}
 	c.shares.Each(t, func(share int) { *machine.At[T](c.partials, share) = c.foldShare(share, fold) })
-	if t.Groups == 1 || c.arrive(t) {
+	if t.Groups == 1 || arrive(t, c.done) {
 		machine.Tell(machine.Alone, 0, 0)
 		finish(c.gather(0, 1))
 	}
@@ -97,7 +97,7 @@ func (c *Combiner[T]) runDevice(t machine.Thread, v T, finish func(total T)) {
 		if t.Rank == 0 {
 			*machine.At[T](c.partials, t.Group) = v
 			last := 0
-			if c.arrive(t) {
+			if arrive(t, c.done) {
 				last = 1
 			}
 			*c.pad.word() = last
@@ -116,8 +116,8 @@ func (c *Combiner[T]) runDevice(t machine.Thread, v T, finish func(total T)) {
 }
 
 // arrive publishes the group's partial results, and reports whether all the others have published theirs.
-func (c *Combiner[T]) arrive(t machine.Thread) bool {
-	done := machine.At[int32](c.done, 0)
+func arrive(t machine.Thread, counter machine.Address) bool {
+	done := machine.At[int32](counter, 0)
 	machine.Fence()
 	if int(machine.Fetch(machine.Add, done, 1)) < t.Groups-1 {
 		return false

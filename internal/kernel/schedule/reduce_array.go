@@ -22,8 +22,8 @@ func reduceArray[T, A any](s *launch.Batch, l *Loop, r *Reducer[T], held *Reduce
 	}
 	k := arrayKernel[T, A]{bins: NewBins(s.Info(), r, held, result.Shape[0])}
 	k.body = arrayBody[T, A]{l.bounds(), k.bins.binning, body}
-	if points > 0 {
-		if err := k.launch(s, l, points); err != nil {
+	if k.delivery.result = result; points > 0 {
+		if err := k.launch(s, l, points); err != nil || k.delivery.direct {
 			return err
 		}
 	}
@@ -51,10 +51,11 @@ func (b arrayBody[T, A]) Run(p binned[Point]) (none machine.None) {
 
 // An arrayKernel has no lanes, since two of them might contribute to the same element.
 type arrayKernel[T, A any] struct {
-	nest    nest
-	bins    Bins[T, A]
-	threads int // the most in a group
-	body    arrayBody[T, A]
+	nest     nest
+	bins     Bins[T, A]
+	delivery delivery[T, A]
+	threads  int // the most in a group
+	body     arrayBody[T, A]
 }
 
 func (k *arrayKernel[T, A]) launch(s *launch.Batch, l *Loop, points int) error {
@@ -64,7 +65,7 @@ func (k *arrayKernel[T, A]) launch(s *launch.Batch, l *Loop, points int) error {
 	}
 	grid, shares := k.cut(s.Info(), l, &body.Profile, points)
 	k.bins.Cut(shares, k.nest.shares, grid.Threads)
-	if err := k.bins.Start(s, l.Label, l.Dynamic); err != nil {
+	if err := k.delivery.start(s, &k.bins, l.Label, l.Dynamic); err != nil {
 		return err
 	}
 	return launch.Run(s, l.Label, body, k, grid)
@@ -112,4 +113,5 @@ func (k arrayKernel[T, A]) Run(t machine.Thread) {
 	k.bins.Run(t, func(piece int, into cells) {
 		k.nest.visit(t, piece, 0, 1, func(p Point) { machine.Call(0, &k.body, binned[Point]{p, into}) })
 	})
+	k.delivery.deliver(t, &k.bins)
 }
