@@ -22,6 +22,7 @@ var peerNames = [...]string{"Kokkos", "Kokkos tuned", "CUB or hand"}
 
 // peers returns the rows that do the job of grain's named one. Some may be nil.
 func (r *results) peers(name string) [len(peerNames)]*row {
+	name = strings.TrimSuffix(name, "_fold") // the same job as the row without grain.Fold
 	return [...]*row{r.find(kokkos, name), r.find(kokkos, name+"_tuned"), r.find(cub, append([]string{name}, cubNames[name]...)...)}
 }
 

@@ -20,6 +20,15 @@ type Clock interface {
 	Close() error
 }
 
+// A Stopwatch is a queue that can time one stretch of its work at a time, and never waits to do so.
+type Stopwatch interface {
+	// StartTiming and StopTiming queue the two ends of the stretch.
+	StartTiming() error
+	StopTiming() error
+	// Elapsed returns the device's time for the last stretch, if that has ended.
+	Elapsed() (took time.Duration, ended bool)
+}
+
 // A LazyQueue is a queue that leaves some setting up to the first launch that needs it, which a profile must not
 // take for the kernel's time.
 type LazyQueue interface {

@@ -17,6 +17,7 @@ const (
 )
 
 // lennardJones measures the forces on atoms near the points of a lattice, from full neighbour lists.
+// The second row leaves the order of each sum to grain, as the tuned peer chooses its own.
 func lennardJones(b *harness.Bench) {
 	space, side := b.Space, harness.Size(b, 48, 96, 9)
 	n := side * side * side
@@ -42,6 +43,24 @@ func lennardJones(b *harness.Bench) {
 		}
 	}))
 
+	right := func() bool {
+		got, stride := harness.Must(force.Mirror()), harness.Size(b, 97, 97, 1)
+		return every(n/stride, func(k int) bool {
+			i := k * stride
+			var want [3]float64
+			for _, j := range lists[i*ljMost:][:counts[i]] {
+				p, q := atomAt(i, side), atomAt(int(j), side)
+				r := math.Hypot(p[0]-q[0], math.Hypot(p[1]-q[1], p[2]-q[2]))
+				for axis := range want {
+					if r < ljCutoff {
+						want[axis] += (48*math.Pow(r, -14) - 24*math.Pow(r, -8)) * (p[axis] - q[axis])
+					}
+				}
+			}
+			return math.Abs(got.At(i, 0)-want[0])+math.Abs(got.At(i, 1)-want[1])+math.Abs(got.At(i, 2)-want[2]) <= 1e-8
+		})
+	}
+
 	t := b.Time(func() error {
 		return grain.For(space, count.Range(), func(i int) {
 			x, y, z := at.At(i, 0), at.At(i, 1), at.At(i, 2)
@@ -61,22 +80,30 @@ func lennardJones(b *harness.Bench) {
 			force.Set(i, 2, fz)
 		})
 	})
+	b.Report("lj", t, pairs, "Gpair/s", right())
 
-	got, stride := harness.Must(force.Mirror()), harness.Size(b, 97, 97, 1)
-	b.Report("lj", t, pairs, "Gpair/s", every(n/stride, func(k int) bool {
-		i := k * stride
-		var want [3]float64
-		for _, j := range lists[i*ljMost:][:counts[i]] {
-			p, q := atomAt(i, side), atomAt(int(j), side)
-			r := math.Hypot(p[0]-q[0], math.Hypot(p[1]-q[1], p[2]-q[2]))
-			for axis := range want {
-				if r < ljCutoff {
-					want[axis] += (48*math.Pow(r, -14) - 24*math.Pow(r, -8)) * (p[axis] - q[axis])
+	harness.Check(grain.Fill(space, force, math.NaN()))
+	sum := grain.NewReducer(vector{}, vector.plus)
+	t = b.Time(func() error {
+		return grain.For(space, count.Range(), func(i int) {
+			x, y, z := at.At(i, 0), at.At(i, 1), at.At(i, 2)
+			total := grain.Fold(0, int(count.At(i)), sum, func(k int) vector {
+				j := int(neighbor.At(i, k))
+				dx, dy, dz := x-at.At(j, 0), y-at.At(j, 1), z-at.At(j, 2)
+				f := 0.0
+				if r2 := dx*dx + dy*dy + dz*dz; r2 < ljCutoff*ljCutoff {
+					s2 := 1 / r2
+					s6 := s2 * s2 * s2
+					f = 48 * s6 * (s6 - 0.5) * s2
 				}
-			}
-		}
-		return math.Abs(got.At(i, 0)-want[0])+math.Abs(got.At(i, 1)-want[1])+math.Abs(got.At(i, 2)-want[2]) <= 1e-8
-	}))
+				return vector{dx * f, dy * f, dz * f}
+			})
+			force.Set(i, 0, total.x)
+			force.Set(i, 1, total.y)
+			force.Set(i, 2, total.z)
+		})
+	})
+	b.Report("lj_fold", t, pairs, "Gpair/s", right())
 }
 
 func atomAt(i, side int) (p [3]float64) {

@@ -12,6 +12,7 @@ func init() { harness.Register("nbody", nbody) }
 const softening = 1e-4
 
 // nbody measures the pull of every body on every other, which arithmetic limits rather than memory.
+// The second row leaves the order of each sum to grain, as the tuned peers choose theirs.
 func nbody(b *harness.Bench) {
 	space, n := b.Space, harness.Size(b, 4096, 32768, 301)
 	x, y, z, mass := randomVector(b, "x", n, 1), randomVector(b, "y", n, 2), randomVector(b, "z", n, 3), randomVector(b, "mass", n, 4)
@@ -31,10 +32,35 @@ func nbody(b *harness.Bench) {
 			acc.Set(2*n+i, az)
 		})
 	})
+	b.Report("nbody", t, n*n, "Gpair/s", accelerationsAreRight(b, acc))
 
-	// Like the peers, check every 97th body: all would take a CPU far longer than the GPU took.
-	got, stride := harness.Must(acc.Download()), harness.Size(b, 97, 97, 1)
-	ok := every((n+stride-1)/stride, func(k int) bool {
+	harness.Check(grain.Fill(space, acc, math.NaN()))
+	sum := grain.NewReducer(vector{}, vector.plus)
+	t = b.Time(func() error {
+		return grain.For(space, x.Range(), func(i int) {
+			px, py, pz := x.At(i), y.At(i), z.At(i)
+			a := grain.Fold(0, n, sum, func(j int) vector {
+				dx, dy, dz := x.At(j)-px, y.At(j)-py, z.At(j)-pz
+				r2 := dx*dx + dy*dy + dz*dz + softening
+				w := mass.At(j) / (r2 * math.Sqrt(r2))
+				return vector{dx * w, dy * w, dz * w}
+			})
+			acc.Set(i, a.x)
+			acc.Set(n+i, a.y)
+			acc.Set(2*n+i, a.z)
+		})
+	})
+	b.Report("nbody_fold", t, n*n, "Gpair/s", accelerationsAreRight(b, acc))
+}
+
+type vector struct{ x, y, z float64 }
+
+func (a vector) plus(b vector) vector { return vector{a.x + b.x, a.y + b.y, a.z + b.z} }
+
+// accelerationsAreRight checks every 97th body, as the peers do: all would take a CPU far longer than the GPU took.
+func accelerationsAreRight(b *harness.Bench, acc grain.View1[float64]) bool {
+	n, got, stride := acc.Len()/3, harness.Must(acc.Download()), harness.Size(b, 97, 97, 1)
+	return every((n+stride-1)/stride, func(k int) bool {
 		var diff, norm float64
 		for axis, want := range acceleration(k*stride, n) {
 			diff += math.Abs(got[axis*n+k*stride] - want)
@@ -42,7 +68,6 @@ func nbody(b *harness.Bench) {
 		}
 		return diff <= 1e-9*norm
 	})
-	b.Report("nbody", t, n*n, "Gpair/s", ok)
 }
 
 // acceleration is the reference for body i of n.

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,6 +31,9 @@ type queue struct {
 	queued atomic.Uint64 // operations that the driver has taken
 	done   atomic.Uint64 // those known to have finished
 	lent   uint64        // memory that operations up to this one may use has a new owner; guarded by device.mu
+
+	marks        [2]uintptr // the stopwatch's events, or 0
+	milliseconds float32    // where the driver writes their distance
 
 	// What the driver reads during a launch.
 	frame   ffi.Frame
@@ -250,6 +254,7 @@ func (q *queue) Close() error {
 	if err == errClosed {
 		return nil
 	}
+	err = cmp.Or(err, q.destroyMarks())
 	d := q.device
 	d.mu.Lock()
 	defer d.mu.Unlock()

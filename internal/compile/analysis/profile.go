@@ -18,6 +18,9 @@ type Profile struct {
 	Syncs bool // it has atomics or fences
 	Bytes int  // loaded and stored, outside loops
 
+	// Turns is the most that any of its loops takes, as far as the launch shows, or 0 if there is none.
+	Turns int
+
 	// Order lists the coordinates, from the one that moves addresses least to the one that moves them most.
 	Order [MaxRank]int
 	// Transposes says that some accesses are contiguous along Order[1] rather than Order[0].
@@ -30,6 +33,8 @@ type Profile struct {
 
 	// Reuse is for each coordinate.
 	Reuse [MaxRank]Reuse
+	// Repeatable says that a body with loops can be jammed, and that a point which is jammed with itself has its effects only once.
+	Repeatable bool
 
 	// Output is the first store to an input at an affine address.
 	Output Output
@@ -60,6 +65,7 @@ type Profiler struct {
 	checks   [MaxRank][]int
 	accesses []access
 	sharings [MaxRank][]sharing
+	loops    []register // the turns of each
 	output   *access
 	start    register // of the output
 
@@ -141,7 +147,7 @@ func (p *Profiler) scan(b *kir.Block, runs int, costed map[*kir.Value]bool) {
 		}
 		inner := runs
 		if s.Op == kir.Loop {
-			inner, p.fixed.Loops = timesTurns(runs), true
+			inner, p.fixed.Loops, p.loops = timesTurns(runs), true, append(p.loops, p.turns(s))
 		}
 		p.scan(s.Body, inner, costed)
 		p.scan(s.Else, inner, costed)
@@ -282,6 +288,9 @@ func (p *Profiler) Profile(r Results, rank int) Profile {
 		for inner := range rank {
 			out.Folds[outer][inner] = outer != inner && p.folds(r, outer, inner)
 		}
+	}
+	for _, turns := range p.loops {
+		out.Turns = max(out.Turns, int(r[turns].Hi), 1)
 	}
 	if p.output != nil {
 		out.Output.Start = int(r[p.start].Lo)

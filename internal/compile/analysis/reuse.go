@@ -11,7 +11,11 @@ import (
 type Reuse struct {
 	// These are for one turn of each of the deepest loops.
 	Loads, SharedLoads int
-	Cost, SharedCost   int // of all else
+	Cost, SharedCost   int    // of all else
+	Shared             uint64 // a bit for each of the first of those loads that is shared
+
+	// Rereads says that a point loads something of its own again in each turn of an outer loop. A cache has to keep that for each of the points.
+	Rereads bool
 
 	Size        int // of the whole body, as [kir.Func.Size] counts
 	Carried     int // the bytes that each point has of its own in the variables of those loops
@@ -64,15 +68,34 @@ func findReuse(body *kir.Func, references []Reference, d int) (r Reuse, shared [
 				all, common = &r.Loads, &r.SharedLoads
 			}
 			if v.Pin > loop.ID && v.Op != kir.Check {
-				if *all += n; shapes.Of(v).Uniform() && !alone[v] {
-					*common += n
+				if shapes.Of(v).Uniform() && !alone[v] {
+					if *common += n; v.Op == kir.Load {
+						r.Shared |= 1 << r.Loads
+					}
 				}
+				*all += n
 			}
 		})
 	}
+	r.Rereads = slices.ContainsFunc(references, func(ref Reference) bool {
+		moves := func(loop *kir.Value) bool { return DependsOn(ref.Args[0], loop.Phis) }
+		return ref.Op == kir.Load && len(ref.Loops) > 1 && !shapes.Of(ref.Value).Uniform() && !moves(ref.Loops[0]) && slices.ContainsFunc(ref.Loops, moves)
+	})
 	return r, slices.DeleteFunc(slices.Clone(references), func(ref Reference) bool {
 		return ref.Op != kir.Load || ref.Loops == nil || !shapes.Of(ref.Value).Uniform()
 	})
+}
+
+// repeatable reports whether jammed calls for one point would all read the same values, and so store the same.
+// They take each load together, but for those in a statement that they run one after another.
+func repeatable(body *kir.Func) bool {
+	shapes, ok := FindCallShapes(body, slices.Repeat([]bool{true}, len(body.Params))), !body.Body.Has(kir.Atomic)
+	body.Body.Walk(func(s *kir.Value) {
+		if whole := (kir.Block{Stmts: []*kir.Value{s}}); ok && shapes.Splits(s) {
+			ok = !whole.Has(kir.Load) || !whole.Has(kir.Store)
+		}
+	})
+	return ok
 }
 
 // deepestLoops returns those that have the most loops around them.
@@ -108,6 +131,7 @@ func (p *Profiler) addReuse(body *kir.Func, references []Reference) {
 	if !p.fixed.Loops || len(body.Params) < MaxRank || !CanJam(body) {
 		return
 	}
+	p.fixed.Repeatable = repeatable(body)
 	for d := range MaxRank {
 		if p.unused[d] {
 			continue

@@ -14,7 +14,7 @@ var locksteps = [...]kir.Lockstep{
 
 // lanes evaluates a region for any count of lanes. A pass chooses that.
 func lanes(e *evaluator, c operands) value {
-	if e.Target.VectorBytes == 0 {
+	if e.Target.VectorBytes == 0 || e.acc.isExamined() {
 		c.call(1, e.Int(0), e.Int(1))
 		return nil
 	}
@@ -80,7 +80,7 @@ func eachLane(e *evaluator, c operands) value {
 func outsideEach(e *evaluator, _ operands) value {
 	for r := e.each; r != nil; r = r.outer {
 		if r.private {
-			e.refuse("a team's barrier inside a vector range", "end the range first")
+			e.refuse("a team's barrier inside a vector range or a Fold", "end that first")
 		}
 	}
 	if e.acc.isExamined() {
@@ -93,7 +93,7 @@ func outsideEach(e *evaluator, _ operands) value {
 func (r *eachRegion) wrote(e *evaluator, birth int) {
 	for ; r != nil && birth <= r.start.clock; r = r.outer {
 		if r.private {
-			e.refuse("an assignment to an outer variable inside a vector range", "use NestedReduce, or write to scratch")
+			e.refuse("an assignment to an outer variable inside a vector range or a Fold", "return the value to NestedReduce or Fold, or write to memory")
 		}
 		e.oneLane()
 	}

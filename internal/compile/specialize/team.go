@@ -12,6 +12,7 @@ func init() {
 		"Interleave":     interleave,
 		"Turn.Yield":     func(e *evaluator, _ operands) value { return e.effect(kir.Yield, kir.Void) },
 		"Together":       together,
+		"OwnLanes":       ownLanes,
 		"Apart":          apart,
 		"ClusterBarrier": statement(kir.ClusterBarrier),
 		"Slot":           slot,
@@ -42,15 +43,23 @@ func interleave(e *evaluator, c operands) value {
 }
 
 // A warpRegion is a call of machine.Together.
-type warpRegion struct{ members, first, isFirst *kir.Value }
+type warpRegion struct{ members, first, lane, lanes *kir.Value }
 
 func together(e *evaluator, c operands) value {
 	var r *warpRegion
 	if e.onDevice() {
-		r = &warpRegion{c.scalar(0), e.Convert(kir.I32, c.scalar(1)), c.scalar(2)}
+		r = &warpRegion{c.scalar(0), e.Convert(kir.I32, c.scalar(1)), c.scalar(2), c.scalar(3)}
 	}
-	e.inWarp(r, func() { c.call(3) })
+	e.inWarp(r, func() { c.call(4) })
 	return nil
+}
+
+func ownLanes(e *evaluator, _ operands) value {
+	e.needs.Lanes = true
+	if r := e.warp; r != nil {
+		return &aggregate{[]value{r.members, e.Convert(kir.I64, r.first), r.lane, r.lanes}}
+	}
+	return &aggregate{[]value{e.Const(kir.U32, 0), e.Int(0), e.Int(0), e.Int(1)}}
 }
 
 func apart(e *evaluator, c operands) value {
@@ -73,7 +82,7 @@ func (e *evaluator) once(p *kir.Value, f func()) {
 		return
 	}
 	e.effect(kir.SyncWarp, kir.Void, r.members)
-	e.inWarp(nil, func() { e.branch(r.isFirst, f, func() {}) })
+	e.inWarp(nil, func() { e.branch(e.Op(kir.Eq, r.lane, e.Int(0)), f, func() {}) })
 	e.reached()
 	e.effect(kir.SyncWarp, kir.Void, r.members)
 }
@@ -90,10 +99,11 @@ func (e *evaluator) onceFor(p *kir.Value, t kir.Type, f func() *kir.Value) (x *k
 	return e.shuffleScalar(e.warp.members, e.scalar(result.value, word), e.warp.first)
 }
 
-// Needs are what a body asks of its team's memory.
+// Needs are what a body asks of its team.
 type Needs struct {
 	Reservations []capture.Loc              // of a machine.Reservation for each slot
 	Exchanged    [machine.ExchangeKinds]int // the bytes of the largest value
+	Lanes        bool                       // it calls machine.OwnLanes
 }
 
 func slot(e *evaluator, c operands) value {

@@ -19,6 +19,7 @@ func Call[B Body[A, R], A, R any](n int, body *B, a A) R { return (*body).Run(a)
 
 // Batched is [Unrolled] for calls of a body that do not touch what another writes, other than atomically.
 // Their statements may be interleaved, so that each call's loads are issued before any waits for its own.
+// That is certain for a body whose profile is Repeatable, if f only computes arguments, and then some calls may be for the same point.
 //
 //grain:intrinsic
 func Batched(n int, f func(k int)) { Unrolled(n, f) }

@@ -22,11 +22,17 @@ func (t Turn) Yield() {
 }
 
 // Together runs f on the members of a warp that are the lanes of one thread. They compute the same values, and f has its effects once:
-// the member that is first, the warp's thread number first, does each store and atomic operation, and passes on the result.
+// lane 0, which is the warp's thread number first, does each store and atomic operation, and passes on the result.
 // Elsewhere than on a device it just calls f.
 //
 //grain:intrinsic
-func Together(members uint32, first int, isFirst bool, f func()) { f() }
+func Together(members uint32, first, lane, lanes int, f func()) { f() }
+
+// OwnLanes returns the arguments of the [Together] around it. Without one, or where that is suspended, there is a single lane.
+// A schedule can ask whether a body calls it.
+//
+//grain:intrinsic
+func OwnLanes() (members uint32, first, lane, lanes int) { return 0, 0, 0, 1 }
 
 // Apart suspends [Together] while it runs f, in which each lane has effects of its own.
 //

@@ -17,6 +17,13 @@ func For(s *launch.Batch, l *Loop, action Action) error {
 	if err != nil {
 		return err
 	}
+	if info := s.Info(); !info.Target.HasWorkers() {
+		if lanes := lanesFor(info, body, points); lanes > 1 {
+			return forInLanes(s, l, &k.body, points, lanes)
+		}
+		grid := k.cutForDevice(info, l, &body.Profile, points, changesFor(s, l, body, points))
+		return launch.Run(s, l.Label, body, &k, grid)
+	}
 	grid, err := k.plan(s, l, &body.Profile, points)
 	if err != nil {
 		return err
@@ -50,33 +57,10 @@ type sweep struct {
 
 func (w *sweep) plan(s *launch.Batch, l *Loop, p *launch.Profile, points int) (backend.Grid, error) {
 	if !s.Info().Target.HasWorkers() {
-		return w.cutForDevice(s.Info(), l, p, points), nil
+		return w.cutForDevice(s.Info(), l, p, points, 0), nil
 	}
 	grid, how := w.cutForHost(s.Info(), l, p, points)
 	return grid, w.shares.Plan(s, w.nest.shares, how)
-}
-
-func (w *sweep) cutForDevice(info *backend.Info, l *Loop, p *launch.Profile, points int) backend.Grid {
-	n := &w.nest
-	n.arrange(l, p)
-	most := forSteps
-	if p.Neighbors && n.depth > 1 {
-		most = stencilSteps
-	}
-	threads, steps := min(groupThreads, info.MaxThreads), stepsFor(p, most)
-	if spareRegisters(info, p, points, steps) {
-		w.resident = 1
-	}
-	// Small groups spread a short range over all multiprocessors, and let those with a heavy body retire sooner.
-	if steps == 1 && threads > fewestThreads {
-		threads /= 2
-	}
-	for threads > fewestThreads && points/threads < 2*info.Units {
-		threads, steps = threads/2, 1
-	}
-	threads = n.cutForDevice(info, l, p, points, threads, steps)
-	n.single = n.tiles <= info.MaxGroups
-	return backend.Grid{Groups: min(n.tiles, info.MaxGroups), Threads: threads}
 }
 
 func (w *sweep) each(t machine.Thread, f func(p Point)) {

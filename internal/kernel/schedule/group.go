@@ -45,6 +45,15 @@ func warpOf(t machine.Thread) (w Warp, index, size int) {
 	return Warp{Members: ^uint32(0) >> uint(warpSize-size), Rank: t.Rank & (warpSize - 1)}, index, size
 }
 
+// lanesOf returns the place of a group's thread among each width of them, which is a power of two.
+func lanesOf(rank, width int) Warp {
+	if width == warpSize {
+		return Warp{Members: ^uint32(0), Rank: rank & (width - 1)}
+	}
+	first := rank & (warpSize - width)
+	return Warp{Members: (uint32(1)<<uint(width) - 1) << uint(first), First: first, Rank: rank & (width - 1)}
+}
+
 // WarpReduce joins the values of the first n threads of w, and returns the result to the first.
 func WarpReduce[T any](w Warp, op Op[T], v T, n int) T {
 	for level := range 5 {
@@ -54,6 +63,17 @@ func WarpReduce[T any](w Warp, op Op[T], v T, n int) T {
 		}
 	}
 	return v
+}
+
+// allReduce joins the values of the threads of w, whose number is a power of two, and returns the same bits to each.
+func allReduce[T any](w Warp, width int, op Op[T], v T) T {
+	if width == 1 {
+		return v
+	}
+	for reach := 1; reach < width; reach *= 2 {
+		v = op.Join(v, shuffle(w.Members, v, w.First+(w.Rank^reach)))
+	}
+	return shuffle(w.Members, v, w.First)
 }
 
 // WarpScan returns to each thread of w the join of the values up to its own, which is included.

@@ -106,6 +106,9 @@ func (p *teamPlan) recommend(taken front) {
 	if p.resize(usual, taken); p.info.Target.HasWorkers() {
 		return
 	}
+	if p.prefersSmallTeams() {
+		p.resize(fewestThreads/p.width(), taken)
+	}
 	for p.kernel.spilled && p.threads() > warpSize {
 		p.resize(p.kernel.size/2, taken)
 	}
@@ -114,8 +117,18 @@ func (p *teamPlan) recommend(taken front) {
 	}
 }
 
+// prefersSmallTeams reports whether threads would spend more time in their team's collectives than between them,
+// and small teams would still fill the device. Scratch rules that out, since there would be more teams to hold it for.
+func (p *teamPlan) prefersSmallTeams() bool {
+	if p.needs.count > 0 || p.needs.exchanged[machine.GroupValues] == 0 || p.threads() <= fewestThreads {
+		return false
+	}
+	turns := p.body.Profile.Turns
+	return 0 < turns && turns < teamTurns && p.Teams >= p.info.Concurrency/fewestThreads
+}
+
 // shape sets the size that the league asks for, and has the body specialised for it. For Auto that is first the usual size,
-// so only a body whose scratch lowers it is specialised twice.
+// so only a body that lowers it is specialised twice.
 func (p *teamPlan) shape(body inspector, taken front) error {
 	if p.Size != Auto {
 		return p.settle(body, p.Size, taken)

@@ -33,8 +33,9 @@ type nest struct {
 
 	// On a device, a tile is a box of threads.
 	threads [launch.MaxRank]divisor
-	march   bool // a thread's steps are adjacent, rather than a box apart
-	single  bool // there is a group for each tile
+	block   Point // the points along each loop that a thread jams in place of steps, or zero
+	march   bool  // a thread's steps are adjacent, rather than a box apart
+	single  bool  // there is a group for each tile
 }
 
 // arrange orders the loops of a range that is not empty, and folds those that are contiguous.

@@ -102,7 +102,7 @@ func TestLanesOfTheHostCoverTheRange(t *testing.T) {
 }
 
 func TestThreadsOfADeviceCoverTheRange(t *testing.T) {
-	r := rand.New(rand.NewPCG(5, 6))
+	r, blocked := rand.New(rand.NewPCG(5, 6)), 0
 	for range 600 {
 		c := newTrial(r)
 		info := &backend.Info{Units: 1 + r.IntN(2), MaxGroups: 1 + r.IntN(50), MaxThreads: []int{1, 7, 65, 1024}[r.IntN(4)]}
@@ -112,7 +112,14 @@ func TestThreadsOfADeviceCoverTheRange(t *testing.T) {
 		var w sweep
 		var grid backend.Grid
 		if r.IntN(2) == 0 {
-			grid = w.cutForDevice(info, &c.loop, &c.profile, c.points)
+			var changes launch.Changes
+			if info.MaxThreads >= groupThreads {
+				changes = launch.Changes(r.Uint32() & r.Uint32())
+			}
+			c.shareLoads(r)
+			if grid = w.cutForDevice(info, &c.loop, &c.profile, c.points, changes); w.nest.block[0] > 0 {
+				blocked++
+			}
 		} else {
 			grid = w.nest.cutResident(info, &c.loop, &c.profile, c.points, threadsFor[int](info), stepsFor(&c.profile, reduceSteps))
 		}
@@ -121,9 +128,53 @@ func TestThreadsOfADeviceCoverTheRange(t *testing.T) {
 		}
 		c.covers(t, &w.nest, func(f func(Point)) {
 			for i := range grid.Groups * grid.Threads {
-				w.nest.visitThread(machine.Thread{Group: i / grid.Threads, Groups: grid.Groups, Rank: i % grid.Threads, Size: grid.Threads}, f)
+				own := map[Point]bool{} // a block may repeat them
+				w.nest.visitThread(machine.Thread{Group: i / grid.Threads, Groups: grid.Groups, Rank: i % grid.Threads, Size: grid.Threads}, func(p Point) {
+					if !own[p] || w.nest.block[0] == 0 {
+						f(p)
+					}
+					own[p] = true
+				})
 			}
 		})
+	}
+	if blocked < 20 {
+		t.Errorf("only %d trials had blocks", blocked)
+	}
+}
+
+// shareLoads may give the trial a loop in which each coordinate shares one of two loads.
+func (c *trial) shareLoads(r *rand.Rand) {
+	if p := &c.profile; r.IntN(2) == 0 {
+		p.Loops, p.Repeatable = true, true
+		for d := range c.loop.Rank {
+			p.Reuse[d] = analysis.Reuse{Loads: 2, SharedLoads: 1, Shared: 1 << r.IntN(2), Cost: 10, SharedCost: 8, Size: 64, Carried: 8}
+		}
+	}
+}
+
+func TestBlocksFollowWhatIsShared(t *testing.T) {
+	shares := func(load uint64) analysis.Reuse {
+		return analysis.Reuse{Loads: 2, SharedLoads: 1, Shared: load, Cost: 10, SharedCost: 8, Size: 64, Carried: 8}
+	}
+	rereads := shares(1)
+	rereads.Rereads = true
+	for name, c := range map[string]struct {
+		extent Point
+		reuse  [launch.MaxRank]analysis.Reuse
+		want   Point
+	}{
+		"a matrix product":     {Point{2000, 2000, 1}, [...]analysis.Reuse{shares(1), shares(2), 5: {}}, Point{4, 4, 1}},
+		"a small one":          {Point{100, 100, 1}, [...]analysis.Reuse{shares(1), shares(2), 5: {}}, Point{}},
+		"a short dimension":    {Point{9999, 25, 1}, [...]analysis.Reuse{shares(1), shares(2), 5: {}}, Point{4, 5, 1}},
+		"nothing shared":       {Point{2000, 2000, 1}, [launch.MaxRank]analysis.Reuse{}, Point{}},
+		"a row that is reread": {Point{1 << 20, 1, 1}, [...]analysis.Reuse{rereads, 5: {}}, Point{}},
+	} {
+		n := nest{depth: 3, dim: Point{0, 1, 2}, extent: c.extent}
+		p := launch.Profile{Loops: true, Repeatable: true, Reuse: c.reuse}
+		if got := n.chooseBlock(&backend.Info{Units: 132}, &p, c.extent[0]*c.extent[1]); got != c.want {
+			t.Errorf("%s: the block is %v, want %v", name, got, c.want)
+		}
 	}
 }
 
@@ -185,7 +236,7 @@ func TestSizesGiveTwoVariantsOnADevice(t *testing.T) {
 	for points := 1; points <= 1e8; points += points/8 + 1 {
 		l := Loop{Rank: 1, Hi: Point{points}}
 		var w sweep
-		w.cutForDevice(info, &l, &p, points)
+		w.cutForDevice(info, &l, &p, points, 0)
 		variants["For"][constants(&w.nest)] = true
 		var n nest
 		n.cutResident(info, &l, &p, points, groupThreads, stepsFor(&p, reduceSteps))

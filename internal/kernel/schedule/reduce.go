@@ -137,7 +137,8 @@ func (n *nest) cutResident(info *backend.Info, l *Loop, p *launch.Profile, point
 	case steps*p.Bytes >= bytesInFlight/2:
 		groups /= 2 // they keep memory busy, and leave fewer results to join: 2% of a sum of 512 MiB on an H200
 	}
-	threads = n.cutForDevice(info, l, p, points, threads, steps)
+	b := n.usualBox(info, p, points, threads, steps)
+	threads = n.cutForDevice(info, l, &b)
 	if steps > 1 && n.tiles <= 4 {
 		groups = 1 // a few loads in turn take less time than meeting other groups
 	}

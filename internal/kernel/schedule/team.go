@@ -41,7 +41,7 @@ func (g *shape) enter(s seat, code func(Team)) {
 		return
 	}
 	w := t.laneGroup()
-	machine.Together(w.Members, w.First, w.Rank == 0, func() { code(t) })
+	machine.Together(w.Members, w.First, w.Rank, g.width(), func() { code(t) })
 }
 
 // examine returns a handle that stands for any thread of a team of any size.
@@ -79,14 +79,7 @@ func (t Team) Flat() bool { return machine.Const(t.league.flat) }
 func (t Team) lane() int { return t.league.lane(t.thread) }
 
 // laneGroup returns the lanes of a device's thread.
-func (t Team) laneGroup() Warp {
-	width := t.league.width()
-	if width == warpSize {
-		return Warp{Members: ^uint32(0), Rank: t.lane()}
-	}
-	first := t.thread & (warpSize - width)
-	return Warp{Members: (uint32(1)<<uint(width) - 1) << uint(first), First: first, Rank: t.lane()}
-}
+func (t Team) laneGroup() Warp { return lanesOf(t.thread, t.league.width()) }
 
 // group returns the caller as a thread of a device's group.
 func (t Team) group() machine.Thread {

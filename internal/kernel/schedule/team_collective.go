@@ -104,14 +104,7 @@ func scanTeam[T any](t Team, r *Reducer[T], perThread bool, v T, commutes bool) 
 
 // reduceLanes joins the values of a thread's lanes on a device, and returns the same bits to each.
 func reduceLanes[T any](t Team, op Op[T], v T) T {
-	w, width := t.laneGroup(), t.league.width()
-	if width == 1 {
-		return v
-	}
-	for reach := 1; reach < width; reach *= 2 {
-		v = op.Join(v, shuffle(w.Members, v, w.First+(w.Rank^reach)))
-	}
-	return shuffle(w.Members, v, w.First)
+	return allReduce(t.laneGroup(), t.league.width(), op, v)
 }
 
 // scanLanes scans the values of a thread's lanes on a device.

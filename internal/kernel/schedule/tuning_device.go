@@ -18,8 +18,11 @@ const (
 	bytesInFlight = 128
 	// forSteps and reduceSteps are the most points that a thread takes at once.
 	forSteps, reduceSteps = 4, 8
-	// stencilSteps spread the cost of a column's first two planes. On an H200, eight are 3% faster than four.
-	stencilSteps = 8
+	// stencilCost is unrolledCost for the steps of a stencil, which share their loads and their indices.
+	stencilCost = 768
+	// teamTurns is the turns of a thread's longest loop that pay for its team's collectives. On an H100, a softmax of rows of 1024
+	// takes 432 µs with 4 turns, 339 with 8 and 322 with 16.
+	teamTurns = 16
 	// turnsPerPoll is how many tiles or teams a group runs between two looks for a failure, which go past its own cache.
 	turnsPerPoll = 32
 	// collectiveShared is the most on-chip memory that a collective takes before it uses the device's instead.
@@ -40,8 +43,19 @@ func stepsFor(p *launch.Profile, most int) int {
 	return floorPow2(steps)
 }
 
+// forStepsFor is stepsFor for a For. A stencil takes all the steps or none: on an H100, two are often slower than either.
+func forStepsFor(p *launch.Profile) int {
+	switch {
+	case !p.Neighbors || p.Loops:
+		return stepsFor(p, forSteps)
+	case forSteps*p.Cost <= stencilCost:
+		return forSteps
+	}
+	return 1
+}
+
 // spareRegisters reports whether a device's For has no use for more than a group on each multiprocessor: either it has few
 // threads, or each asks enough of memory. On an H200, the registers then make nbody and lbm 4% faster.
-func spareRegisters(info *backend.Info, p *launch.Profile, points, steps int) bool {
-	return p.Loops && points <= groupThreads*info.Units || steps == 1 && p.Bytes > bytesInFlight
+func spareRegisters(info *backend.Info, p *launch.Profile, points int) bool {
+	return p.Loops && points <= groupThreads*info.Units || p.Bytes > bytesInFlight
 }

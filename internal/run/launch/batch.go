@@ -11,6 +11,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/observe"
 	"github.com/grainhpc/grain/internal/run/plan"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/run/tune"
 )
 
 // A Batch is the launches of one pattern, which are all planned before the first is queued.
@@ -31,7 +32,8 @@ type Batch struct {
 	private   []*privateCopies // those that the launches update
 	yielded   bool             // the stream has been given up since the first check of a view
 	bodies    []*Body
-	inspected int // how many of those are in use
+	inspected int         // how many of those are in use
+	sample    tune.Sample // if the launch is to be timed
 
 	shadows []*Batch // that plan the same pattern for other machines
 	shadowing
@@ -102,7 +104,9 @@ func (b *Batch) Do(schedule func(*Batch) error) error {
 	if len(b.shadows) > 0 {
 		err = b.planShadows(schedule, err)
 	}
-	if err == nil {
+	if err == nil && b.sample != (tune.Sample{}) {
+		err = b.launcher.tuner.Time(b.sample, b.dispatch)
+	} else if err == nil {
 		err = b.dispatch()
 	}
 	runtime.KeepAlive(schedule)
@@ -147,7 +151,7 @@ func (b *Batch) reset() {
 	for _, body := range b.bodies[:b.inspected] {
 		body.Release()
 	}
-	b.inspected = 0
+	b.inspected, b.sample = 0, tune.Sample{}
 	clear(b.results)
 	clear(b.private)
 	b.steps, b.results, b.private, b.launches, b.yielded = b.steps[:0], b.results[:0], b.private[:0], 0, false

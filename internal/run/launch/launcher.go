@@ -13,6 +13,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/plan"
 	"github.com/grainhpc/grain/internal/run/record"
 	"github.com/grainhpc/grain/internal/run/stream"
+	"github.com/grainhpc/grain/internal/run/tune"
 )
 
 // A Device is what the launchers of one arena share.
@@ -42,6 +43,7 @@ type Launcher struct {
 	idle     *Batch
 	recorder *record.Recorder // if it records compiled launches
 	rerun    rerun
+	tuner    *tune.Tuner // from the first launch that can be tuned
 }
 
 // NewLauncher returns the launcher of s, a new stream of d.

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/analysis"
@@ -91,6 +92,12 @@ func (in *Inspection) Exchanged() (sizes [machine.ExchangeKinds]int) {
 	}
 	return sizes
 }
+
+// UsesLanes reports whether the body calls [machine.OwnLanes], and so has work that several lanes could share.
+func (in *Inspection) UsesLanes() bool { return in.body != nil && in.body.Lanes }
+
+// Identity is the same for the launches of one body, and differs from that of any other that exists. It keeps nothing alive.
+func (in *Inspection) Identity() uintptr { return uintptr(unsafe.Pointer(in.body)) }
 
 // Release lets go of the user's memory.
 func (in *Inspection) Release() {
