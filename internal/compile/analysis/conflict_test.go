@@ -36,7 +36,7 @@ func TestConflicts(t *testing.T) {
 		{"two names for one", func(s sketch, i *kir.Value) { s.Set(s.Data, i, s.Get(s.Other, i)) }, launch{}, launch{3: -8 * (lanes - 1)}},
 		{"a shift", move(func(s sketch, i *kir.Value) *kir.Value { return s.Op(kir.Add, i, s.N) }, own), launch{lanes}, launch{lanes - 1}},
 		{"half of a product", move(own, func(s sketch, i *kir.Value) *kir.Value {
-			return s.Op(kir.Sub, i, s.Divide(kir.Quo, s.Op(kir.Mul, s.N, s.M), s.Int(2)))
+			return s.Op(kir.Sub, i, s.Op(kir.Quo, s.Op(kir.Mul, s.N, s.M), s.Int(2)))
 		}), launch{4, 4}, launch{5, 3}},
 		{"odd and even", move(func(s sketch, i *kir.Value) *kir.Value { return s.Op(kir.Shl, i, s.Int(1)) },
 			func(s sketch, i *kir.Value) *kir.Value { return s.Op(kir.Add, s.Op(kir.Mul, i, s.Int(2)), s.N) }), launch{3}, launch{2}},

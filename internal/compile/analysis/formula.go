@@ -58,16 +58,6 @@ func (f *formulas) coefficient(t Term) formula {
 	return func(p ParamValues) int64 { return t.Factor * scale(p) }
 }
 
-// AtLeast reports whether v is a formula in the launch's values, and is at least least.
-func AtLeast(v *kir.Value, least int64, launch Launch) bool {
-	if !isFixed(v) {
-		return false
-	}
-	var f formulas
-	value := f.compile(v)
-	return f.holds(launch, func(p ParamValues) bool { return value(p) >= least })
-}
-
 // holds returns what a test of the formulas gives for the launch, or false if they need too many Params.
 func (f *formulas) holds(launch Launch, test func(ParamValues) bool) bool {
 	if f.params == nil {

@@ -70,7 +70,7 @@ func indexing(k *kir.Func) []*kir.Value {
 			return
 		}
 		seen[v], list = true, append(list, v)
-		if v.Op.Pure() || v.Op == kir.Quo || v.Op == kir.Mod {
+		if v.Op.Pure() {
 			for _, a := range v.Args {
 				reach(a)
 			}

@@ -34,7 +34,7 @@ func TestProver(t *testing.T) {
 		}, [2]int64{11, 10}, [2]int64{12, 10}},
 		{"a product that wraps", func(s *kirtest.Sketch) { s.Clear(s.Op(kir.Mul, s.Point(), s.Int(1<<62))) },
 			[2]int64{2, math.MaxInt64}, [2]int64{5, math.MaxInt64}},
-		{"a periodic index", func(s *kirtest.Sketch) { s.Clear(s.Divide(kir.Mod, s.Plus(s.Point(), 1), s.N)) }, [2]int64{10, 10}, [2]int64{11, 10}},
+		{"a periodic index", func(s *kirtest.Sketch) { s.Clear(s.Op(kir.Mod, s.Plus(s.Point(), 1), s.N)) }, [2]int64{10, 10}, [2]int64{11, 10}},
 		{"a counter", func(s *kirtest.Sketch) { s.Count(s.Point(), s.N, 1, s.Clear) }, [2]int64{10, 10}, [2]int64{11, 10}},
 		{"a counter that wraps", func(s *kirtest.Sketch) { s.Count(s.Int(0), s.N, 1<<62, s.Clear) },
 			[2]int64{1 << 62, math.MaxInt64}, [2]int64{math.MaxInt64, math.MaxInt64}},

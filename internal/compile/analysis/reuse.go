@@ -27,7 +27,7 @@ func CanJam(f *kir.Func) bool {
 	can, loops := !f.Scalar, f.Body.Has(kir.Loop)
 	f.Body.Values(func(v *kir.Value) {
 		switch v.Op {
-		case kir.Load, kir.Store, kir.Check, kir.Quo, kir.Mod, kir.Phi, kir.If, kir.Scope, kir.Loop, kir.Jump, kir.Return:
+		case kir.Load, kir.Store, kir.Check, kir.Phi, kir.If, kir.Scope, kir.Loop, kir.Jump, kir.Return:
 		case kir.Atomic:
 			can = can && !loops
 		default:

@@ -16,6 +16,8 @@ var (
 	gnuPrelude string
 	//go:embed prelude/vector.h
 	vectorPrelude string
+	//go:embed prelude/long.h
+	longPrelude string
 	//go:embed prelude/cuda.cuh
 	cudaPrelude string
 	//go:embed prelude/openmp.h

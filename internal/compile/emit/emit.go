@@ -35,7 +35,7 @@ type Source struct {
 	Args []Arg
 	Size int
 
-	Checks []*kir.Value // by the number that a [Record] gives
+	Checks []*kir.Value // by the number that a [Report] gives
 }
 
 // An Arg is the place of a Param, an Inline or a Builtin that is passed among the arguments.
@@ -47,8 +47,8 @@ type Arg struct {
 // A Header starts the arguments of every kernel.
 type Header struct {
 	Status uintptr // the address of a uint32 that is 0 until the launch fails or is skipped; 0 if it can do neither
-	Record uintptr
-	Launch uint32 // not 0: the number that it leaves in the record
+	Report uintptr
+	Launch uint32 // not 0: the number that it leaves in the report
 
 	// Gates are the statuses of earlier launches. If any of those is not 0, a device skips this one. All are given, or none.
 	Gates [MaxGates]uintptr
@@ -58,7 +58,7 @@ type Header struct {
 const MaxGates = 4
 
 var headerParams = [...]param{
-	{"ptr", "status"}, {"ptr", "record"}, {"u32", "launch"}, {"ptr", "gate0"}, {"ptr", "gate1"}, {"ptr", "gate2"}, {"ptr", "gate3"},
+	{"ptr", "status"}, {"ptr", "report"}, {"u32", "launch"}, {"ptr", "gate0"}, {"ptr", "gate1"}, {"ptr", "gate2"}, {"ptr", "gate3"},
 }
 
 const (
@@ -67,8 +67,8 @@ const (
 	spinCount   = "u32 spins = 0;"
 )
 
-// A Record is filled in by the first thread that fails.
-type Record struct {
+// A Report is filled in by the first thread that fails.
+type Report struct {
 	Launch, Check uint32
 	Operands      [19]uint64 // of the Check, after its condition: enough for a view of rank 8, or of rank 6 with lower bounds
 }
@@ -88,12 +88,11 @@ type printer struct {
 	count  int
 	labels map[string]bool // that have been jumped to
 
-	params, qualified      []param
-	globals, locals        []string
-	fallible, barriers     bool
-	vectors, streams, heap bool // it uses them
-	callees                map[*kir.Func]string
-	maskLane               kir.Type // it fills a register
+	params, qualified                   []param
+	globals, locals                     []string
+	fallible, barriers                  bool
+	vectors, longVectors, streams, heap bool // it uses them
+	callees                             map[*kir.Func]string
 }
 
 // Kernel prints k, which has been placed.
@@ -103,10 +102,7 @@ func Kernel(k *kir.Func, opts Options) *Source {
 		names: map[*kir.Value]string{}, labels: map[string]bool{}, indent: 1,
 		params: headerParams[:], qualified: headerParams[:],
 	}
-	p.Size, p.maskLane = headerSize, kir.I64
-	if 8*k.Width > p.Target.VectorBytes {
-		p.maskLane = kir.I32
-	}
+	p.Size = headerSize
 	p.fallible, p.barriers, p.heap = k.Body.Has(kir.Check), k.Body.Has(kir.Barrier), k.Body.Has(kir.Heap)
 	for _, f := range k.Callees() {
 		p.function(f)
@@ -120,7 +116,10 @@ func Kernel(k *kir.Func, opts Options) *Source {
 		b.WriteByte('\n')
 	}
 	if p.vectors {
-		fmt.Fprintf(&b, "#define REGISTER %d\n#define WIDTH %d\n%s\n", p.Target.VectorBytes, k.Width, vectorPrelude)
+		fmt.Fprintf(&b, "#define REGISTER %d\n%s\n", p.Target.VectorBytes, vectorPrelude)
+	}
+	if p.longVectors {
+		b.WriteString(longPrelude + "\n")
 	}
 	p.Prelude = b.Len()
 	for _, g := range p.globals {
@@ -141,7 +140,7 @@ func (p *printer) body(f *kir.Func) {
 
 // declare gives a name to a value that is visible throughout the kernel.
 func (p *printer) declare(v *kir.Value) {
-	p.vectors = p.vectors || v.Type.IsVector()
+	p.vectors, p.longVectors = p.vectors || v.Type.IsVector(), p.longVectors || v.Type.IsLong()
 	switch {
 	case v.Op == kir.Param:
 		typ, qualifier := storage(v.Type), ""

@@ -32,12 +32,12 @@ func placed(b *kir.Builder) *kir.Func {
 
 func TestSource(t *testing.T) {
 	const want = `extern "C" __global__ void grain_kernel(
-    ptr status, ptr record, u32 launch, ptr gate0, ptr gate1, ptr gate2, ptr gate3, u64 n_1, ptr restrict int_2, f32 v_3) {
+    ptr status, ptr report, u32 launch, ptr gate0, ptr gate1, ptr gate2, ptr gate3, u64 n_1, ptr restrict int_2, f32 v_3) {
   if (unlikely(gate0 && skip(status, gate0, gate1, gate2, gate3))) return;
   if (unlikely(has_failed(status, (u64)blockIdx.x))) return;
   const bool v_4 = ((u64)blockIdx.x) < n_1;
   if (unlikely(!v_4)) {
-    u64 *const r = claim(status, record, launch, 0);
+    u64 *const r = claim(status, report, launch, 0);
     if (r) { r[0] = (u64)((u64)blockIdx.x); r[1] = (u64)n_1; }
     return;
   }

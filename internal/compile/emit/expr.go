@@ -12,7 +12,7 @@ import (
 // storage returns the C type of a variable of type t.
 func storage(t kir.Type) string {
 	if t.IsVector() {
-		return vectorType(t)
+		return held(t).String()
 	}
 	if t.IsInteger() {
 		t = t.Unsigned()
@@ -67,7 +67,7 @@ func group(x string) string {
 func (p *printer) text(v *kir.Value) string {
 	switch {
 	case v.Op == kir.Const && v.Type.IsVector():
-		return p.splat(v.Type, literal(v))
+		return splat(v.Type, literal(v))
 	case v.Op == kir.Const:
 		return literal(v)
 	case v.Op == kir.Iota:
@@ -156,12 +156,12 @@ func (p *printer) expr(v *kir.Value) string {
 	}
 	switch v.Op {
 	case kir.Any:
-		return fmt.Sprintf("any(%s)", p.text(x))
+		return p.maskBits(x) + " != 0"
 	case kir.FirstLane:
-		return fmt.Sprintf("first_lane(%s)", p.text(x))
+		return fmt.Sprintf("__builtin_ctz(%s)", p.maskBits(x))
 	case kir.Extract:
 		if t == kir.Bool {
-			return fmt.Sprintf("(bits_of(%s) >> %s & 1)", p.text(x), p.operand(v.Args[1]))
+			return fmt.Sprintf("(%s >> %s & 1)", p.maskBits(x), p.operand(v.Args[1]))
 		}
 		return fmt.Sprintf("(%s)%s[%s]", storage(t), p.operand(x), p.text(v.Args[1]))
 	case kir.Not:

@@ -111,13 +111,9 @@ func (p *printer) result(s *kir.Value) string {
 	case t.IsVector() && s.Op.Reads():
 		return p.move(s)
 	case s.Op == kir.Pack:
-		return fmt.Sprintf("(%s){%s}", storage(t), list(s.Args, func(x *kir.Value) string { return fmt.Sprintf("(%s)%s", p.lane(t), p.operand(x)) }))
-	case t.IsVector():
-		return p.laneWise(s)
+		return fmt.Sprintf("(%s){%s}", storage(t), list(s.Args, func(x *kir.Value) string { return fmt.Sprintf("(%s)%s", held(t).Lane(), p.operand(x)) }))
 	}
 	switch s.Op {
-	case kir.Quo, kir.Mod:
-		return p.call(s)
 	case kir.Load:
 		return p.element(s.Args[0], t)
 	case kir.AtomicLoad:
@@ -142,14 +138,14 @@ func (p *printer) result(s *kir.Value) string {
 	panic("emit: cannot print " + s.Op.String())
 }
 
-// fail records the failure of a check, and leaves the kernel.
+// fail reports the failure of a check, and leaves the kernel.
 func (p *printer) fail(check *kir.Value) {
 	number, fill := len(p.Checks), ""
 	p.Checks = append(p.Checks, check)
 	for i, v := range check.Args[1:] {
 		fill += fmt.Sprintf(" r[%d] = (u64)%s;", i, group(p.bits(v)))
 	}
-	p.line("u64 *const r = claim(status, record, launch, %d);", number)
+	p.line("u64 *const r = claim(status, report, launch, %d);", number)
 	p.line("if (r) {%s }", fill)
 	p.line("%s", p.quit())
 }

@@ -99,13 +99,6 @@ func (r *run) statement(s *kir.Value) (target *kir.Value) {
 		return s.Target
 	case kir.Check:
 		r.check(s)
-	case kir.Quo, kir.Mod:
-		x, y := r.value(s.Args[0]), r.value(s.Args[1])
-		if y.IsConst(0) {
-			r.void = true
-		} else {
-			r.results[s] = r.constants.Divide(s.Op, x, y)
-		}
 	case kir.Load:
 		r.results[s] = r.load(r.value(s.Args[0]).Int(), s.Type)
 	case kir.Store:

@@ -106,6 +106,9 @@ func (b *Builder) Flagged(flags Flags, op Op, t Type, aux Aux, args ...*Value) *
 	if op.has(commutes) && args[0].Op == Const {
 		args = []*Value{args[1], args[0]}
 	}
+	if op == Convert && t.IsFloat() && Magnitude(args[0]) <= 53 && args[0].Type == I64 {
+		flags = Modest
+	}
 	key := pureKey{op: op, typ: t, flags: flags, aux: aux}
 	if v := b.simplify(&key, args); v != nil {
 		return v
@@ -186,19 +189,4 @@ func (b *Builder) Bitcast(t Type, x *Value) *Value { return b.Pure(Bitcast, t, n
 // Offset returns the pointer p plus i times scale bytes.
 func (b *Builder) Offset(p, i *Value, scale int) *Value {
 	return b.Pure(Offset, p.Type, Bytes(scale), p, i)
-}
-
-// Divide returns the integer quotient or remainder, as op is Quo or Mod, of x and a y that is not 0.
-func (b *Builder) Divide(op Op, x, y *Value) *Value {
-	switch {
-	case y.Op != Const || y.IsConst(0):
-		return b.Emit(op, x.Type, x, y)
-	case y.IsConst(-1) && x.Type.IsSigned() && op == Quo:
-		return b.Op(Neg, x)
-	case y.IsConst(-1) && x.Type.IsSigned():
-		return b.Const(x.Type, 0)
-	case op == Quo:
-		return b.Op(Div, x, y)
-	}
-	return b.Op(Rem, x, y)
 }

@@ -13,7 +13,7 @@ func TestConstantsFoldAsInGo(t *testing.T) {
 		want int64
 	}{
 		"int8 wraps":          {b.Op(Sub, b.Const(I8, -128), b.Const(I8, 1)), int64(small - 1)},
-		"least / -1":          {b.Divide(Quo, b.Const(I64, least), b.Int(-1)), least / -1},
+		"least / -1":          {b.Op(Quo, b.Const(I64, least), b.Int(-1)), least / -1},
 		"unsigned order":      {b.Op(Lt, b.Const(U64, 1), b.Const(U64, -1)), 1},
 		"unsigned shift":      {b.Op(Shr, b.Const(U64, -1), b.Const(U64, 60)), 15},
 		"float32 rounds once": {b.Convert(F32, b.Const(U64, int64(big))), int64(math.Float32bits(float32(big)))},

@@ -21,6 +21,8 @@ const (
 	Mul      // mul a b
 	Div      // div a b             for integers, b is a constant other than 0 and -1
 	Rem      // rem a b             likewise
+	Quo      // quo a b             of integers, for any b; if that is 0, so is the result
+	Mod      // mod a b             likewise
 	MulHigh  // mulhigh a b         the upper half of the product
 	MulWide  // mulwide a b         the product of the lower halves
 	And      // and a b
@@ -66,6 +68,8 @@ const (
 	Iota      // iota                the numbers of the lanes
 	Extract   // extract a b         lane b of a
 	Permute   // permute [1 0] a b   the given lanes, among those of a and then b
+	Half      // half [1] a          the first or the second, of a long vector
+	Join      // join a b            the long vector of those halves
 	Any       // any a               whether a holds in some lane
 	FirstLane // firstlane a         the first in which it does
 
@@ -78,8 +82,6 @@ const (
 
 	// Statements with a result.
 
-	Quo            // quo a b                 of integers, where b is not 0
-	Mod            // mod a b
 	Load           // load [3] a              a Ptr that is not loaded from the thread's own memory points into that input
 	LoadMasked     // loadmasked a b          consecutive elements, in the lanes b; the others touch no memory
 	Pack           // pack a…                 the vector of those lanes

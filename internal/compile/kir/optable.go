@@ -83,11 +83,6 @@ func comparison(name string, c class, more traits) opInfo {
 	return opInfo{name: name, result: boolean | either, operands: of(c, c), traits: pure | compares | more, cost: 1}
 }
 
-func division(name string) opInfo {
-	const c = integers | either | same
-	return opInfo{name: name, result: c, operands: of(c, c), cost: 30}
-}
-
 const syncCost = 20
 
 func meeting(name string, operands ...class) opInfo {
@@ -108,6 +103,8 @@ var ops = [opCount]opInfo{
 	Mul:      wrapping("mul", commutes),
 	Div:      arithmetic("div", 2, numbers, 4, 0),
 	Rem:      arithmetic("rem", 2, integers, 4, 0),
+	Quo:      arithmetic("quo", 2, integers, 30, 0),
+	Mod:      arithmetic("mod", 2, integers, 30, 0),
 	MulHigh:  arithmetic("mulhigh", 2, u64, 1, 0),
 	MulWide:  arithmetic("mulwide", 2, i64|u64, 1, 0),
 	And:      arithmetic("and", 2, integers|boolean, 1, commutes),
@@ -124,7 +121,7 @@ var ops = [opCount]opInfo{
 	Le:       comparison("le", numbers, 0),
 	Below:    comparison("below", integers, 0),
 	Select:   {name: "select", result: anything | either | same, operands: of(boolean|either, anything|either|same, anything|either|same), traits: pure, cost: 1},
-	Convert:  {name: "convert", result: numbers | either, operands: of(anything | either), traits: pure, cost: 1},
+	Convert:  {name: "convert", result: numbers | either, operands: of(anything | either), flags: Modest, traits: pure, cost: 1},
 	Bitcast:  {name: "bitcast", result: numbers | either, operands: of(numbers | pointer | either), traits: pure},
 	FMA:      arithmetic("fma", 3, floats, 1, 0),
 	Sqrt:     arithmetic("sqrt", 1, floats, 15, 0),
@@ -149,6 +146,8 @@ var ops = [opCount]opInfo{
 	Iota:      {name: "iota", result: i64 | vector, traits: pure | leaf},
 	Extract:   {name: "extract", result: anything | same, operands: of(anything|vector|same, i64), traits: pure, cost: 1},
 	Permute:   {name: "permute", result: anything | vector | same, operands: of(anything|vector|same, anything|vector|same), aux: auxOf[Permutation](), traits: pure, cost: 1},
+	Half:      {name: "half", result: anything | vector | same, operands: of(anything | vector | same), aux: auxOf[Index](), traits: pure, cost: 1},
+	Join:      {name: "join", result: anything | vector | same, operands: of(anything|vector|same, anything|vector|same), traits: pure, cost: 1},
 	Any:       {name: "any", result: boolean, operands: of(mask), traits: pure, cost: 1},
 	FirstLane: {name: "firstlane", result: i64, operands: of(mask), traits: pure, cost: 1},
 
@@ -157,8 +156,6 @@ var ops = [opCount]opInfo{
 
 	Phi: {name: "phi", result: anything | either},
 
-	Quo:            division("quo"),
-	Mod:            division("mod"),
 	Load:           {name: "load", result: anything | either, operands: of(pointer), aux: auxOf[Input](), auxOptional: true, flags: Private | Prefetch, traits: reads, cost: 1},
 	LoadMasked:     {name: "loadmasked", result: anything | vector, operands: of(pointer, mask), traits: reads, cost: 1},
 	Pack:           {name: "pack", result: anything | vector | same, rest: anything | same, cost: 1},
@@ -195,7 +192,7 @@ var ops = [opCount]opInfo{
 
 	If:         {name: "if", result: void, operands: of(boolean), flags: Unlikely, traits: nests, cost: 1},
 	Scope:      {name: "scope", result: void, traits: nests | labelled},
-	Loop:       {name: "loop", result: void, rest: anything | either, flags: Counted | Unroll | Rolled, traits: nests | labelled},
+	Loop:       {name: "loop", result: void, rest: anything | either, flags: Counted | Unroll | Rolled | Unlikely, traits: nests | labelled},
 	Lanes:      {name: "lanes", result: void, aux: auxOf[Lockstep](), traits: nests | labelled},
 	Interleave: {name: "interleave", result: void, operands: of(i64), traits: nests},
 	Jump:       {name: "jump", result: void, rest: anything | either},

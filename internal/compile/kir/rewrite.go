@@ -178,8 +178,6 @@ func (r *Rewriter) Copy(v *Value) *Value {
 	case v.Op == If && args[0].IsConst(0):
 		r.Splice(v.Else)
 		return nil
-	case (v.Op == Quo || v.Op == Mod) && !v.Type.IsVector():
-		return r.Divide(v.Op, args[0], args[1])
 	}
 	c := r.Emit(v.Op, v.Type, args...)
 	c.Flags, c.Aux, c.Site = v.Flags, v.Aux, v.Site

@@ -25,6 +25,8 @@ func (b *Builder) simplify(v *pureKey, args []*Value) *Value {
 		} else if x.Op == Bitcast {
 			return b.Bitcast(t, x.Args[0])
 		}
+	case Quo, Mod:
+		return b.simplifyDivision(op, args[0], args[1])
 	case Not, Neg:
 		if x := args[0]; x.Op == op {
 			return x.Args[0]
@@ -82,13 +84,15 @@ func (b *Builder) simplifyOrder(op Op, x, y *Value) *Value {
 	}
 	first, c := split(x)
 	second, d := split(y)
-	if first != second || max(magnitude(x, 4), magnitude(y, 4)) > 63 {
+	if first != second || max(Magnitude(x), Magnitude(y)) > 63 {
 		return nil
 	}
 	return b.Op(op, c, d)
 }
 
-// magnitude returns a bound on the bits of v beside its sign, which is above 63 if its form gives none.
+// Magnitude returns a bound on the bits of an I64 beside its sign, which is above 63 if its form gives none.
+func Magnitude(v *Value) int { return magnitude(v, 4) }
+
 func magnitude(v *Value, depth int) int {
 	switch {
 	case v.Type != I64 || depth == 0:
@@ -102,6 +106,20 @@ func magnitude(v *Value, depth int) int {
 		return magnitude(v.Args[0], depth-1) + magnitude(v.Args[1], depth-1)
 	}
 	return 64
+}
+
+func (b *Builder) simplifyDivision(op Op, x, y *Value) *Value {
+	switch byMinusOne := y.IsConst(-1) && x.Type.IsSigned(); {
+	case y.Op != Const:
+		return nil
+	case y.IsConst(0), byMinusOne && op == Mod:
+		return b.Const(x.Type, 0)
+	case byMinusOne:
+		return b.Op(Neg, x)
+	case op == Quo:
+		return b.Op(Div, x, y)
+	}
+	return b.Op(Rem, x, y)
 }
 
 func (b *Builder) simplifyTwins(op Op, x *Value) *Value {
@@ -189,10 +207,12 @@ func (b *Builder) simplifyVector(op Op, t Type, args []*Value) *Value {
 	}
 	x, y := args[0], args[len(args)-1]
 	switch isMask := x.Type.Lane() == Bool; {
-	case (op == Splat || op == Extract || op == Any) && x.Op == Const:
+	case (op == Splat || op == Extract || op == Any || op == Half || op == Join && x == y) && x.Op == Const:
 		return b.Const(t, x.Int())
 	case op == Extract && x.Op == Pack && y.Op == Const:
 		return x.Args[y.Int()]
+	case op == Half && x.Op == Splat:
+		return b.Splat(x.Args[0])
 	case op == Extract && x.Op == Splat, op == Not && x.Op == Not:
 		return x.Args[0]
 	case (op == Convert || op == Bitcast) && x.Type == t, op == Offset && y.IsConst(0), op == Add && t.IsInteger() && y.IsConst(0):

@@ -2,7 +2,8 @@ package kir
 
 import "math"
 
-// A Type is that of a scalar or of a vector. All of a kernel's vectors have the same number of lanes, its Width.
+// A Type is that of a scalar or of a vector. Until the pass split, all of a kernel's vectors have the same number of lanes, its Width.
+// After it a vector has as many as a register has room for at 64 bits each, and a long one has twice as many, of at most 32.
 // The size and the kind of a vector are those of a lane.
 type Type uint8
 
@@ -22,6 +23,7 @@ const (
 	Ptr
 
 	vectorBit Type = 1 << 7
+	longBit   Type = 1 << 6
 )
 
 type typeKind uint8
@@ -50,14 +52,23 @@ func (t Type) Vector() Type { return t | vectorBit }
 // IsVector reports whether t is the type of a vector.
 func (t Type) IsVector() bool { return t&vectorBit != 0 }
 
+// Long returns the type of a long vector of the lanes of t.
+func (t Type) Long() Type { return t | vectorBit | longBit }
+
+// IsLong reports whether t is the type of a long vector.
+func (t Type) IsLong() bool { return t&longBit != 0 }
+
 // Lane returns the type of a lane of t, or t if that is a scalar.
-func (t Type) Lane() Type { return t &^ vectorBit }
+func (t Type) Lane() Type { return t &^ (vectorBit | longBit) }
 
 // Like returns t, as a vector if u is one.
-func (t Type) Like(u Type) Type { return t | u&vectorBit }
+func (t Type) Like(u Type) Type { return t | u&(vectorBit|longBit) }
 
 func (t Type) String() string {
-	if t.IsVector() {
+	switch {
+	case t.IsLong():
+		return t.Lane().String() + "vv"
+	case t.IsVector():
 		return t.Lane().String() + "v"
 	}
 	return types[t].name

@@ -85,7 +85,7 @@ func (v *verifier) types(x *Value, row *opInfo) {
 		}
 		match(a.Type, c)
 		// One condition may choose between whole vectors.
-		if c&row.result&either != 0 && a.Type.IsVector() != x.Type.IsVector() && (x.Op != Select || i > 0 || a.Type.IsVector()) {
+		if c&row.result&either != 0 && Void.Like(a.Type) != Void.Like(x.Type) && (x.Op != Select || i > 0 || a.Type.IsVector()) {
 			v.failf(x, "mixes scalars and vectors")
 		}
 	}

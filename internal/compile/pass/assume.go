@@ -56,8 +56,6 @@ func assume(k *kir.Func, a *Context) *kir.Func {
 		switch v.Op {
 		case kir.Eq, kir.Lt, kir.Le, kir.Below:
 			return r.Op(v.Op, args...), true
-		case kir.Quo, kir.Mod:
-			return r.Convert(kir.I64, r.Divide(v.Op, args[0], args[1])), true
 		case kir.Add, kir.Sub, kir.Mul:
 			return r.Convert(kir.I64, r.Flagged(kir.NoWrap, v.Op, kir.I32, nil, args...)), true
 		}

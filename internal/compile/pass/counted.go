@@ -44,11 +44,8 @@ func movesOut(r *kir.Rewriter, s, loop *kir.Value, tracer *analysis.Tracer, laun
 	if slices.ContainsFunc(s.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, loop.Phis) }) {
 		return false
 	}
-	switch s.Op {
-	case kir.Check:
+	if s.Op == kir.Check {
 		return !r.Value(s.Args[0]).IsConst(0)
-	case kir.Quo, kir.Mod:
-		return true
 	}
 	return s.Op == kir.Load && !analysis.Clobbers(loop.Body, s, tracer, launch)
 }

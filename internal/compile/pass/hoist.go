@@ -25,7 +25,7 @@ func hoist(f *kir.Func, c *Context) *kir.Func {
 			return r.Copy(v), true
 		case slices.Contains(dropped, v):
 			return nil, true
-		case !v.Is(kir.Counted) || v.Body.Has(kir.Loop, kir.Lanes, kir.Yield) || (&kir.Func{Body: v.Body}).Size() > largestHoisted:
+		case !v.Is(kir.Counted) || v.Is(kir.Unlikely) || v.Body.Has(kir.Loop, kir.Lanes, kir.Yield) || (&kir.Func{Body: v.Body}).Size() > largestHoisted:
 			return nil, false
 		}
 		checks := slices.DeleteFunc(slices.Clone(v.Body.Stmts), func(s *kir.Value) bool { return !isHoistable(s, v) })
@@ -93,7 +93,7 @@ func passThroughout(r *kir.Rewriter, loop *kir.Value, checks []*kir.Value) *kir.
 		span = r.Op(kir.Sub, span, r.Int(1))
 	}
 	pass = r.Op(kir.And, pass, r.Op(kir.Below, span, r.Int(steep)))
-	last := r.Op(kir.Add, first, r.Op(kir.Mul, r.Divide(kir.Quo, span, r.Const(kir.I64, step)), r.Const(kir.I64, count.Step)))
+	last := r.Op(kir.Add, first, r.Op(kir.Mul, r.Op(kir.Quo, span, r.Const(kir.I64, step)), r.Const(kir.I64, count.Step)))
 	if count.Inclusive || step != 1 { // the counter must not wrap round past the limit
 		next := r.Op(kir.Add, r.Convert(t, last), r.Const(t, count.Step))
 		pass = r.Op(kir.And, pass, r.Op(kir.Eq, r.Op(kir.Lt, r.Convert(t, last), next), r.Bool(count.Step > 0)))

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
@@ -67,7 +66,7 @@ func (w *weigher) objection() string {
 func (w *weigher) noteGathers(c *Context) {
 	var whole *kir.Block
 	w.region.Walk(func(s *kir.Value) {
-		if whole == nil && s.Op == kir.Loop && slices.ContainsFunc(s.Body.Stmts, func(x *kir.Value) bool { return x.Op == kir.Advance }) {
+		if s.Op == kir.Loop && s.Body.Has(kir.Advance) && (whole == nil || s.ID < whole.Last().ID) { // the innermost of the first nest
 			whole = s.Body
 		}
 	})

@@ -50,7 +50,7 @@ func lanes(k *kir.Func, c *Context) *kir.Func {
 	return chosen
 }
 
-// vectorWidth returns as many lanes as a register has room for at 32 bits each, if nearly all that the lanes compute is that narrow.
+// vectorWidth returns as many lanes as a register has room for at 32 bits each, if most of what the lanes compute is that narrow.
 // Otherwise they have 64.
 func vectorWidth(k *kir.Func, registerBytes int) int {
 	var narrow, wide float64
@@ -60,7 +60,7 @@ func vectorWidth(k *kir.Func, registerBytes int) int {
 			narrow, wide = narrow+w.narrow, wide+w.wide
 		}
 	})
-	if narrow > 6*wide {
+	if narrow > 2*wide {
 		return registerBytes / 4
 	}
 	return registerBytes / 8

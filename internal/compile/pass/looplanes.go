@@ -103,7 +103,7 @@ func examineLoop(s *kir.Value) (l *turnsInLanes, objection string) {
 			objection = "it has a check that does not follow its counter, such as of an index that it reads"
 		case stmt.Op == kir.Jump && stmt.Target.ID < s.ID:
 			objection = "it may end early"
-		case !slices.Contains([]kir.Op{kir.Load, kir.Store, kir.Quo, kir.Mod, kir.If, kir.Scope, kir.Jump}, stmt.Op):
+		case !slices.Contains([]kir.Op{kir.Load, kir.Store, kir.If, kir.Scope, kir.Jump}, stmt.Op):
 			objection = "it has atomics, barriers, println or a call of a large function of math"
 		case slices.ContainsFunc(stmt.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, carried) }):
 			objection = "what each touches, or which way it branches, depends on the last"

@@ -52,12 +52,14 @@ var passes = []struct {
 	{body, "deadcode", deadcode, nil},
 	{body, "single", single, nil}, // after that, since it looks at all of a value's uses
 	{body, "counted", counted, nil},
+	{body, "narrow", narrow, hasVectors},
 	{body, "spread", spread, hasVectors},
 
 	{plan, "inline", inline, nil},
 	{plan, "contract", contract, hasFMA}, // again, for the schedule's joins
 	{plan, "expand", expand, nil},        // after that, so that a function of math gives the same bits whether or not it is inlined
 	{plan, "unroll", unroll, nil},
+	{plan, "deadcode", deadcode, hasVectors},
 	{plan, "straighten", straighten, hasVectors}, // before lanes, which weighs only the quick way
 	{plan, "lanes", lanes, hasVectors},
 	{plan, "deadcode", deadcode, nil},
@@ -74,6 +76,7 @@ var passes = []struct {
 	{variant, "watch", watch, func(t *target.Target) bool { return t.Strict }}, // after deadcode, so that a dead access is no hazard
 	{variant, "coroutines", coroutines, nil},                                   // after watch, which should not see the frames
 	{variant, "vectorize", vectorize, hasVectors},                              // after assume, since a check that is kept costs a mask
+	{variant, "split", split, hasVectors},
 	{variant, "deadcode", deadcode, hasVectors},
 	{variant, "place", place, nil}, // after all that rewrite the kernel
 }

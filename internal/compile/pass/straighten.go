@@ -7,29 +7,35 @@ import (
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// shortestPeriod is the least divisor for which most vectors lie between two of its multiples.
-const shortestPeriod = 32
-
 // straighten gives the lanes a quick way through a point whose indices are affine nearly everywhere: clamped to an edge, wrapped round,
 // or cut from a flat index by division. It takes that way if, in all the lanes, each such index is on the piece where it moves with them.
-// Loads that would go lane by lane are then contiguous, and tests for an edge need no mask. The results are the same on both ways.
-func straighten(f *kir.Func, c *Context) *kir.Func {
+// Loads that would go lane by lane are then contiguous, and tests for an edge need no mask. At the edges, independent points run one at a time.
+func straighten(f *kir.Func, _ *Context) *kir.Func {
 	if !f.Body.Has(kir.Advance) {
 		return f
 	}
-	s := straightener{Rewriter: new(kir.Rewriter), launch: c.Launch, starts: map[*kir.Value]*version{}}
+	s := straightener{Rewriter: new(kir.Rewriter), starts: map[*kir.Value]*version{}}
 	f.Body.Walk(func(region *kir.Value) {
 		if region.Op == kir.Lanes && region.Lockstep().Count != 1 && !region.Body.Has(kir.Lanes) {
 			s.shapes = analysis.FindShapes(region).Fork()
-			s.find(region.Body, false)
+			s.independent, s.masked = region.Lockstep() == kir.Lockstep{}, nil
+			versions := len(s.starts)
+			if s.find(region.Body, false); s.independent && (len(s.starts) > versions || movesBytes(region)) {
+				s.edges = append(s.edges, s.masked...)
+			}
 		}
 	})
-	if len(s.starts) == 0 {
+	if len(s.starts) == 0 && len(s.edges) == 0 {
 		return f
 	}
 	s.Replace = func(v *kir.Value) (*kir.Value, bool) {
 		if x := s.starts[v]; x != nil && !x.open {
 			s.emit(x)
+			return nil, true
+		}
+		if i := slices.Index(s.edges, v); i >= 0 {
+			s.edges = slices.Delete(s.edges, i, i+1)
+			s.oneByOne([]*kir.Value{v})
 			return nil, true
 		}
 		return nil, false
@@ -39,9 +45,13 @@ func straighten(f *kir.Func, c *Context) *kir.Func {
 
 type straightener struct {
 	*kir.Rewriter
-	launch analysis.Launch
-	shapes *analysis.Shapes
 	starts map[*kir.Value]*version // by their first statement
+	edges  []*kir.Value            // the Ifs in which only some lanes have a point, and which are to take those one at a time
+
+	// Of the region that is being examined.
+	shapes      *analysis.Shapes
+	independent bool
+	masked      []*kir.Value
 }
 
 // A version is the rest of a block, of which there are to be two copies.
@@ -49,13 +59,8 @@ type version struct {
 	stmts []*kir.Value
 	bends []bend
 	bent  map[*kir.Value]bool // it is computed from one
+	apart bool                // on the slow way its lanes run one at a time
 	open  bool                // it is being copied
-}
-
-// A bend is a value that is affine in pieces.
-type bend struct {
-	*kir.Value
-	side int // the operand that it is, if it chooses between two; or else -1
 }
 
 // find looks for the code of a point, and for the turns of its loops, that all the lanes start together.
@@ -65,11 +70,14 @@ func (s *straightener) find(b *kir.Block, inPoint bool) {
 		switch {
 		case stmt.Op == kir.Advance:
 			inPoint = true
-			s.consider(b.Stmts[i+1:])
+			s.consider(b.Stmts[i:], s.independent && s.standAlone(b.Stmts[i:]))
 		case s.shapes.Splits(stmt):
+			if stmt.Op == kir.If && stmt.Body.Has(kir.Advance) && s.standAlone(b.Stmts[i:i+1]) {
+				s.masked = append(s.masked, stmt)
+			}
 			continue
 		case inPoint && stmt.Is(kir.Counted):
-			s.consider(stmt.Body.Stmts[1:])
+			s.consider(stmt.Body.Stmts[1:], false)
 		}
 		s.find(stmt.Body, inPoint)
 		s.find(stmt.Else, inPoint)
@@ -77,8 +85,8 @@ func (s *straightener) find(b *kir.Block, inPoint bool) {
 }
 
 // consider makes a version of some statements, if their addresses or branches have bends that are known at their start.
-func (s *straightener) consider(stmts []*kir.Value) {
-	x, block := &version{stmts: stmts, bent: map[*kir.Value]bool{}}, &kir.Block{Stmts: stmts}
+func (s *straightener) consider(stmts []*kir.Value, apart bool) {
+	x, block := &version{stmts: stmts, apart: apart, bent: map[*kir.Value]bool{}}, &kir.Block{Stmts: stmts}
 	known, steers := map[*kir.Value]bool{}, steering(block)
 	block.Values(func(v *kir.Value) {
 		ready := !slices.ContainsFunc(v.Args, func(a *kir.Value) bool { return !known[a] && a.Pin >= stmts[0].ID })
@@ -87,7 +95,7 @@ func (s *straightener) consider(stmts []*kir.Value) {
 			return
 		}
 		if b, shape, ok := s.bendOf(v, x); ok {
-			x.bends, x.bent[v], known[v] = append(x.bends, b), true, true
+			x.bends, x.bent[v] = append(x.bends, b), true
 			s.shapes.Assume(v, shape)
 		}
 	})
@@ -96,12 +104,56 @@ func (s *straightener) consider(stmts []*kir.Value) {
 	}
 }
 
+// movesBytes reports whether a region loads or stores less than 32 bits at a time, which most processors cannot do under a mask.
+func movesBytes(region *kir.Value) (found bool) {
+	region.Walk(func(s *kir.Value) { found = found || s.Op.Accesses() && s.Accessed().Size() < 4 })
+	return found
+}
+
+// standAlone reports whether some statements take nothing that varies from before them but the lane's number, and pass nothing on.
+// Only the last may jump out of them.
+func (s *straightener) standAlone(stmts []*kir.Value) bool {
+	alone, start := true, stmts[0].ID
+	(&kir.Block{Stmts: stmts}).Values(func(v *kir.Value) {
+		switch {
+		case v.Op == kir.Jump && v.Target.ID < start:
+			alone = alone && v == stmts[len(stmts)-1] && !slices.ContainsFunc(v.Args, func(a *kir.Value) bool { return a.Pin >= start || !s.shapes.Of(a).Uniform() })
+		case v.ID < start && !v.Op.Pure():
+			alone = alone && (v.Op == kir.Lane || s.shapes.Of(v).Uniform())
+		}
+	})
+	return alone
+}
+
+// oneByOne emits a loop that runs such statements for each lane in turn.
+func (s *straightener) oneByOne(stmts []*kir.Value) {
+	var lanes, marks []*kir.Value
+	block := &kir.Block{Stmts: stmts}
+	block.Values(func(v *kir.Value) {
+		if v.Op == kir.Lane {
+			lanes = append(lanes, v)
+		} else if v.Op == kir.Advance {
+			marks = append(marks, v)
+		}
+	})
+	f := flow{Builder: s.Builder}
+	f.count(s.Emit(kir.LaneCount, kir.I64), nil, func(lane *kir.Value, _ []*kir.Value) []*kir.Value {
+		s.In(s.NewInstanceOf(func(v *kir.Value) bool { return v.Pin >= stmts[0].ID || analysis.DependsOn(v, lanes) }), func() {
+			s.MapAll(lanes, slices.Repeat([]*kir.Value{lane}, len(lanes)))
+			s.MapAll(marks, make([]*kir.Value, len(marks)))
+			s.Splice(block)
+		})
+		return nil
+	})
+	s.Block.Last().Body.Last().Flags |= kir.Unlikely
+}
+
 // steering returns the integers and conditions from which the addresses and the branches of b are computed.
 func steering(b *kir.Block) map[*kir.Value]bool {
 	found := map[*kir.Value]bool{}
 	var reach func(v *kir.Value)
 	reach = func(v *kir.Value) {
-		if !found[v] && !v.Type.IsFloat() && (v.Op.Pure() || v.Op == kir.Quo || v.Op == kir.Mod) {
+		if !found[v] && !v.Type.IsFloat() && v.Op.Pure() {
 			found[v] = true
 			for _, a := range v.Args {
 				reach(a)
@@ -114,48 +166,6 @@ func steering(b *kir.Block) map[*kir.Value]bool {
 		}
 	})
 	return found
-}
-
-// bendOf returns v as a bend, if it is one, and the shape that it has on the quick way.
-func (s *straightener) bendOf(v *kir.Value, in *version) (b bend, shape analysis.Shape, ok bool) {
-	if len(v.Args) < 2 {
-		return b, shape, false
-	}
-	operands := v.Args[len(v.Args)-2:]
-	x, y := s.shapes.Of(operands[0]), s.shapes.Of(operands[1])
-	if x.Varying || y.Varying || operands[0].Type != kir.I64 || x.Uniform() == y.Uniform() {
-		return b, shape, false
-	}
-	side := len(v.Args) - 2
-	if shape = x; x.Uniform() {
-		side, shape = side+1, y
-	}
-	switch v.Op {
-	case kir.Min, kir.Max:
-		return bend{v, side}, shape, true
-	case kir.Select:
-		return bend{v, side}, shape, in.bent[v.Args[0]] && s.shapes.Of(v.Args[0]).Uniform()
-	case kir.Lt, kir.Le, kir.Eq:
-		return bend{v, -1}, analysis.Shape{}, true
-	case kir.Div, kir.Quo, kir.Shr:
-		shape = analysis.Shape{}
-	case kir.Rem, kir.Mod, kir.And:
-	default:
-		return b, shape, false
-	}
-	return bend{v, -1}, shape, x.Step == 1 && s.isLong(v)
-}
-
-// isLong reports whether the period of a division, or of its like on bits, is likely to be long.
-func (s *straightener) isLong(v *kir.Value) bool {
-	least := int64(shortestPeriod)
-	switch v.Op {
-	case kir.And:
-		least--
-	case kir.Shr:
-		return v.Args[1].Op == kir.Const && 5 <= v.Args[1].Int() && v.Args[1].Int() < 63
-	}
-	return analysis.AtLeast(v.Args[1], least, s.launch)
 }
 
 // emit copies a version twice. A Jump at its end comes after both.
@@ -184,10 +194,13 @@ func (s *straightener) emit(x *version) {
 			}
 		})
 		f.when(s.Op(kir.Not, s.Op(kir.All, holds)), func() {
-			starts := s.starts
-			s.starts = nil // its loops need no quick way
-			s.In(s.NewInstanceOf(owns), func() { rest(end) })
-			s.starts = starts
+			defer func(starts map[*kir.Value]*version) { s.starts = starts }(s.starts)
+			if s.starts = nil; x.apart { // its loops need no quick way
+				s.oneByOne(stmts)
+				f.jump(end, s.Values(results)...)
+			} else {
+				s.In(s.NewInstanceOf(owns), func() { rest(end) })
+			}
 		}, nil).Flags = kir.Unlikely
 		s.In(quick, func() { rest(end) })
 	})
@@ -197,42 +210,4 @@ func (s *straightener) emit(x *version) {
 	if last.Op == kir.Jump && !s.Block.Exits() {
 		s.JumpTo(last.Target, merged...)
 	}
-}
-
-// straight returns what a bend is on the quick way, and the condition for that.
-func (s *straightener) straight(b bend) (value, condition *kir.Value) {
-	args := s.Values(b.Args)
-	x, y, zero := args[0], args[1], s.Int(0)
-	first := s.Op(kir.First, x)
-	// along adds to lane 0's remainder, and tests that the sum stays one.
-	along := func(remainder, most *kir.Value) (sum, stays *kir.Value) {
-		sum = s.Op(kir.Add, remainder, s.Op(kir.Sub, x, first))
-		return sum, s.Op(kir.And, s.Op(kir.Le, zero, sum), s.Op(kir.Le, sum, most))
-	}
-	switch b.Op {
-	case kir.Min:
-		return args[b.side], s.Op(kir.Le, args[b.side], args[1-b.side])
-	case kir.Max:
-		return args[b.side], s.Op(kir.Le, args[1-b.side], args[b.side])
-	case kir.Select:
-		return args[b.side], s.Op(kir.Eq, x, s.Bool(b.side == 1))
-	case kir.Eq:
-		return s.Bool(false), s.Op(kir.Not, s.Op(kir.Eq, x, y))
-	case kir.Lt, kir.Le:
-		c := s.Op(b.Op, x, y)
-		return s.Op(kir.First, c), s.Op(kir.Eq, c, s.Op(kir.First, c))
-	case kir.And:
-		sum, stays := along(s.Op(kir.And, first, y), y)
-		return sum, s.Op(kir.And, stays, s.Op(kir.Eq, s.Op(kir.And, y, s.Op(kir.Add, y, s.Int(1))), zero))
-	case kir.Shr:
-		low := s.Int(1<<y.Int() - 1)
-		_, stays := along(s.Op(kir.And, first, low), low)
-		return s.Op(kir.Shr, first, y), stays
-	}
-	// The launch has shown that the divisor is positive.
-	value, condition = along(s.Divide(kir.Mod, first, y), s.Op(kir.Sub, y, s.Int(1)))
-	if b.Op == kir.Div || b.Op == kir.Quo {
-		value = s.Divide(kir.Quo, first, y)
-	}
-	return value, s.Op(kir.And, condition, s.Op(kir.Le, zero, x))
 }

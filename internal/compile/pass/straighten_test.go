@@ -13,7 +13,7 @@ func TestStraightenMakesLoadsContiguous(t *testing.T) {
 			return s.Op(kir.Min, s.Op(kir.Max, s.Plus(i, -1), s.Int(0)), s.N)
 		},
 		"a choice":    func(s sketch, i *kir.Value) *kir.Value { return s.Op(kir.Select, s.Op(kir.Lt, i, s.N), i, s.M) },
-		"a remainder": func(s sketch, i *kir.Value) *kir.Value { return s.Divide(kir.Mod, i, s.Int(1000)) },
+		"a remainder": func(s sketch, i *kir.Value) *kir.Value { return s.Op(kir.Mod, i, s.Int(1000)) },
 		"a mask":      func(s sketch, i *kir.Value) *kir.Value { return s.Op(kir.And, i, s.Int(255)) },
 	} {
 		s := kirtest.New()

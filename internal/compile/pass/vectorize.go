@@ -115,8 +115,8 @@ func (v *vectorizer) statement(s *kir.Value) {
 		v.load(s)
 	case s.Op == kir.Store:
 		v.store(s)
-	default:
-		v.define(s, v.result(s))
+	default: // a LaneXor, since no other is allowed
+		v.define(s, v.byPart(func(part int) *kir.Value { return v.exchange(v.vector(s.Args[0]), int(s.Args[1].Int()), part) }))
 	}
 }
 

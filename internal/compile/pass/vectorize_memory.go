@@ -144,7 +144,7 @@ func (v *vectorizer) loadStructs(run *structRun) {
 			vectors = append(vectors, v.Emit(kir.Load, t.Vector(), at))
 		}
 		for i, member := range run.members {
-			members[i] = append(members[i], v.Bitcast(member.Type.Vector(), v.shuffle(vectors, func(lane int) (int, int) {
+			members[i] = append(members[i], v.Bitcast(member.Type.Vector(), shuffle(v.Builder, v.width, vectors, func(lane int) (int, int) {
 				element := lane*run.length + run.fields[i] - lowest
 				return element / v.width, element - startOf(element/v.width)
 			})))
@@ -165,34 +165,10 @@ func (v *vectorizer) storeStructs(run *structRun) {
 			fields[run.fields[i]-lowest] = v.Bitcast(first.Accessed().Vector(), v.vector(member.Args[1])[part])
 		}
 		for n := range run.length {
-			v.storeWhole(first.Args[0], part*run.length+n, v.shuffle(fields, func(lane int) (int, int) {
+			v.storeWhole(first.Args[0], part*run.length+n, shuffle(v.Builder, v.width, fields, func(lane int) (int, int) {
 				element := n*v.width + lane
 				return element % run.length, element / run.length
 			}))
 		}
 	}
-}
-
-// shuffle returns the vector whose lanes come from several others. Pairs of those are permuted, and the results only blended.
-func (v *vectorizer) shuffle(vectors []*kir.Value, source func(lane int) (vector, from int)) *kir.Value {
-	var all *kir.Value
-	for k := 0; k < len(vectors); k += 2 {
-		inPair := func(lane int) bool { n, _ := source(lane); return n&^1 == k }
-		pair := v.permute(vectors[k], vectors[min(k+1, len(vectors)-1)], func(lane int) int {
-			if n, from := source(lane); inPair(lane) {
-				return n&1*v.width + from
-			}
-			return lane
-		})
-		if k > 0 {
-			pair = v.permute(all, pair, func(lane int) int {
-				if inPair(lane) {
-					return v.width + lane
-				}
-				return lane
-			})
-		}
-		all = pair
-	}
-	return all
 }

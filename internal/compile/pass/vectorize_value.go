@@ -114,6 +114,17 @@ func (v *vectorizer) compute(x *kir.Value) parts {
 	if x.Op == kir.Convert && x.Type.IsInteger() && x.Type.Size() < 8 && !v.Of(x.Args[0]).Varying { // it needs no wide vector
 		return v.ramp(v.Convert(x.Type, v.scalars.Value(x.Args[0])), v.Of(x.Args[0]).Step)
 	}
+	if x.Op == kir.Convert && x.Is(kir.Modest) && !v.Of(x.Args[0]).Varying { // before AVX-512, x86 converts no vector of I64
+		first, steps := v.Splat(v.Convert(kir.F64, v.scalars.Value(x.Args[0]))), v.ramp(v.Int(0), v.Of(x.Args[0]).Step)
+		return v.byPart(func(part int) *kir.Value {
+			return v.Convert(x.Type.Vector(), v.Op(kir.Add, first, v.Convert(first.Type, steps[part])))
+		})
+	}
+	if x.Op == kir.Convert && x.Type == kir.U32 && x.Args[0].Type.IsFloat() { // as Go does on amd64
+		return v.byPart(func(part int) *kir.Value {
+			return v.Convert(kir.U32.Vector(), v.Convert(kir.I64.Vector(), v.vector(x.Args[0])[part]))
+		})
+	}
 	op, operands := x.Op, make([]parts, len(x.Args))
 	if widening(x) {
 		op = kir.MulWide
@@ -131,31 +142,11 @@ func (v *vectorizer) compute(x *kir.Value) parts {
 	return v.byPart(func(part int) *kir.Value { return v.Pure(op, x.Type.Vector(), x.Aux, column(operands, part)...) })
 }
 
-// result returns the parts of a statement whose operands vary.
-func (v *vectorizer) result(s *kir.Value) parts {
-	return v.byPart(func(part int) *kir.Value {
-		if s.Op == kir.LaneXor {
-			return v.exchange(v.vector(s.Args[0]), int(s.Args[1].Int()), part)
-		}
-		// A division must not trap in a lane that is not running.
-		t := s.Type.Vector()
-		return v.Emit(s.Op, t, v.vector(s.Args[0])[part], v.Op(kir.Select, v.vars[part], v.vector(s.Args[1])[part], v.Const(t, 1)))
-	})
-}
-
 // exchange returns one part of a LaneXor.
 func (v *vectorizer) exchange(x parts, distance, part int) *kir.Value {
 	from := x[(part^distance/v.width)%v.parts]
 	if distance%v.width == 0 {
 		return from
 	}
-	return v.permute(from, from, func(lane int) int { return lane ^ distance%v.width })
-}
-
-func (v *vectorizer) permute(x, y *kir.Value, source func(lane int) int) *kir.Value {
-	order := make([]byte, v.width)
-	for lane := range order {
-		order[lane] = byte(source(lane))
-	}
-	return v.Pure(kir.Permute, x.Type, kir.Permutation(order), x, y)
+	return permute(v.Builder, v.width, from, from, func(lane int) int { return lane ^ distance%v.width })
 }

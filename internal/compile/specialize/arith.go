@@ -56,7 +56,7 @@ func (e *evaluator) binary(op string, xv, yv value, t, u *typ) value {
 		return e.Op(kir.And, x, e.Op(kir.Xor, y, e.Const(y.Type, -1)))
 	case x.Type.IsInteger() && (op == "/" || op == "%"):
 		e.require(e.Op(kir.Not, e.Op(kir.Eq, y, e.Const(y.Type, 0))), fault.DivideByZero)
-		return e.Divide(map[string]kir.Op{"/": kir.Quo, "%": kir.Mod}[op], x, y)
+		return e.Op(map[string]kir.Op{"/": kir.Quo, "%": kir.Mod}[op], x, y)
 	}
 	return e.Op(plainOps[op], x, y)
 }

@@ -61,6 +61,7 @@ type frame struct {
 	vars    []value // a pointer to each; nil in an intrinsic
 	locals  []*kir.Value
 	labels  []*label
+	turns   int  // of the loop that was last unrolled
 	counted bool // a constant has decided whether to leave the innermost loop
 
 	pos    ir.Pos

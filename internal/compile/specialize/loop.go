@@ -43,8 +43,9 @@ func (e *evaluator) loop(n *ir.Node) {
 		}
 	}
 	if !memo.rolled {
+		indexed := e.indexed
 		firstTurn := e.unroll(n, start)
-		if e.unreachable {
+		if e.unreachable && !e.isLongSum(start, indexed) {
 			return
 		}
 		// The first guess, that nothing changes, would only evaluate that turn again.
@@ -56,6 +57,22 @@ func (e *evaluator) loop(n *ir.Node) {
 	}
 }
 
+// longSum is the number of loads from which a loop that only loads is better left rolled, where there are vectors.
+const longSum = 16
+
+// isLongSum reports whether the loop that has been unrolled since start is such a one, and has gained nothing by that: it has indexed
+// no array, which could then stay in registers. As a loop it is tiled, and its values do not outgrow the registers.
+func (e *evaluator) isLongSum(start mark, indexed int) bool {
+	loads, others := 0, false
+	for _, s := range e.Block.Stmts[start.stmts:] {
+		if s.Op == kir.Load {
+			loads++
+		}
+		others = others || s.Op != kir.Load && s.Op != kir.Check
+	}
+	return e.Target.VectorBytes > 0 && e.indexed == indexed && loads >= longSum && !others && e.frame.turns > 8
+}
+
 // unroll evaluates turns of a loop until control cannot reach another, or until it gives up. It returns the changes of the first.
 func (e *evaluator) unroll(n *ir.Node, start mark) (firstTurn []write) {
 	first, steps := e.Operations(), e.steps
@@ -65,7 +82,7 @@ func (e *evaluator) unroll(n *ir.Node, start mark) (firstTurn []write) {
 		if e.stmts(n.Args); turn == 0 && !e.unreachable {
 			firstTurn = e.changes(start)
 		}
-		if e.unreachable || turn == maxTurns || !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
+		if e.frame.turns = turn; e.unreachable || turn == maxTurns || !e.frame.counted || e.Operations()-first > maxUnrolled || e.steps-steps > maxUnrollSteps {
 			return firstTurn
 		}
 	}

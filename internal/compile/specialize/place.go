@@ -85,6 +85,7 @@ func (e *evaluator) place(n *ir.Node) value {
 			e.checkIndex(i, s.len)
 			return e.advance(s.data, i, t.elem())
 		}
+		e.indexed++
 		p, t := e.array(n.Args[0])
 		i := e.index(n.Args[1])
 		e.frame.at(n)
@@ -147,6 +148,7 @@ func (e *evaluator) advance(p value, i *kir.Value, elem *typ) value {
 		return p
 	}
 	if p, ok := p.(*localPointer); ok && p.inArray {
+		e.indexed++
 		path := slices.Clone(p.path)
 		path[len(path)-1] = e.Op(kir.Add, path[len(path)-1], i)
 		return &localPointer{p.object, path, true}

@@ -103,6 +103,7 @@ type evaluator struct {
 	result    kir.Func
 	needs     Needs
 	frame     *frame
+	indexed   int  // elements of arrays that have been reached by an index
 	steps     int  // calls evaluated
 	failing   bool // see fail
 	expanding bool // the function is one of math, which never fails

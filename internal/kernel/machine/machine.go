@@ -25,8 +25,8 @@ type Thread struct {
 	failed *atomic.Bool // what Pause and Poll watch in plain Go; nil in a compiled kernel
 }
 
-// Watching returns t as a thread of a plain Go launch that sets failed when any of its groups fails.
-func (t Thread) Watching(failed *atomic.Bool) Thread {
+// StoppedBy returns t as a thread of a plain Go launch that sets failed when any of its groups fails.
+func (t Thread) StoppedBy(failed *atomic.Bool) Thread {
 	t.failed = failed
 	return t
 }

@@ -13,6 +13,8 @@ const (
 	largestJammed = 400
 	// panelBytes is what the rows of a tile may share: half the smallest L2.
 	panelBytes = 256 << 10
+	// Rows are aligned to their output if they have this many points, or if it has this many bytes and so may be streamed.
+	veryLongRow, streamedBytes = 1024, 8 << 20
 	// narrowestPanel is two of the widest vectors.
 	narrowestPanel = 32
 )
@@ -35,8 +37,8 @@ func (w *sweep) cutForHost(info *backend.Info, l *Loop, p *launch.Profile, point
 	if info.Units > 1 { // a single worker promises that its points run in some order, whatever they touch
 		n.chooseRows(p)
 	}
-	if n.cutForHost(l, p, tiles, shares); n.panel > 0 {
-		n.phase = phase{} // a masked vector would cost a whole one, in every short row
+	if n.cutForHost(l, p, tiles, shares); n.panel > 0 || n.extent[0] < veryLongRow && points < streamedBytes/max(p.Output.Size, 1) {
+		n.phase = phase{} // a masked vector would cost more than a whole one, in every row
 	} else {
 		n.alignToOutput(l, p)
 	}
@@ -48,7 +50,7 @@ func (w *sweep) cutForHost(info *backend.Info, l *Loop, p *launch.Profile, point
 func (n *nest) chooseRows(p *launch.Profile) {
 	for j := 1; j < n.depth; j++ {
 		r := &p.Reuse[n.dim[j]]
-		if r.SharedLoads == 0 || n.extent[j] < 4 {
+		if r.SharedLoads == 0 {
 			continue
 		}
 		n.along, n.panel = j, max(floorPow2(panelBytes/max(r.SharedBytes, 1)), narrowestPanel)

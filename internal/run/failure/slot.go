@@ -19,7 +19,7 @@ type Slot struct {
 	pool           *pool
 	page           *page
 	status, report unsafe.Pointer // as kernels address them
-	seen           *emit.Record   // the report, or the host's copy of it
+	seen           *emit.Report   // the report, or the host's copy of it
 
 	launches    []plan.Fallible // by the number that a report gives, from 1
 	views       []plan.ViewLabel
@@ -33,14 +33,14 @@ type Slot struct {
 // A page is the memory of several slots.
 type page struct {
 	reports unsafe.Pointer
-	copied  *[slotsInPage]emit.Record // if the host cannot address the reports
+	copied  *[slotsInPage]emit.Report // if the host cannot address the reports
 	stale   bool                      // a report may have changed since it was copied
 }
 
 const (
 	slotsInPage = 64
 	statusSize  = 4
-	reportSize  = int(unsafe.Sizeof(emit.Record{}))
+	reportSize  = int(unsafe.Sizeof(emit.Report{}))
 )
 
 // A pool has the slots of one stream. Other streams' work may be gated on them, so their memory stays
@@ -93,12 +93,12 @@ func (t *Tracker) addPage(claim memory.Claim) error {
 		reports.Release(t.arena.Device)
 		return err
 	}
-	fresh, seen := &page{reports: reports.P}, (*[slotsInPage]emit.Record)(nil)
+	fresh, seen := &page{reports: reports.P}, (*[slotsInPage]emit.Report)(nil)
 	if t.info.Unmapped {
-		fresh.copied = new([slotsInPage]emit.Record)
+		fresh.copied = new([slotsInPage]emit.Report)
 		seen = fresh.copied
 	} else {
-		seen = (*[slotsInPage]emit.Record)(reports.P)
+		seen = (*[slotsInPage]emit.Report)(reports.P)
 	}
 	p := t.slots
 	p.pages = append(p.pages, fresh)
@@ -164,7 +164,7 @@ func (s *Slot) Status() *uint32 { return (*uint32)(s.status) }
 
 // Header returns that of a launch which reports to s under a number.
 func (s *Slot) Header(number int) emit.Header {
-	return emit.Header{Status: uintptr(s.status), Record: uintptr(s.report), Launch: uint32(number)}
+	return emit.Header{Status: uintptr(s.status), Report: uintptr(s.report), Launch: uint32(number)}
 }
 
 // Failed reports whether the work of s, which has finished, failed.

@@ -60,7 +60,7 @@ func (l *launch) group(g int) {
 			}
 		}
 	}()
-	l.kernel.Run(machine.Thread{Group: g, Groups: l.groups, Size: 1}.Watching(&l.failed))
+	l.kernel.Run(machine.Thread{Group: g, Groups: l.groups, Size: 1}.StoppedBy(&l.failed))
 	returned = true
 }
 

@@ -20,12 +20,12 @@ typedef char *ptr;
   INLINE F F##_min(F a, F b) { return F##_from_bits(F##_bits(a < b ? a : b) | F##_bits(b < a ? b : a)); } \
   INLINE F F##_max(F a, F b) { return -F##_min(-a, -b); }
 
-// Dividing the least integer by -1 wraps in Go, and traps in C.
+// Dividing the least integer by -1 wraps in Go, and traps in C. So does dividing by 0, which may come before the check that forbids it.
 #define DEFINE_DIVISION(I, U)                                                    \
-  INLINE U quo_##I(U a, U b) { return (I)b == -1 ? (U)(sizeof a < 4 ? wrapped(-(u32)a) : -a) : (U)((I)a / (I)b); }   \
-  INLINE U mod_##I(U a, U b) { return (I)b == -1 ? (U)0 : (U)((I)a % (I)b); }    \
-  INLINE U quo_##U(U a, U b) { return a / b; }                                   \
-  INLINE U mod_##U(U a, U b) { return a % b; }
+  INLINE U quo_##I(U a, U b) { return (U)(b + 1) <= 1 ? (U)(sizeof a < 4 ? wrapped((u32)a * b) : (u64)a * b) : (U)((I)a / (I)b); } \
+  INLINE U mod_##I(U a, U b) { return (U)(b + 1) <= 1 ? (U)0 : (U)((I)a % (I)b); } \
+  INLINE U quo_##U(U a, U b) { return b ? a / b : 0; }                           \
+  INLINE U mod_##U(U a, U b) { return b ? a % b : 0; }
 
 // Defines an atomic operation that the hardware lacks, from next, an expression of the bits old and v.
 // One that would change nothing does not write.
@@ -42,7 +42,7 @@ typedef char *ptr;
   DEFINE_UPDATE(atomic_min_##F, U, F##_bits(F##_min(F##_from_bits(old), F##_from_bits(v))))     \
   DEFINE_UPDATE(atomic_max_##F, U, F##_bits(F##_max(F##_from_bits(old), F##_from_bits(v))))
 
-// claim gives the record to the first thread that fails. skip passes a failure on from the launches that this one depends on.
+// claim gives the report to the first thread that fails. skip passes a failure on from the launches that this one depends on.
 //
 // has_failed lets groups that start after a failure end at once. All threads ask, so they ask their own cache: one word of the
 // shared cache would serve only a warp in each cycle. A few groups look there too, and their acquire then empties the nearer cache.
@@ -54,10 +54,10 @@ typedef char *ptr;
   DEFINE_DIVISION(i64, u64)                                               \
   DEFINE_FLOAT_EXTREMES(f32, u32)                                         \
   DEFINE_FLOAT_EXTREMES(f64, u64)                                         \
-  INLINE u64 *claim(ptr status, ptr record, u32 launch, u32 site) {       \
+  INLINE u64 *claim(ptr status, ptr report, u32 launch, u32 site) {       \
     if (cas_u32(status, 0, launch) != 0) return 0;                        \
-    *(u64 *)record = (u64)site << 32 | launch;                            \
-    return (u64 *)record + 1;                                             \
+    *(u64 *)report = (u64)site << 32 | launch;                            \
+    return (u64 *)report + 1;                                             \
   }                                                                       \
   INLINE bool skip(ptr status, ptr a, ptr b, ptr c, ptr d) {              \
     if ((*(u32 *)a | *(u32 *)b | *(u32 *)c | *(u32 *)d) == 0) return 0;   \
