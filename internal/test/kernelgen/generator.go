@@ -19,13 +19,14 @@ const (
 // A generator holds what is in scope at the point of a kernel that is being written.
 type generator struct {
 	*rand.Rand
-	seed   uint64
-	style  style
-	topics topics
-	shape  [2]string // of its type arguments
-	types  []typ     // that this kernel prefers, so that its variables meet
-	names  int
-	grid   bool // it is a gridKernel
+	seed    uint64
+	style   style
+	topics  topics
+	shape   [2]string // of its type arguments
+	types   []typ     // that this kernel prefers, so that its variables meet
+	names   int
+	grid    bool // it is a gridKernel
+	numeric bool // it is a numericKernel
 
 	pkg     pkg // that is being written
 	exports int // how many names the kernel has declared there

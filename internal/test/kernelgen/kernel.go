@@ -18,6 +18,10 @@ type topics struct {
 // kernel returns the declarations of the kernel with that seed, for each package.
 func kernel(seed uint64) (texts [numPackages]string) {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed}
+	if g.IntN(5) < 2 {
+		texts[home] = g.aside(g.numericKernel)
+		return texts
+	}
 	g.style = pick(g, mixed, mixed, divergent, divergent, indexing, indexing)
 	g.types = []typ{"int", pick(g, integers...), pick(g, integers...), pick(g, scalars...), pick(g, scalars...)}
 	g.shape = pick(g, shapes...)
@@ -75,8 +79,8 @@ func (g *generator) exported(stem string) string {
 
 // register writes the kernel's entry for the harness. Its field is a function that write gives the statements of.
 func (g *generator) register(field, signature string, write func()) {
-	g.line("func init() {\nRegister(Kernel{Seed: %d, Serial: %t, Refusable: %t, %s: func(e *Env, fx *Fixture) func%s {",
-		g.seed, g.topics.serial, g.topics.foreign, field, signature)
+	g.line("func init() {\nRegister(Kernel{Seed: %d, Serial: %t, Refusable: %t, Numeric: %t, %s: func(e *Env, fx *Fixture) func%s {",
+		g.seed, g.topics.serial, g.topics.foreign, g.numeric, field, signature)
 	write()
 	g.line("}})\n}")
 }

@@ -13,11 +13,13 @@ type Kernel struct {
 	Seed      uint64
 	Serial    bool // its points update the same elements, in any order but not at once
 	Refusable bool // grain may refuse it
+	Numeric   bool // its ranges and loops should be several vectors long
 
 	For     func(*Env, *Fixture) func(i int)
 	Shifted func(*Env, *Fixture) func(i int) // for a range that starts at Base
 	For2    func(*Env, *Fixture) func(i, j int)
 	Reduce  func(*Env, *Fixture) func(i int) int
+	Team    func(*Env, *Fixture) func(i int, barrier func()) // whose points are the threads of teams
 }
 
 // A closure is the body of a kernel on one space. It may keep captures from one launch to the next, so every closure
@@ -28,9 +30,10 @@ type closure struct {
 	fixture Fixture
 
 	// The one that the kernel makes is set.
-	one   func(i int)
-	two   func(i, j int)
-	value func(i int) int
+	one    func(i int)
+	two    func(i, j int)
+	value  func(i int) int
+	thread func(i int, barrier func())
 }
 
 func newClosure(k Kernel, s *grain.Space) *closure {
@@ -40,6 +43,7 @@ func newClosure(k Kernel, s *grain.Space) *closure {
 // prepare gives the closure what it captures in a launch.
 func (c *closure) prepare(set Setting) {
 	fx := &c.fixture
+	fx.release()
 	e := newEnv(fx.space, set)
 	fx.rand, fx.tracked = rand.New(rand.NewPCG(uint64(set.Wild), 3)), nil
 	if fx.Again != nil {
@@ -54,6 +58,8 @@ func (c *closure) prepare(set Setting) {
 		c.one = c.Shifted(e, fx)
 	case c.For2 != nil:
 		c.two = c.For2(e, fx)
+	case c.Team != nil:
+		c.thread = c.Team(e, fx)
 	default:
 		c.value = c.Reduce(e, fx)
 	}
@@ -66,6 +72,8 @@ func (c *closure) call(i, j int) int {
 		c.one(c.env.Base + i)
 	case c.two != nil:
 		c.two(i, j)
+	case c.thread != nil:
+		c.thread(i, func() {})
 	default:
 		return c.value(i)
 	}
@@ -80,9 +88,20 @@ func (c *closure) launch(lo, hi [2]int) (sum int, err error) {
 		return 0, grain.For(s, rows, c.one)
 	case c.two != nil:
 		return 0, grain.For2(s, grain.MDRange(lo, hi).Label(rows.Name()), c.two)
+	case c.thread != nil:
+		const size = 3
+		rest := (hi[0] - lo[0]) % size
+		return 0, errors.Join(c.launchTeams(lo[0], hi[0]-rest, size), c.launchTeams(hi[0]-rest, hi[0], 1))
 	default:
 		return grain.Reduce(s, rows, grain.Sum[int](), c.value)
 	}
+}
+
+func (c *closure) launchTeams(lo, hi, size int) error {
+	thread := c.thread
+	return grain.For(c.fixture.space, grain.Teams((hi-lo)/size, size).Label(fmt.Sprint(c.Seed)), func(t grain.Team) {
+		thread(lo+t.LeagueRank()*t.Size()+t.Rank(), t.Barrier)
+	})
 }
 
 // launchAll runs all points on the space, and waits for them.

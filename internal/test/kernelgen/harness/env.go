@@ -23,6 +23,8 @@ type Setting struct {
 	Other   bool // the kernel captures its second choice of types and funcs
 
 	P, Q, Wild int // P is a loop's count, and Q is small too
+
+	Turns, Period int // of a Numeric kernel: a long loop's count, and a divisor other than 0
 }
 
 // An Overlap says how two outputs lie in memory.

@@ -13,9 +13,18 @@ type Fixture struct {
 	// changed in place. The harness then launches the same closure again, and otherwise makes a new one.
 	Again func()
 
-	space   *grain.Space
-	rand    *rand.Rand
-	tracked []func() output
+	space    *grain.Space
+	rand     *rand.Rand
+	tracked  []func() output
+	releases []func() // of memory that is not Go's
+}
+
+// release frees the memory of the last launch.
+func (fx *Fixture) release() {
+	for _, release := range fx.releases {
+		release()
+	}
+	fx.releases = nil
 }
 
 // track fills cells, and makes them an output of the launch.

@@ -103,6 +103,7 @@ func (t *tally) test(k Kernel, host *grain.Space, streams []*grain.Space) {
 				break
 			}
 		}
+		c.fixture.release()
 	}
 	t.Lock()
 	defer t.Unlock()

@@ -160,11 +160,16 @@ func (k Kernel) trials(host *grain.Space) (trials []trial) {
 	}
 	settings[1].Other = true
 	c := newClosure(k, host)
+	defer c.fixture.release()
 	for n, height := range []int{among(67, 100, 128), among(1, 7, 9, 33), among(16, 40, 64), among(129, 257, 300)} {
 		set := settings[n%2]
 		set.Shift = r.IntN(3)
 		set.P, set.Q, set.Wild = r.IntN(10), r.IntN(50)-10, edgy(r)
+		set.Turns, set.Period = among(0, 1, 3, 8, 9, 16, 23, 37, 64), among(-40, 1, 7, 32, 33, 50, 64, 100)
 		switch {
+		case k.For2 != nil && k.Numeric:
+			set.Columns = among(9, 37, 64, 75)
+			height = height/20 + 4
 		case k.For2 != nil:
 			set.Columns = among(9, 16, 37)
 			height = height/8 + 1
