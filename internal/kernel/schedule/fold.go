@@ -22,7 +22,9 @@ func Fold[T any](lo, hi int, r *Reducer[T], value func(i int) T) T {
 	case machine.OnDevice():
 		return r.finish(foldOnDevice(count, r, at))
 	case machine.Compiled() && !machine.Strict():
-		return r.finish(foldInVectors(count, r, at))
+		return r.finish(joinInLanes(r, func(lane, lanes int, add func(T)) {
+			row(0, count, 0, lane, lanes, func(x int) { add(at(x)) })
+		}))
 	}
 	total := r.Identity
 	machine.Tell(machine.Part, 0, 0)
@@ -32,15 +34,6 @@ func Fold[T any](lo, hi int, r *Reducer[T], value func(i int) T) T {
 	}
 	machine.Tell(machine.Meet, 0, 0)
 	return r.finish(total)
-}
-
-func foldInVectors[T any](count int, r *Reducer[T], at func(x int) T) (total T) {
-	machine.Lanes(machine.Accumulating, func(lane, lanes int) {
-		own := r.Identity
-		row(0, count, 0, lane, lanes, func(x int) { own = r.Op.Join(own, at(x)) })
-		total = laneReduce(r.Op, own, lanes)
-	})
-	return total
 }
 
 func foldOnDevice[T any](count int, r *Reducer[T], at func(x int) T) T {

@@ -159,6 +159,25 @@ func GroupScan[T any](t machine.Thread, op Op[T], identity, v T, slots machine.A
 	return before, *machine.At[T](slots, t.Size-1)
 }
 
+// joinInLanes runs walk in each of a thread's lanes, and returns the join of all the values that they add.
+// If the host's compiler gives it a single lane, a sum of floats has two chains that take values in turn, so that no addition waits for the last.
+func joinInLanes[T any](r *Reducer[T], walk func(lane, lanes int, add func(T))) (total T) {
+	floatSum := machine.Compiled() && !machine.OnDevice() && machine.Const(r.Native) && r.chainInKernel() != unlimited
+	machine.Lanes(machine.Accumulating, func(lane, lanes int) {
+		own, other := r.Identity, r.Identity
+		walk(lane, lanes, func(v T) {
+			if own = r.join(own, v, commutative); floatSum && lanes == 1 {
+				own, other = other, own
+			}
+		})
+		if floatSum && lanes == 1 {
+			own = r.Op.Join(own, other)
+		}
+		total = laneReduce(r.Op, own, lanes)
+	})
+	return total
+}
+
 // laneReduce joins the values of all the lanes of the host, and returns the result to each.
 func laneReduce[T any](op Op[T], v T, lanes int) T {
 	machine.Unrolled(6, func(level int) {

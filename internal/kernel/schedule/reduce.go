@@ -72,13 +72,10 @@ type reduceKernel[T any] struct {
 
 func (k reduceKernel[T]) Run(t machine.Thread) {
 	k.declareBounds()
-	k.combiner.Run(t, func(piece int) (partial T) {
-		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
-			acc := k.out.Identity
-			k.nest.visit(t, piece, lane, lanes, func(p Point) { acc = k.out.join(acc, machine.Call(0, &k.body, p), commutative) })
-			partial = laneReduce(k.out.Op, acc, lanes)
+	k.combiner.Run(t, func(piece int) T {
+		return joinInLanes(&k.out.Reducer, func(lane, lanes int, add func(T)) {
+			k.nest.visit(t, piece, lane, lanes, func(p Point) { add(machine.Call(0, &k.body, p)) })
 		})
-		return partial
 	}, func(total T) { k.out.Deliver(total) })
 }
 

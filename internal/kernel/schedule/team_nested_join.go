@@ -50,26 +50,19 @@ func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
 // joinOwn returns the join of body's values at the caller's points, in pieces of that many turns.
 func joinOwn[T any](n *Nested, r *Reducer[T], turns int, body func(p Point) T) T {
 	piece, pieces := r.Identity, newCutter(r, turns)
-	add := func(p Point) {
-		piece = r.join(piece, evaluate(n, body, p), commutative)
-		pieces.turn(r, &piece)
-	}
 	if !n.inStep() {
-		n.enter(func() { n.walk(turns == unlimited && sizeOf[T]() <= 16 && n.finest(), add) })
+		n.enter(func() {
+			n.walk(turns == unlimited && sizeOf[T]() <= 16 && n.finest(), func(p Point) {
+				piece = r.join(piece, evaluate(n, body, p), commutative)
+				pieces.turn(r, &piece)
+			})
+		})
 		return pieces.prepend(r, piece)
 	}
-	// Vectors take a piece at a time, since each lane would otherwise count its turns. A single lane does count them:
-	// a C compiler takes a loop over pieces for the hottest, and gives it the registers that short ranges need.
+	// Lanes take a piece at a time, since each would otherwise count its turns.
 	for from, more := (place{}), false; ; pieces.cut(r, &piece) {
-		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
-			if lanes == 1 {
-				n.walkInStep(place{}, unlimited, 0, 1, add)
-				more = false
-				return
-			}
-			acc := r.Identity
-			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { acc = r.Op.Join(acc, evaluate(n, body, p)) })
-			piece = laneReduce(r.Op, acc, lanes)
+		piece = joinInLanes(r, func(lane, lanes int, add func(T)) {
+			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { add(evaluate(n, body, p)) })
 		})
 		if turns == unlimited || !more {
 			return pieces.prepend(r, piece)
