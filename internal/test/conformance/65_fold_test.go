@@ -168,3 +168,26 @@ func TestFoldFails(t *testing.T) {
 		}), "outer variable", "Fold", "65_fold_test.go")
 	})
 }
+
+// An atomic keeps a sum out of vectors. In one chain, each of these ones would be rounded away.
+func TestALoneLaneSumsInTwoChains(t *testing.T) {
+	each(t, func(t *testing.T, s *grain.Space) {
+		if s.Capabilities().VectorBytes == 0 {
+			t.Skip("it has no vectors to do without")
+		}
+		const n, large = 100, float32(1 << 24)
+		calls, total := zeros[int](t, s, "calls", 1), zeros[float32](t, s, "total", 1)
+		sum := grain.Sum[float32]()
+		must(t, grain.For(s, total.Range(), func(i int) {
+			total.Set(i, grain.Fold(0, n, sum, func(j int) float32 {
+				if grain.AtomicFetchAdd(calls.Ptr(0), 1); j == 0 {
+					return large
+				}
+				return 1
+			}))
+		}))
+		if got := download(t, total)[0]; got != large+n/2 {
+			t.Errorf("the sum is 2^24 + %v, not 2^24 + %d", got-large, n/2)
+		}
+	})
+}
