@@ -221,27 +221,40 @@ func steady(v, loop *kir.Value, depth int) bool {
 // comparisons takes apart a condition of known truth. It calls ordered for each x + gap <= y that follows,
 // and other for each Eq or Below.
 func comparisons(c *kir.Value, truth bool, ordered func(x, y *kir.Value, gap int64), other func(op kir.Op, x, y *kir.Value, truth bool)) {
-	switch {
-	case c.Op == kir.Not:
-		comparisons(c.Args[0], !truth, ordered, other)
-	case c.Op == kir.All && truth, c.Op == kir.First:
-		comparisons(c.Args[0], truth, ordered, other)
-	case c.Op == kir.And && truth, c.Op == kir.Or && !truth:
-		comparisons(c.Args[0], truth, ordered, other)
-		comparisons(c.Args[1], truth, ordered, other)
-	case !c.Op.Compares() || !c.Args[0].Type.IsInteger():
-	case c.Op == kir.Eq || c.Op == kir.Below:
-		other(c.Op, c.Args[0], c.Args[1], truth)
-	default:
-		x, y, gap := c.Args[0], c.Args[1], int64(0)
-		if !truth {
-			x, y = y, x
-		}
-		if (c.Op == kir.Lt) == truth {
-			gap = 1
-		}
-		ordered(x, y, gap)
+	type fact struct {
+		c     *kir.Value
+		truth bool
 	}
+	seen := map[fact]bool{} // a condition that shares its operands has exponentially many paths to them
+	var follow func(c *kir.Value, truth bool)
+	follow = func(c *kir.Value, truth bool) {
+		if seen[fact{c, truth}] {
+			return
+		}
+		seen[fact{c, truth}] = true
+		switch {
+		case c.Op == kir.Not:
+			follow(c.Args[0], !truth)
+		case c.Op == kir.All && truth, c.Op == kir.First:
+			follow(c.Args[0], truth)
+		case c.Op == kir.And && truth, c.Op == kir.Or && !truth:
+			follow(c.Args[0], truth)
+			follow(c.Args[1], truth)
+		case !c.Op.Compares() || !c.Args[0].Type.IsInteger():
+		case c.Op == kir.Eq || c.Op == kir.Below:
+			other(c.Op, c.Args[0], c.Args[1], truth)
+		default:
+			x, y, gap := c.Args[0], c.Args[1], int64(0)
+			if !truth {
+				x, y = y, x
+			}
+			if (c.Op == kir.Lt) == truth {
+				gap = 1
+			}
+			ordered(x, y, gap)
+		}
+	}
+	follow(c, truth)
 }
 
 // given returns the path on which a condition also has the given truth.

@@ -17,7 +17,7 @@ type Reuse struct {
 	// Rereads says that a point loads something of its own again in each turn of an outer loop. A cache has to keep that for each of the points.
 	Rereads bool
 
-	Size        int // of the whole body, as [kir.Func.Size] counts
+	Size        int // of the whole body, as [kir.Func.Size] counts, and about that of the functions of math that are yet to be inlined
 	Carried     int // the bytes that each point has of its own in the variables of those loops
 	SharedBytes int // that the shared loads read for one point, over all their turns
 }
@@ -51,7 +51,11 @@ func findReuse(body *kir.Func, references []Reference, d int) (r Reuse, shared [
 	if apart {
 		return r, nil
 	}
-	r.Size = body.Size()
+	body.Body.Values(func(v *kir.Value) {
+		if r.Size++; v.Op == kir.Math {
+			r.Size += v.Cost()
+		}
+	})
 	alone := map[*kir.Value]bool{} // statements that each call has its own copy of, whatever their operands
 	for _, loop := range loops {
 		for _, phi := range loop.Phis {

@@ -30,6 +30,7 @@ func vectorize(k *kir.Func, c *Context) *kir.Func {
 			v = &vectorizer{
 				flow: flow{Builder: r.Builder}, accesses: findAccesses(s, k.Width), scalars: r, region: s, context: c, parts: s.Lockstep().Count / k.Width,
 				vectors: map[*kir.Value]parts{}, replicas: map[*kir.Value][]*kir.Value{}, ends: map[*kir.Value]*label{}, rooms: map[*kir.Value]room{},
+				tests: map[claim]*kir.Value{},
 			}
 			v.vars = v.all(v.Bool(true))
 			r.MapAll(s.Phis, v.scope(func(end *label) { v.ends[s] = end; v.block(s.Body) }))
@@ -52,6 +53,7 @@ type vectorizer struct {
 
 	vectors  map[*kir.Value]parts
 	replicas map[*kir.Value][]*kir.Value // a scalar for each lane
+	tests    map[claim]*kir.Value        // see byScalars
 	ends     map[*kir.Value]*label       // of the scopes that all lanes leave together
 	rooms    map[*kir.Value]room         // of the divergent ones
 	idle     *label                      // where to skip to once no lane is running

@@ -40,6 +40,21 @@ func (v *vectorizer) always(c *kir.Value, truth bool) *kir.Value {
 // byScalars returns a condition, computed without vectors, that implies that c has the given truth in every lane. It nearly always
 // follows from that too. The result is nil if there is no cheap one.
 func (v *vectorizer) byScalars(c *kir.Value, truth bool) *kir.Value {
+	x, known := v.tests[claim{c, truth}] // a condition that shares its operands has exponentially many paths to them
+	if !known {
+		x = v.scalarTest(c, truth)
+		v.tests[claim{c, truth}] = x
+	}
+	return x
+}
+
+// A claim is that a condition has a truth in every lane.
+type claim struct {
+	condition *kir.Value
+	truth     bool
+}
+
+func (v *vectorizer) scalarTest(c *kir.Value, truth bool) *kir.Value {
 	in := func(lane int) *kir.Value {
 		x := v.scalar(c, lane)
 		if !truth {

@@ -104,6 +104,8 @@ func (e *evaluator) learn(f fact, v *kir.Value) {
 // assume records the truth of a condition on the current path.
 func (e *evaluator) assume(c *kir.Value, truth bool) {
 	switch {
+	case e.facts[fact{of: c}] != nil: // it is known, and so are its operands, to which there may be exponentially many paths
+		return
 	case c.Op == kir.Not:
 		e.assume(c.Args[0], !truth)
 		return

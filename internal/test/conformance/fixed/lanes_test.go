@@ -98,3 +98,18 @@ func TestCheckInLoopWhoseStepWraps(t *testing.T) {
 		}
 	})
 }
+
+// Each condition uses both of those before it, so there are 2⁴⁸ paths from the last to the first.
+func TestConditionsThatShareOperands(t *testing.T) {
+	limit := []int{100}
+	asPlainGo(t, func(i int) int {
+		x, y := i >= 0, i < limit[0]
+		for j := range 6 {
+			for k := range 8 {
+				x, y = x && y && i != -1-k-8*j, y && x && i > -1-k-8*j
+			}
+		}
+		grain.Require(x && y, "both hold")
+		return int(math.Float64bits(math.Sqrt(math.Sqrt(float64(i))) / 3))
+	})
+}
