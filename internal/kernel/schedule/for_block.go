@@ -39,7 +39,8 @@ func (n *nest) pairOf(p *launch.Profile, j, k int) pair {
 	return pair{[2]int{j, k}, float64(loadCost*a.Loads + a.Cost - first - second - all), float64(first), float64(second), float64(all)}
 }
 
-// chooseBlock returns the block that leaves the least work for each point, or zero. It keeps a warp or two for each multiprocessor.
+// chooseBlock returns the block that leaves the least work for each point, or zero.
+// Blocks leave fewer threads to hide latency. One that halves the work may leave a multiprocessor two warps, and any other must fill its registers.
 func (n *nest) chooseBlock(info *backend.Info, p *launch.Profile, points int) (block Point) {
 	if !p.Repeatable || points < 2*fewestThreads*info.Units {
 		return block
@@ -63,7 +64,11 @@ func (n *nest) chooseBlock(info *backend.Info, p *launch.Profile, points int) (b
 			}
 		}
 	}
-	if points/count < fewestThreads*info.Units {
+	threads := blockGroups * groupThreads
+	if least < 0.5 {
+		threads = fewestThreads
+	}
+	if points/count < threads*info.Units {
 		return Point{}
 	}
 	return block

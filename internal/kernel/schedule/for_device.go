@@ -55,8 +55,8 @@ func (n *nest) boxFor(info *backend.Info, l *Loop, p *launch.Profile, points int
 }
 
 // boxChanges are what the model cannot foresee the worth of, the likeliest first. Each is given the cost of a point.
-// On an H100, room for 8 groups makes a loop over
-// neighbour lists 12% faster and a search in tables 45% slower, and room for 4 makes a flux 7% faster.
+// On an H100, room for 8 groups makes a loop over neighbor lists 12% faster and a search in tables 45% slower,
+// and room for 4 makes a flux 7% faster.
 var boxChanges = [...]func(b box, cost int) box{
 	func(b box, _ int) box { b.resident = groupsPerUnit; return b },
 	func(b box, _ int) box { b.resident = groupsPerUnit / 2; return b },

@@ -157,7 +157,7 @@ func TestBlocksFollowWhatIsShared(t *testing.T) {
 	shares := func(load uint64) analysis.Reuse {
 		return analysis.Reuse{Loads: 2, SharedLoads: 1, Shared: load, Cost: 10, SharedCost: 8, Size: 64, Carried: 8}
 	}
-	rereads := shares(1)
+	heavy, rereads := analysis.Reuse{Loads: 4, SharedLoads: 4, Shared: 15, Cost: 50, SharedCost: 8, Size: 100, Carried: 64}, shares(1)
 	rereads.Rereads = true
 	for name, c := range map[string]struct {
 		extent Point
@@ -167,6 +167,8 @@ func TestBlocksFollowWhatIsShared(t *testing.T) {
 		"a matrix product":     {Point{2000, 2000, 1}, [...]analysis.Reuse{shares(1), shares(2), 5: {}}, Point{4, 4, 1}},
 		"a small one":          {Point{100, 100, 1}, [...]analysis.Reuse{shares(1), shares(2), 5: {}}, Point{}},
 		"a short dimension":    {Point{9999, 25, 1}, [...]analysis.Reuse{shares(1), shares(2), 5: {}}, Point{4, 5, 1}},
+		"a sum over all pairs": {Point{1 << 20, 1, 1}, [...]analysis.Reuse{heavy, 5: {}}, Point{2, 1, 1}},
+		"too few of those":     {Point{40000, 1, 1}, [...]analysis.Reuse{heavy, 5: {}}, Point{}},
 		"nothing shared":       {Point{2000, 2000, 1}, [launch.MaxRank]analysis.Reuse{}, Point{}},
 		"a row that is reread": {Point{1 << 20, 1, 1}, [...]analysis.Reuse{rereads, 5: {}}, Point{}},
 	} {
