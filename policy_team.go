@@ -12,7 +12,7 @@ type TeamPolicy struct {
 }
 
 // Teams returns the policy of league teams, each of size threads. The size is [Auto], or from 1 to [Limits.MaxTeamSize].
-// Teams run in any order, so one must not wait for another.
+// Teams run in any order, so one must not wait for another that may not have started: see [Pause].
 //
 // On a GPU a team is a block. On the host it runs on one worker, whose time its threads share from barrier to barrier:
 // every size works there, and Auto, which is 1, is the fastest. A kernel is compiled for each size that it is launched with.

@@ -38,7 +38,7 @@ func main() {
 	log.SetPrefix("cg: ")
 	side := flag.Int("n", 64, "`points` along each side of the cube, when there is no file")
 	how := auto
-	flag.Var(&how, "product", "the sparse product's `form`: rows, teams, or auto, which is rows on a host and teams on a device")
+	flag.Var(&how, "product", "the sparse product's `form`: rows, teams, or auto, which suits the space and cuts very long rows")
 	exact := flag.Bool("exact", false, "use exact sums and the product by rows, and print all the digits of the residual")
 	flag.Parse()
 	if flag.NArg() > 1 {

@@ -172,6 +172,9 @@ func (p *printer) expr(v *kir.Value) string {
 		}
 		return "-" + p.operand(x)
 	case kir.Select:
+		if v.Is(kir.Erratic) {
+			return fmt.Sprintf("choose(%s, %s, %s)", p.text(x), p.text(v.Args[1]), p.text(v.Args[2]))
+		}
 		return fmt.Sprintf("%s ? %s : %s", p.operand(x), p.operand(v.Args[1]), p.operand(v.Args[2]))
 	case kir.Convert:
 		if x.Type.IsFloat() && t.IsInteger() && t != kir.U64 {

@@ -85,14 +85,14 @@ func (v *vectorizer) addressOf(s *kir.Value, part, lane int) *kir.Value {
 	if v.full() {
 		return address
 	}
-	spare := v.Pure(kir.Table, kir.Ptr, kir.Data(make([]byte, 8)))
-	if s.Op == kir.Store {
-		if v.spare == nil {
-			v.spare = v.Local(8, nil)
-		}
-		spare = v.spare
+	running := v.Pure(kir.Extract, kir.Bool, nil, v.vars[part], v.Int(lane))
+	if s.Op == kir.Load { // a branch may guess, so that the load need not wait for the mask
+		return v.Op(kir.Select, running, address, v.Pure(kir.Table, kir.Ptr, kir.Data(make([]byte, 8))))
 	}
-	return v.Op(kir.Select, v.Pure(kir.Extract, kir.Bool, nil, v.vars[part], v.Int(lane)), address, spare)
+	if v.spare == nil {
+		v.spare = v.Local(8, nil)
+	}
+	return v.Flagged(kir.Erratic, kir.Select, kir.Ptr, nil, running, address, v.spare)
 }
 
 func (v *vectorizer) store(s *kir.Value) {

@@ -63,3 +63,17 @@ func TestIntermittentLanesPrefetch(t *testing.T) {
 		}
 	}
 }
+
+func TestAMaskedScatterDoesNotBranch(t *testing.T) {
+	s := kirtest.New()
+	s.Lanes(kir.Lockstep{Count: 8}, func(i *kir.Value) {
+		s.When(s.Op(kir.Lt, i, s.N), func() { s.Set(s.Data, s.Op(kir.Mul, i, i), s.Get(s.Other, i)) })
+	})
+	k := after(t, s, &Context{Target: withVectors}, deadcode, vectorize, deadcode)
+	counts(t, k, map[kir.Op]int{kir.Store: 8, kir.If: 1})
+	for _, store := range kirtest.Find(k, kir.Store) {
+		if !store.Args[0].Is(kir.Erratic) {
+			t.Fatalf("a store may branch in\n%s", k)
+		}
+	}
+}

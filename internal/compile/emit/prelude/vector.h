@@ -107,7 +107,10 @@ DEFINE_UNARIES(f64, u64, v, "pd")
 DEFINE_HALF_FMA(f32, v, ps)
 DEFINE_FMA(f64, v, pd)
 
-// On Zen 4, this distance makes a large scan a fifth faster, and four times as far an eighth. Prefetching never faults.
+// Once both pointers are in registers, the compiler has no reason to branch.
+INLINE ptr choose(bool c, ptr a, ptr b) { __asm__("" : "+r"(a), "+r"(b)); return c ? a : b; }
+
+// On Zen 3, this makes the benchmark scan_i64 an eighth faster. Prefetching never faults.
 INLINE ptr prefetched(ptr p) { __builtin_prefetch(p + 1024); return p; }
 
 // Memory is moved as unsigned integers. A lane that is masked off touches none.
