@@ -26,8 +26,10 @@ func spread(f *kir.Func, c *Context) *kir.Func {
 	if bytes == 0 {
 		return f
 	}
-	if !spreads || bytes > mostSpread || f.Body.Has(kir.Lanes) {
-		c.notef(new(kir.Value), "have %d bytes of local arrays, which lanes can have only up to %d, and only if each holds numbers of one size", bytes, mostSpread)
+	if nested := f.Body.Has(kir.Lanes); nested || !spreads || bytes > mostSpread {
+		if !nested {
+			c.notef(new(kir.Value), "have %d bytes of local arrays, which lanes can have only up to %d, and only if each holds numbers of one size", bytes, mostSpread)
+		}
 		scalar := *f
 		scalar.Scalar = true
 		return &scalar
