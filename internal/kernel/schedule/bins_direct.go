@@ -39,8 +39,8 @@ func (d *delivery[T, A]) deliver(t machine.Thread, b *Bins[T, A]) {
 	if machine.Const(b.placement) != perGroup || machine.Const(b.counted) || !d.direct {
 		return
 	}
-	last := machine.At[bool](machine.Shared(), 0)
 	machine.Barrier()
+	last := machine.At[bool](machine.Shared(), 0) // where the group's bins were
 	if t.Rank == 0 {
 		*last = arrive(t, d.done)
 	}

@@ -38,7 +38,7 @@ func Fold[T any](lo, hi int, r *Reducer[T], value func(i int) T) T {
 
 func foldOnDevice[T any](count int, r *Reducer[T], at func(x int) T) T {
 	members, first, lane, lanes := machine.OwnLanes()
-	own := r.Identity
+	w, own := Warp{members, first, lane}, r.Identity
 	loop := func() {
 		for x := lane; x < count; x += lanes {
 			own = r.Op.Join(own, at(x))
@@ -51,5 +51,5 @@ func foldOnDevice[T any](count int, r *Reducer[T], at func(x int) T) T {
 	machine.SyncWarp(members)
 	machine.Apart(loop)
 	machine.SyncWarp(members)
-	return allReduce(Warp{members, first, lane}, lanes, r.Op, own)
+	return allReduce(w, lanes, r.Op, own)
 }
