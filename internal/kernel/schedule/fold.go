@@ -40,7 +40,7 @@ func foldOnDevice[T any](count int, r *Reducer[T], at func(x int) T) T {
 	members, first, lane, lanes := machine.OwnLanes()
 	w, own := Warp{members, first, lane}, r.Identity
 	loop := func() {
-		for x := lane; x < count; x += lanes {
+		for x := w.Rank; x < count; x += lanes {
 			own = r.Op.Join(own, at(x))
 		}
 	}
@@ -48,8 +48,8 @@ func foldOnDevice[T any](count int, r *Reducer[T], at func(x int) T) T {
 		loop()
 		return own
 	}
-	machine.SyncWarp(members)
+	machine.SyncWarp(w.Members)
 	machine.Apart(loop)
-	machine.SyncWarp(members)
+	machine.SyncWarp(w.Members)
 	return allReduce(w, lanes, r.Op, own)
 }
