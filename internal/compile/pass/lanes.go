@@ -11,7 +11,7 @@ import (
 // lanes chooses the width of the kernel's vectors and the count of each Lanes, and folds the code that depends on those. A region that
 // gets one lane becomes a Scope. The choice is made on a trial copy, in which each region has the count that it most likely gets.
 func lanes(k *kir.Func, c *Context) *kir.Func {
-	if !k.Body.Has(kir.Lanes, kir.LaneCount) {
+	if !k.Body.Has(kir.Lanes, kir.LaneCount, kir.Lane) {
 		return k
 	}
 	width, counts := vectorWidth(k, c.Target.VectorBytes), map[*kir.Value]int{}

@@ -45,3 +45,10 @@ func TestOnlyTheInnerRegionHasLanes(t *testing.T) {
 	})
 	counts(t, after(t, s, &Context{Target: withVectors}, lanes), map[kir.Op]int{kir.Lanes: 1, kir.Lane: 1, kir.Add: 0})
 }
+
+// A team's body that has one word in memory asks for its lane and not for their count, and its kernel may have no region.
+func TestALaneOutsideAnyRegionIsZero(t *testing.T) {
+	s := kirtest.New()
+	s.Set(s.Data, s.Emit(kir.Lane, kir.I64), s.Get(s.Other, s.N))
+	counts(t, after(t, s, &Context{Target: withVectors}, lanes), map[kir.Op]int{kir.Lane: 0, kir.Store: 1})
+}
