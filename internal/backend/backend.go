@@ -15,14 +15,6 @@ import (
 // ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
 var ErrOutOfMemory = errors.New("out of memory")
 
-// Entry is the name of the function that a kernel's source defines.
-//
-//	void grain_kernel(const void *args, long long group, long long groups)       // C
-//	void grain_kernel(…, struct checker *checker)                                // StrictC: as C, with one more
-//	extern "C" __global__ void grain_kernel(…)                                   // CUDA: args holds its parameters
-//	void grain_kernel(const void *args, const struct grid *grid)                 // OpenMP: runs the whole grid
-const Entry = "grain_kernel"
-
 // Info describes a device.
 type Info struct {
 	Name        string // "serial", "threads:16", "threads:16 (uncompiled)", "cuda:0"
@@ -74,8 +66,8 @@ type Device interface {
 	// Free gives back either kind, once the work that is on any of the device's queues now has finished. It does not wait.
 	Free(p unsafe.Pointer)
 
-	// Compile builds source in the target's language, or finds it in the kernel cache.
-	Compile(source string) (Kernel, error)
+	// Compile builds a program, or finds it in the kernel cache, and loads it.
+	Compile(p Program) (Kernel, error)
 
 	NewQueue() (Queue, error)
 
@@ -86,7 +78,7 @@ type Device interface {
 // An Unloader is a device that can give a kernel's code back before it is closed.
 type Unloader interface {
 	// Unload gives k back once the work that is on the device's queues now has finished, for which it may wait.
-	// Nothing launches k again, and nothing compiles its source until Unload returns. After Close it does nothing.
+	// Nothing launches k again, and nothing compiles its program until Unload returns. After Close it does nothing.
 	Unload(k Kernel)
 }
 

@@ -19,7 +19,7 @@ func (d *dry) Info() *Info                               { return &d.info }
 func (d *dry) Alloc(int) (unsafe.Pointer, error)         { return unsafe.Pointer(&nowhere), nil }
 func (d *dry) AllocPinned(n int) (unsafe.Pointer, error) { return d.Alloc(n) }
 func (d *dry) Free(unsafe.Pointer)                       {}
-func (d *dry) Compile(source string) (Kernel, error)     { return d, d.compile(source) }
+func (d *dry) Compile(p Program) (Kernel, error)         { return d, d.compile(p.Text) }
 func (d *dry) NewQueue() (Queue, error)                  { return d, nil }
 func (d *dry) Close() error                              { return nil }
 

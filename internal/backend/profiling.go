@@ -1,9 +1,6 @@
 package backend
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 // A TimedQueue is a queue whose device can say when it reached a point in its work.
 type TimedQueue interface {
@@ -34,30 +31,4 @@ type Stopwatch interface {
 type LazyQueue interface {
 	// Setup returns a function that does now what Launch would do first, or nil if there is no such work.
 	Setup(k Kernel, g Grid, args []byte) func() error
-}
-
-const (
-	renaming     = "#define " + Entry + " "
-	maxNameBytes = 120
-)
-
-// Named returns source with its entry renamed after words, for profilers to show: "axpy main.go:21" gives
-// grain_axpy_main_go_21. Only ASCII letters and digits reach the source. Of a long name the end is kept.
-func Named(source, words string) string {
-	name := strings.Join(strings.FieldsFunc(words, func(r rune) bool {
-		return !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9')
-	}), "_")
-	if name = strings.TrimPrefix(name, "grain_"); name == "" {
-		return source
-	}
-	return renaming + "grain_" + strings.TrimPrefix(name[max(len(name)-maxNameBytes, 0):], "_") + "\n" + source
-}
-
-// EntryOf returns the name of the function that source defines: [Entry], unless it came from [Named].
-func EntryOf(source string) string {
-	if rest, ok := strings.CutPrefix(source, renaming); ok {
-		name, _, _ := strings.Cut(rest, "\n")
-		return name
-	}
-	return Entry
 }

@@ -111,7 +111,8 @@ type kernel struct {
 func (kernel) MaxThreads() int                           { return 1 }
 func (kernel) Resident(threads, shared int) (int, error) { return 1, nil }
 
-func (d *device) Compile(source string) (backend.Kernel, error) {
+func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
+	source := p.CSource()
 	image, err := d.cc.Compile(d.cache, source, "-O1") // the time goes to the checker, not to the kernel
 	if err != nil {
 		return nil, err
@@ -128,7 +129,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 		}
 		d.libraries[source] = lib
 	}
-	entry, err := lib.Func(backend.EntryOf(source))
+	entry, err := lib.Func(p.Entry())
 	return kernel{source, entry}, err
 }
 

@@ -76,7 +76,7 @@ func open(t testing.TB) *rig {
 	must(t, err)
 	t.Cleanup(func() { must(t, d.Close()) })
 	r := &rig{TB: t, d: d.(*device)}
-	r.k, err = d.Compile(source)
+	r.k, err = d.Compile(backend.Program{Text: source})
 	must(t, err)
 	r.q = r.queue()
 	return r

@@ -24,7 +24,8 @@ type kernel struct {
 	resident, clusters memo
 }
 
-func (d *device) Compile(source string) (backend.Kernel, error) {
+func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
+	source := p.CSource()
 	key := sha256.Sum256([]byte(source))
 	d.mu.Lock()
 	k := d.kernels[key]
@@ -37,7 +38,7 @@ func (d *device) Compile(source string) (backend.Kernel, error) {
 		return nil, err
 	}
 	err = d.withMemory(func() error {
-		loaded, err := d.load(cubin, backend.EntryOf(source))
+		loaded, err := d.load(cubin, p.Entry())
 		if err != nil {
 			return err
 		}

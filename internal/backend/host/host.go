@@ -123,12 +123,13 @@ func (k *kernel) creditFor(g backend.Grid) *int32 {
 func (*kernel) MaxThreads() int                           { return 1 }
 func (*kernel) Resident(threads, shared int) (int, error) { return 1, nil }
 
-func (d *device) Compile(source string) (backend.Kernel, error) {
+func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
+	source := p.CSource()
 	if err := d.enter(); err != nil {
 		return nil, err
 	}
 	defer d.leave()
-	f, err := d.load(source, nil, backend.EntryOf(source))
+	f, err := d.load(source, nil, p.Entry())
 	if err != nil {
 		return nil, err
 	}

@@ -49,8 +49,8 @@ func open(t testing.TB, workers int, compile bool) (*device, backend.Queue) {
 
 func compile(t testing.TB, d *device, body string) backend.Kernel {
 	t.Helper()
-	k, err := d.Compile("int usleep(unsigned);\nvoid grain_kernel(const void *p, long long g, long long groups) {\n" +
-		"long long *args = (long long *)p;\n" + body + "\n}\n")
+	k, err := d.Compile(backend.Program{Text: "int usleep(unsigned);\nvoid grain_kernel(const void *p, long long g, long long groups) {\n" +
+		"long long *args = (long long *)p;\n" + body + "\n}\n"})
 	must(t, err)
 	return k
 }
@@ -175,7 +175,7 @@ func TestCloseDuringLaunches(t *testing.T) {
 	started.Wait()
 	must(t, d.Close())
 	wg.Wait()
-	_, err := d.Compile("")
+	_, err := d.Compile(backend.Program{Text: ""})
 	wantError(t, err, "closed")
 	_, err = d.Alloc(1)
 	wantError(t, err, "closed")
@@ -201,9 +201,9 @@ func TestBadUse(t *testing.T) {
 	wantError(t, err, `"fibres"`)
 
 	d, q := open(t, 1, true)
-	_, err = d.Compile("int other;")
+	_, err = d.Compile(backend.Program{Text: "int other;"})
 	wantError(t, err, backend.Entry)
-	_, err = d.Compile("#error on purpose")
+	_, err = d.Compile(backend.Program{Text: "#error on purpose"})
 	wantError(t, err, "on purpose")
 	other, _ := open(t, 1, true)
 	wantError(t, q.Launch(compile(t, other, ""), backend.Grid{Groups: 1}, nil), "another device")
@@ -225,7 +225,7 @@ func TestUncompiled(t *testing.T) {
 		if i := d.Info(); i.Name != "threads:3 (uncompiled)" || i.Target.Compiled() || !strings.Contains(i.Uncompiled, why) {
 			t.Errorf("got %+v", i)
 		}
-		_, err = d.Compile("")
+		_, err = d.Compile(backend.Program{Text: ""})
 		wantError(t, err, why)
 	}
 }

@@ -26,8 +26,9 @@ type kernel struct {
 	verified map[int]bool // sizes of groups that the run time is known to grant
 }
 
-func (d *device) Compile(source string) (backend.Kernel, error) {
-	f, err := d.load(source, kernelFlags(&d.info, source), backend.EntryOf(source))
+func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
+	source := p.CSource()
+	f, err := d.load(source, kernelFlags(&d.info, source), p.Entry())
 	if err != nil {
 		return nil, err
 	}

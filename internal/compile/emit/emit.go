@@ -10,76 +10,26 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
-	"github.com/grainhpc/grain/internal/compile/target"
-	"github.com/grainhpc/grain/internal/run/capture"
 )
-
-// Options are the facts about memory that the source may rely on.
-type Options struct {
-	Target   target.Target
-	Inputs   []capture.Input
-	Restrict map[int]bool // regions that are reached through their own Param alone, unless nothing writes them
-	Aligned  map[int]bool // regions that start at a multiple of [WidestAccess]
-}
-
-// WidestAccess is the most bytes that a GPU's thread loads or stores at once. Their address must be a multiple of it.
-const WidestAccess = 16
-
-// A Source is a printed kernel.
-type Source struct {
-	Text    string
-	Prelude int // the length of the part of Text that is not particular to the kernel
-
-	// The arguments are a [Header], then each of Args, in Size bytes in all.
-	Args []Arg
-	Size int
-
-	Checks []*kir.Value // by the number that a [Report] gives
-}
-
-// An Arg is the place of a Param, an Inline or a Builtin that is passed among the arguments.
-type Arg struct {
-	Value        *kir.Value
-	Offset, Size int
-}
-
-// A Header starts the arguments of every kernel.
-type Header struct {
-	Status uintptr // the address of a uint32 that is 0 until the launch fails or is skipped; 0 if it can do neither
-	Report uintptr
-	Launch uint32 // not 0: the number that it leaves in the report
-
-	// Gates are the statuses of earlier launches. If any of those is not 0, a device skips this one. All are given, or none.
-	Gates [MaxGates]uintptr
-}
-
-// MaxGates is the most launches that one can be gated on. Each costs every thread a load from its cache.
-const MaxGates = 4
 
 var headerParams = [...]param{
 	{"ptr", "status"}, {"ptr", "report"}, {"u32", "launch"}, {"ptr", "gate0"}, {"ptr", "gate1"}, {"ptr", "gate2"}, {"ptr", "gate3"},
 }
 
 const (
-	headerSize  = 56
 	preludeRoom = 24 << 10 // about the most that the text has beside the kernel's statements
 	spinCount   = "u32 spins = 0;"
 )
-
-// A Report is filled in by the first thread that fails.
-type Report struct {
-	Launch, Check uint32
-	Operands      [19]uint64 // of the Check, after its condition: enough for a view of rank 8, or of rank 6 with lower bounds
-}
 
 type param struct{ typ, name string }
 
 // A printer holds the state of one kernel's printing.
 type printer struct {
-	Options
+	gen.Options
+	*gen.Code
 	*dialect
-	Source
 
 	out    strings.Builder
 	indent int
@@ -96,13 +46,12 @@ type printer struct {
 }
 
 // Kernel prints k, which has been placed.
-func Kernel(k *kir.Func, opts Options) *Source {
+func Kernel(k *kir.Func, opts gen.Options) *gen.Code {
 	p := &printer{
-		Options: opts, dialect: dialects[opts.Target.Language], callees: map[*kir.Func]string{},
+		Options: opts, Code: gen.NewCode(), dialect: dialects[opts.Target.Language], callees: map[*kir.Func]string{},
 		names: map[*kir.Value]string{}, labels: map[string]bool{}, indent: 1,
 		params: headerParams[:], qualified: headerParams[:],
 	}
-	p.Size = headerSize
 	p.fallible, p.barriers, p.heap = k.Body.Has(kir.Check), k.Body.Has(kir.Barrier), k.Body.Has(kir.Heap)
 	for _, f := range k.Callees() {
 		p.function(f)
@@ -127,7 +76,7 @@ func Kernel(k *kir.Func, opts Options) *Source {
 	}
 	p.entry(p, &b, k)
 	p.Text = b.String()
-	return &p.Source
+	return p.Code
 }
 
 // body prints the code of f in p.out, and its variables in p.locals.
@@ -149,7 +98,7 @@ func (p *printer) declare(v *kir.Value) {
 		}
 		p.argument(v, v.Type.Size(), v.Type.Size(), typ, typ+qualifier)
 		if v.Type == kir.Ptr && p.Aligned[v.Input()] {
-			p.locals = append(p.locals, fmt.Sprintf("%s = (ptr)__builtin_assume_aligned(%[1]s, %d);", p.names[v], WidestAccess))
+			p.locals = append(p.locals, fmt.Sprintf("%s = (ptr)__builtin_assume_aligned(%[1]s, %d);", p.names[v], gen.WidestAccess))
 		}
 	case v.Op == kir.Builtin && v.Place().Passed():
 		p.argument(v, 8, 8, "ptr", "ptr")
@@ -173,9 +122,9 @@ func (p *printer) declare(v *kir.Value) {
 }
 
 func (p *printer) argument(v *kir.Value, size, align int, typ, qualified string) {
-	name, offset := p.name(v), (p.Size+align-1)/align*align
+	name := p.name(v)
 	p.params, p.qualified = append(p.params, param{typ, name}), append(p.qualified, param{qualified, name})
-	p.Args, p.Size = append(p.Args, Arg{v, offset, size}), offset+size
+	p.AddArg(v, size, align)
 }
 
 // name makes a new name for v. Its number keeps it apart from every name in a prelude.

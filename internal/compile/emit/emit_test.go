@@ -1,10 +1,11 @@
 package emit
 
 import (
+	"reflect"
 	"strings"
 	"testing"
-	"unsafe"
 
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/pass"
 	"github.com/grainhpc/grain/internal/compile/target"
@@ -46,7 +47,7 @@ func TestSource(t *testing.T) {
   *(f32 *)v_5 = v_6 * v_3;
 }
 `
-	s := Kernel(scale(1), Options{Target: target.Target{Language: target.CUDA}, Restrict: map[int]bool{0: true}})
+	s := Kernel(scale(1), gen.Options{Target: target.Target{Language: target.CUDA}, Restrict: map[int]bool{0: true}})
 	if got := s.Text[s.Prelude:]; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
@@ -58,7 +59,7 @@ func TestSource(t *testing.T) {
 // Moving a kernel must not change its source, or every edit above it would compile it again.
 func TestSourceHoldsNoPositions(t *testing.T) {
 	for dialect := range dialects {
-		opts := Options{Target: target.Target{Language: dialect}}
+		opts := gen.Options{Target: target.Target{Language: dialect}}
 		first, moved := Kernel(scale(1), opts).Text, Kernel(scale(2), opts).Text
 		if first != moved || strings.Contains(first, "#error") {
 			t.Errorf("dialect %d:\n%s\n%s", dialect, first, moved)
@@ -72,7 +73,7 @@ func TestWideningHidesASumThatMayWrap(t *testing.T) {
 		b := kir.NewBuilder()
 		sum := b.Flagged(flags, kir.Add, kir.I32, nil, b.Pure(kir.Param, kir.I32, kir.Input(0)), b.Const(kir.I32, 1000))
 		b.Emit(kir.Store, kir.Void, b.Pure(kir.Param, kir.Ptr, kir.Input(1)), b.Convert(kir.I64, sum))
-		s := Kernel(placed(b), Options{Target: target.Target{Language: target.CUDA}})
+		s := Kernel(placed(b), gen.Options{Target: target.Target{Language: target.CUDA}})
 		if text := s.Text[s.Prelude:]; strings.Contains(text, "(i32)wrapped(") != want {
 			t.Errorf("hidden should be %t in\n%s", want, text)
 		}
@@ -80,7 +81,7 @@ func TestWideningHidesASumThatMayWrap(t *testing.T) {
 }
 
 func TestHeaderMatchesItsParameters(t *testing.T) {
-	if size := unsafe.Sizeof(Header{}); size != headerSize {
-		t.Errorf("a Header has %d bytes, and the printer takes it to have %d", size, headerSize)
+	if fields := reflect.TypeFor[gen.Header]().NumField() - 1 + gen.MaxGates; fields != len(headerParams) {
+		t.Errorf("a Header has %d fields, and the printer takes it to have %d", fields, len(headerParams))
 	}
 }

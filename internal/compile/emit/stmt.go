@@ -140,8 +140,7 @@ func (p *printer) result(s *kir.Value) string {
 
 // fail reports the failure of a check, and leaves the kernel.
 func (p *printer) fail(check *kir.Value) {
-	number, fill := len(p.Checks), ""
-	p.Checks = append(p.Checks, check)
+	number, fill := p.AddCheck(check), ""
 	for i, v := range check.Args[1:] {
 		fill += fmt.Sprintf(" r[%d] = (u64)%s;", i, group(p.bits(v)))
 	}
@@ -160,8 +159,7 @@ func (p *printer) quit() string {
 
 // tell calls the checker, which knows the statement by its number among the checks.
 func (p *printer) tell(s *kir.Value) {
-	call := fmt.Sprintf("checker->%s(checker, %d", s.Aux, len(p.Checks))
-	p.Checks = append(p.Checks, s)
+	call := fmt.Sprintf("checker->%s(checker, %d", s.Aux, p.AddCheck(s))
 	for _, a := range s.Args {
 		call += ", " + p.text(a)
 	}

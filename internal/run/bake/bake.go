@@ -113,7 +113,7 @@ func (b *baker) bake(d backend.Device, launch *plan.Binding) error {
 	var part bundle.Bundle
 	for _, member := range family {
 		if _, done := b.sources.Load(member.Text); !done {
-			if _, err := d.Compile(member.Text); err != nil {
+			if _, err := d.Compile(backend.Program{Text: member.Text}); err != nil {
 				return err
 			}
 			b.sources.Store(member.Text, nil)

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/plan"
 )
@@ -19,7 +19,7 @@ type Slot struct {
 	pool           *pool
 	page           *page
 	status, report unsafe.Pointer // as kernels address them
-	seen           *emit.Report   // the report, or the host's copy of it
+	seen           *gen.Report    // the report, or the host's copy of it
 
 	launches    []plan.Fallible // by the number that a report gives, from 1
 	views       []plan.ViewLabel
@@ -33,14 +33,14 @@ type Slot struct {
 // A page is the memory of several slots.
 type page struct {
 	reports unsafe.Pointer
-	copied  *[slotsInPage]emit.Report // if the host cannot address the reports
-	stale   bool                      // a report may have changed since it was copied
+	copied  *[slotsInPage]gen.Report // if the host cannot address the reports
+	stale   bool                     // a report may have changed since it was copied
 }
 
 const (
 	slotsInPage = 64
 	statusSize  = 4
-	reportSize  = int(unsafe.Sizeof(emit.Report{}))
+	reportSize  = int(unsafe.Sizeof(gen.Report{}))
 )
 
 // A pool has the slots of one stream. Other streams' work may be gated on them, so their memory stays
@@ -93,12 +93,12 @@ func (t *Tracker) addPage(claim memory.Claim) error {
 		reports.Release(t.arena.Device)
 		return err
 	}
-	fresh, seen := &page{reports: reports.P}, (*[slotsInPage]emit.Report)(nil)
+	fresh, seen := &page{reports: reports.P}, (*[slotsInPage]gen.Report)(nil)
 	if t.info.Unmapped {
-		fresh.copied = new([slotsInPage]emit.Report)
+		fresh.copied = new([slotsInPage]gen.Report)
 		seen = fresh.copied
 	} else {
-		seen = (*[slotsInPage]emit.Report)(reports.P)
+		seen = (*[slotsInPage]gen.Report)(reports.P)
 	}
 	p := t.slots
 	p.pages = append(p.pages, fresh)
@@ -163,8 +163,8 @@ func (s *Slot) AssignRecording(launches []plan.Fallible, blocks []*memory.Block)
 func (s *Slot) Status() *uint32 { return (*uint32)(s.status) }
 
 // Header returns that of a launch which reports to s under a number.
-func (s *Slot) Header(number int) emit.Header {
-	return emit.Header{Status: uintptr(s.status), Report: uintptr(s.report), Launch: uint32(number)}
+func (s *Slot) Header(number int) gen.Header {
+	return gen.Header{Status: uintptr(s.status), Report: uintptr(s.report), Launch: uint32(number)}
 }
 
 // Failed reports whether the work of s, which has finished, failed.

@@ -4,7 +4,7 @@ package failure
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/run/ledger"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/plan"
@@ -61,7 +61,7 @@ func (t *Tracker) Admit(accesses []ledger.Access, gates int) (queue bool, err er
 
 // Arm fills in the header of an admitted launch, with its gates and the slot in which it reports.
 // It returns that slot, which is nil for a launch on a device that can neither fail nor be skipped.
-func (t *Tracker) Arm(b *plan.Binding, header *emit.Header, claim memory.Claim) (slot *Slot, err error) {
+func (t *Tracker) Arm(b *plan.Binding, header *gen.Header, claim memory.Claim) (slot *Slot, err error) {
 	if t.info.Host {
 		if t.hostSlot == nil {
 			if t.hostSlot, err = t.NewSlot(claim); err != nil {
@@ -73,7 +73,7 @@ func (t *Tracker) Arm(b *plan.Binding, header *emit.Header, claim memory.Claim) 
 	}
 	gates := t.Book.Gates()
 	if !b.CanFail() && gates == 0 {
-		*header = emit.Header{}
+		*header = gen.Header{}
 		return nil, nil
 	}
 	if slot, err = t.NewSlot(claim); err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/run/capture"
 )
@@ -24,7 +24,7 @@ type argument struct {
 	n      int // its size, the region's place among the plan's, or a kir.Place
 }
 
-func (p *Plan) newArguments(args []emit.Arg) (all arguments) {
+func (p *Plan) newArguments(args []gen.Arg) (all arguments) {
 	for _, a := range args {
 		switch v := a.Value; {
 		case v.Op == kir.Builtin:
@@ -83,4 +83,4 @@ func (b *Binding) Pack(builtins Builtins) ([]byte, error) {
 }
 
 // Header returns the start of a kernel's arguments, which says where it reports a failure.
-func Header(args []byte) *emit.Header { return (*emit.Header)(unsafe.Pointer(&args[0])) }
+func Header(args []byte) *gen.Header { return (*gen.Header)(unsafe.Pointer(&args[0])) }

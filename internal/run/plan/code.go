@@ -21,7 +21,7 @@ type Cache struct {
 
 	mu       sync.Mutex // never held for long
 	variants map[variantID]*variantCode
-	sources  map[string]*sourceCode
+	programs map[backend.Program]*programCode
 }
 
 // NewCache returns the cache of a device.
@@ -38,14 +38,14 @@ var variantIDs atomic.Uint64
 
 // A variantCode is the code of one variant, under each name that a profiler has wanted, or else under the empty one.
 type variantCode struct {
-	byName  map[string]*sourceCode
+	byName  map[string]*programCode
 	cleanup runtime.Cleanup
 }
 
-// A sourceCode is the code of one source, which several variants may have.
-type sourceCode struct {
-	source string
-	mu     sync.Mutex // held while it is compiled or unloaded
+// A programCode is the code of one program, which several variants may have.
+type programCode struct {
+	program backend.Program
+	mu      sync.Mutex // held while it is compiled or unloaded
 
 	// Guarded by the cache's mu.
 	users  int
@@ -92,7 +92,7 @@ func (b *Binding) load(v *Variant, name, other string) (backend.Kernel, error) {
 	if k := b.cache.kernelOf(c); k != nil { // another goroutine has just compiled it
 		return k, nil
 	}
-	k, err := b.arena.Device.Compile(c.source)
+	k, err := b.arena.Device.Compile(c.program)
 	if err != nil {
 		return nil, err
 	}
@@ -102,21 +102,21 @@ func (b *Binding) load(v *Variant, name, other string) (backend.Kernel, error) {
 	return k, nil
 }
 
-func (cache *Cache) kernelOf(c *sourceCode) backend.Kernel {
+func (cache *Cache) kernelOf(c *programCode) backend.Kernel {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	return c.kernel
 }
 
-func (cache *Cache) entry(d backend.Device, v *Variant, name, other string) *sourceCode {
+func (cache *Cache) entry(d backend.Device, v *Variant, name, other string) *programCode {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.variants == nil {
-		cache.variants, cache.sources = map[variantID]*variantCode{}, map[string]*sourceCode{}
+		cache.variants, cache.programs = map[variantID]*variantCode{}, map[backend.Program]*programCode{}
 	}
 	known := cache.variants[v.id]
 	if known == nil {
-		known = &variantCode{byName: map[string]*sourceCode{}}
+		known = &variantCode{byName: map[string]*programCode{}}
 		known.cleanup = runtime.AddCleanup(v, func(id variantID) { go cache.unload(d, id) }, v.id) // which may wait for the device
 		cache.variants[v.id] = known
 	}
@@ -124,11 +124,11 @@ func (cache *Cache) entry(d backend.Device, v *Variant, name, other string) *sou
 		name = other
 	}
 	if known.byName[name] == nil {
-		source := backend.Named(v.Text, name)
-		if cache.sources[source] == nil {
-			cache.sources[source] = &sourceCode{source: source}
+		program := backend.Program{Text: v.Text, Stack: v.Stack, Name: backend.Symbol(name)}
+		if cache.programs[program] == nil {
+			cache.programs[program] = &programCode{program: program}
 		}
-		known.byName[name] = cache.sources[source]
+		known.byName[name] = cache.programs[program]
 		known.byName[name].users++
 	}
 	return known.byName[name]
@@ -152,8 +152,8 @@ func (cache *Cache) unload(d backend.Device, id variantID) {
 	}
 }
 
-// release keeps c among the sources until it is unloaded, so that a launch that wants it meanwhile waits, and then compiles it again.
-func (cache *Cache) release(d backend.Device, c *sourceCode) {
+// release keeps c among the programs until it is unloaded, so that a launch that wants it meanwhile waits, and then compiles it again.
+func (cache *Cache) release(d backend.Device, c *programCode) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	cache.mu.Lock()
@@ -170,7 +170,7 @@ func (cache *Cache) release(d backend.Device, c *sourceCode) {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if c.users == 0 {
-		delete(cache.sources, c.source)
+		delete(cache.programs, c.program)
 	}
 }
 
@@ -181,5 +181,5 @@ func (cache *Cache) Forget() {
 	for _, known := range cache.variants {
 		known.cleanup.Stop()
 	}
-	cache.variants, cache.sources = nil, nil
+	cache.variants, cache.programs = nil, nil
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/run/fault"
 	"github.com/grainhpc/grain/internal/run/memory"
@@ -61,7 +61,7 @@ func (b *Binding) ViewLabels(list []ViewLabel) []ViewLabel {
 }
 
 // Describe puts what a failed launch of l reported into the user's terms. The views are those that it can name.
-func (l Fallible) Describe(r *emit.Report, views []ViewLabel) *fault.Report {
+func (l Fallible) Describe(r *gen.Report, views []ViewLabel) *fault.Report {
 	check := l.variant.Checks[r.Check]
 	operands, site := r.Operands[:len(check.Args)-1], check.Site
 	var e *fault.Report

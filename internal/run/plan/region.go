@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/compile/analysis"
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/fault"
@@ -114,7 +114,7 @@ func (b *Binding) disjoint() bool {
 // aligned reports whether every wide region starts where the widest access can. Only memory from elsewhere may not.
 func (b *Binding) aligned() bool {
 	for i := range b.Regions {
-		if r := &b.Regions[i]; r.wide() && r.Device%emit.WidestAccess != 0 {
+		if r := &b.Regions[i]; r.wide() && r.Device%gen.WidestAccess != 0 {
 			return false
 		}
 	}
@@ -123,7 +123,7 @@ func (b *Binding) aligned() bool {
 
 // wide reports whether r is a view whose elements, such as complex numbers, can be moved in accesses of the widest kind.
 func (r *Region) wide() bool {
-	return r.Kind == capture.ViewData && r.Shape.Size > 0 && r.Shape.Size%emit.WidestAccess == 0
+	return r.Kind == capture.ViewData && r.Shape.Size > 0 && r.Shape.Size%gen.WidestAccess == 0
 }
 
 // Traffic estimates the bytes that the prepared launch moves: the user's views and slices, once if they are read

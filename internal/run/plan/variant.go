@@ -7,6 +7,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/pass"
 	"github.com/grainhpc/grain/internal/run/capture"
@@ -18,7 +19,7 @@ import (
 type Variant struct {
 	id variantID
 	facts
-	*emit.Source
+	*gen.Code
 	arguments   arguments
 	explanation atomic.Pointer[explanation]
 	sites       []fault.Place // of its checks, on a strict target
@@ -206,7 +207,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 		Target: b.info.Target, Notes: notesOf(p.notes), Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit),
 		Narrow: narrowing(b.info), Shared: p.shared, Streamed: map[int]bool{}, Disjoint: f.disjoint,
 	}
-	opts := emit.Options{Target: b.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}}
+	opts := gen.Options{Target: b.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}}
 	for _, r := range b.Regions {
 		// A compiler may move the accesses of a restrict pointer across barriers and fences.
 		exchanged := (p.Orders || r.Access&analysis.Atomically != 0) && r.Access&analysis.Read != 0 && r.Access&analysis.Written != 0
@@ -218,7 +219,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Variant{id: variantID(variantIDs.Add(1)), facts: f, Source: emit.Kernel(k, opts)}
+	v := &Variant{id: variantID(variantIDs.Add(1)), facts: f, Code: emit.Kernel(k, opts)}
 	v.arguments = p.newArguments(v.Args)
 	if b.info.Target.Strict {
 		v.sites = sitesOf(v.Checks)

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/fault"
 	"github.com/grainhpc/grain/internal/run/ledger"
@@ -73,7 +73,7 @@ func (r *Recorder) launch(b *plan.Binding, working []memory.Buffer) error {
 	if err != nil {
 		return err
 	}
-	*plan.Header(args) = emit.Header{}
+	*plan.Header(args) = gen.Header{}
 	r.variants = append(r.variants, b.Variant)
 	number := 0
 	if b.CanFail() {

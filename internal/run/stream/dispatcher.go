@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/compile/emit"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/fault"
 	"github.com/grainhpc/grain/internal/run/memory"
@@ -110,7 +110,7 @@ func (d *Dispatcher) Launch(b *plan.Binding, results []Use) error {
 			return fault.Labelled(b.Label, err)
 		}
 	}
-	if queue, err := failures.Admit(s.accesses, emit.MaxGates); err != nil {
+	if queue, err := failures.Admit(s.accesses, gen.MaxGates); err != nil {
 		return err
 	} else if !queue {
 		return failures.Finish(waits)

@@ -1,0 +1,87 @@
+// Package gen is what all generators have in common: what they are told, what they return,
+// and how the code that they write takes its arguments and reports a failure.
+package gen
+
+import (
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/run/capture"
+)
+
+// Options are the facts about memory that the code may rely on.
+type Options struct {
+	Target   target.Target
+	Inputs   []capture.Input
+	Restrict map[int]bool // regions that are reached through their own Param alone, unless nothing writes them
+	Aligned  map[int]bool // regions that start at a multiple of [WidestAccess]
+}
+
+// WidestAccess is the most bytes that a GPU's thread loads or stores at once. Their address must be a multiple of it.
+const WidestAccess = 16
+
+// Code is a translated kernel. Equal kernels give equal Text.
+type Code struct {
+	Text    string // source, or the bytes of machine code
+	Prelude int    // the length of the part of Text that is not particular to the kernel
+	Stack   int    // the bytes of stack that machine code needs
+
+	// Listing returns machine code as an assembler would take it. It is nil if Text is source.
+	Listing func() string
+
+	// The arguments are a [Header], then each of Args, in Size bytes in all.
+	Args []Arg
+	Size int
+
+	Checks []*kir.Value // by the number that a [Report] gives
+}
+
+// NewCode returns code whose only argument so far is the header.
+func NewCode() *Code { return &Code{Size: int(unsafe.Sizeof(Header{}))} }
+
+// AddArg gives v the next place among the arguments, and returns its offset.
+func (c *Code) AddArg(v *kir.Value, size, align int) int {
+	offset := (c.Size + align - 1) / align * align
+	c.Args, c.Size = append(c.Args, Arg{v, offset, size}), offset+size
+	return offset
+}
+
+// AddCheck returns the number by which a report will know the statement s.
+func (c *Code) AddCheck(s *kir.Value) int {
+	c.Checks = append(c.Checks, s)
+	return len(c.Checks) - 1
+}
+
+// Readable returns the part of the code that is particular to the kernel, as text.
+func (c *Code) Readable() string {
+	if c.Listing != nil {
+		return c.Listing()
+	}
+	return c.Text[c.Prelude:]
+}
+
+// An Arg is the place of a Param, an Inline or a Builtin that is passed among the arguments.
+type Arg struct {
+	Value        *kir.Value
+	Offset, Size int
+}
+
+// A Header starts the arguments of every kernel.
+type Header struct {
+	Status uintptr // the address of a uint32 that is 0 until the launch fails or is skipped; 0 if it can do neither
+	Report uintptr
+	Launch uint32 // not 0: the number that it leaves in the report
+
+	// Gates are the statuses of earlier launches. If any of those is not 0, a device skips this one. All are given, or none.
+	Gates [MaxGates]uintptr
+}
+
+// MaxGates is the most launches that one can be gated on. Each costs every thread a load from its cache.
+const MaxGates = 4
+
+// A Report is filled in by the first thread that fails.
+type Report struct {
+	Launch, Check uint32
+	Operands      [19]uint64 // of the Check, after its condition: enough for a view of rank 8, or of rank 6 with lower bounds
+}
