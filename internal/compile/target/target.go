@@ -35,6 +35,8 @@ const (
 	CUDA
 	OpenMP
 	StrictC // C that calls a checker
+	AMD64   // machine code
+	ARM64
 )
 
 // A Grouping says what a group of a launch is, and so which schedules it gets. There is no default.
