@@ -82,11 +82,11 @@ type Unloader interface {
 	Unload(k Kernel)
 }
 
-// A Starter is a device that compiles code of its own, such as a pool of threads, for the first launch that needs it.
+// A Starter is a device that sets something up, such as a pool of threads, for the first launch that needs it.
 type Starter interface {
 	// Started reports whether the device has what it needs for a launch of that many groups, alone or in a [Graph].
 	Started(groups int, inGraph bool) bool
-	// Start compiles and starts all of it. Otherwise the launch does.
+	// Start sets all of it up. Otherwise the launch does.
 	Start() error
 }
 

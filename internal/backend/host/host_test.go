@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/backend/native"
+	"github.com/grainhpc/grain/internal/backend/native/nativetest"
 	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
@@ -34,12 +37,11 @@ func wantError(t *testing.T, err error, text string) {
 
 func open(t testing.TB, workers int, compile bool) (*device, backend.Queue) {
 	t.Helper()
+	t.Setenv("GRAIN_GENERATOR", "own")
 	d, err := Open("threads", workers, compile)
 	must(t, err)
 	t.Cleanup(func() { must(t, d.Close()) })
-	if why := d.Info().Uncompiled; compile && ffi.Supported() != nil {
-		t.Skip(why)
-	} else if compile && why != "" {
+	if why := d.Info().Uncompiled; compile && why != "" {
 		testenv.Missing(t, "%s", why)
 	}
 	q, err := d.NewQueue()
@@ -47,16 +49,16 @@ func open(t testing.TB, workers int, compile bool) (*device, backend.Queue) {
 	return d.(*device), q
 }
 
-func compile(t testing.TB, d *device, body string) backend.Kernel {
+func load(t testing.TB, d *device, text string) backend.Kernel {
 	t.Helper()
-	k, err := d.Compile(backend.Program{Text: "int usleep(unsigned);\nvoid grain_kernel(const void *p, long long g, long long groups) {\n" +
-		"long long *args = (long long *)p;\n" + body + "\n}\n"})
+	k, err := d.Compile(backend.Program{Text: text})
 	must(t, err)
 	return k
 }
 
-// tally adds to each group's word, so that a group that ran twice shows as much as one that never ran.
-const tally = "__atomic_fetch_add(&args[g], 1000 * groups + g, __ATOMIC_RELAXED);"
+func bytesOf(words []int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
+}
 
 func checkTally(q backend.Queue, k backend.Kernel, groups int) error {
 	return checkGrid(q, k, backend.Grid{Groups: groups})
@@ -65,7 +67,7 @@ func checkTally(q backend.Queue, k backend.Kernel, groups int) error {
 func checkGrid(q backend.Queue, k backend.Kernel, grid backend.Grid) error {
 	groups := grid.Groups
 	words := make([]int, groups+1)
-	if err := q.Launch(k, grid, unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))); err != nil {
+	if err := q.Launch(k, grid, bytesOf(words)); err != nil {
 		return err
 	}
 	for g, got := range words {
@@ -76,88 +78,12 @@ func checkGrid(q backend.Queue, k backend.Kernel, grid backend.Grid) error {
 	return nil
 }
 
-// eachPool tests with callers that run kernels, and with callers whose stacks are too small to.
-func eachPool(t *testing.T, workers int, test func(t *testing.T, d *device, q backend.Queue)) {
-	for _, deep := range []bool{true, false} {
-		t.Run(fmt.Sprintf("workers=%d,deep=%v", workers, deep), func(t *testing.T) {
-			d, q := open(t, workers, true)
-			d.deepStacks = d.deepStacks && deep
-			test(t, d, q)
-		})
-	}
-}
-
-func TestEveryGroupRunsOnce(t *testing.T) {
-	for _, workers := range []int{1, 2, 7} {
-		eachPool(t, workers, func(t *testing.T, d *device, q backend.Queue) {
-			k := compile(t, d, tally)
-			for i := range 400 {
-				must(t, checkTally(q, k, i%20))
-			}
-		})
-	}
-}
-
-// A kernel that has been brief starts on the caller, which finds it long and hands the other groups over.
-func TestLaunchesThatMayRunSerially(t *testing.T) {
-	eachPool(t, 3, func(t *testing.T, d *device, q backend.Queue) {
-		k := compile(t, d, "if (groups == 5 && g == 0) usleep(1000);"+tally)
-		credit := &k.(*kernel).credit
-		for _, before := range []int32{-1, 0, 1, 4} {
-			for groups := 2; groups < 9; groups++ {
-				*credit = before
-				must(t, checkGrid(q, k, backend.Grid{Groups: groups, MayRunSerially: true}))
-				if groups == 5 && d.deepStacks && *credit > min(before, 0) {
-					t.Errorf("a long launch took the credit from %d to %d", before, *credit)
-				}
-			}
-		}
-	})
-}
-
-func TestSleepersWake(t *testing.T) {
-	eachPool(t, 3, func(t *testing.T, d *device, q backend.Queue) {
-		// Group 0 needs a sleeping worker to run group 1. Group 2 finishes after the caller has gone to sleep.
-		k := compile(t, d, `
-			if (g == 0) while (!__atomic_load_n(&args[1], __ATOMIC_RELAXED)) usleep(100);
-			if (g == 2) usleep(10000);`+tally)
-		for range 4 {
-			must(t, checkTally(q, k, 3))
-			time.Sleep(10 * time.Millisecond)
-		}
-	})
-}
-
-func TestQueuesShareThePool(t *testing.T) {
-	eachPool(t, 4, func(t *testing.T, d *device, _ backend.Queue) {
-		k := compile(t, d, "if (g == 5) usleep(1);"+tally)
-		var wg sync.WaitGroup
-		for i := range 16 {
-			wg.Go(func() {
-				q, err := d.NewQueue()
-				for j := 0; err == nil && j < 100; j++ {
-					err = checkTally(q, k, (i+j)%9)
-				}
-				if err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		wg.Wait()
-	})
-}
-
-func TestLargeLocals(t *testing.T) {
-	eachPool(t, 2, func(t *testing.T, d *device, q backend.Queue) {
-		k := compile(t, d, "volatile char big[1 << 20]; for (int i = sizeof big; i--;) big[i] = 1; if (big[0])"+tally)
-		must(t, checkTally(q, k, 1))
-		must(t, checkTally(q, k, 2))
-	})
-}
-
 func TestCloseDuringLaunches(t *testing.T) {
 	d, _ := open(t, 4, true)
-	k := compile(t, d, tally)
+	closeDuringLaunches(t, d, load(t, d, nativetest.Tally))
+}
+
+func closeDuringLaunches(t *testing.T, d backend.Device, k backend.Kernel) {
 	var started, wg sync.WaitGroup
 	for range 8 {
 		q, err := d.NewQueue()
@@ -183,15 +109,55 @@ func TestCloseDuringLaunches(t *testing.T) {
 
 func TestLaunchAllocatesNothing(t *testing.T) {
 	d, q := open(t, 2, true)
-	k, args := compile(t, d, tally), make([]byte, 16)
+	k, args := load(t, d, nativetest.Tally), make([]byte, 16)
 	for groups := 1; groups <= 2; groups++ {
+		if started := d.Started(groups, false); started != (groups == 1) {
+			t.Errorf("%d groups: started = %v", groups, started)
+		}
 		if n := testing.AllocsPerRun(200, func() { must(t, q.Launch(k, backend.Grid{Groups: groups}, args)) }); n != 0 {
 			t.Errorf("%d groups: %v allocations", groups, n)
 		}
-		if started := d.pool.Load() != nil; d.deepStacks && started != (groups > 1) {
-			t.Errorf("%d groups: pool started = %v", groups, started)
+	}
+}
+
+func TestLaunch(t *testing.T) {
+	for _, workers := range []int{1, 2, 7} {
+		d, q := open(t, workers, true)
+		k := load(t, d, nativetest.Tally)
+		for i := range 400 {
+			must(t, checkGrid(q, k, backend.Grid{Groups: i % 20, MayRunSerially: i%3 == 0}))
 		}
 	}
+}
+
+// A failure ends a graph at a barrier, which shows where those are.
+func TestGraph(t *testing.T) {
+	d, q := open(t, 3, true)
+	k := load(t, d, nativetest.Tally)
+	for failing, want := range []int{2, 2, 4, 4, 5, 5} { // the steps that run; the last word is not written
+		words, steps := make([][2]int, 6), make([]backend.Step, 5)
+		for i, after := range [][]int{nil, nil, {0}, {1}, {0, 3}} {
+			steps[i] = backend.Step{Kernel: k, Grid: backend.Grid{Groups: 2}, Args: bytesOf(words[i][:]), After: after}
+		}
+		g, err := backend.NewGraph(q, steps, (*uint32)(unsafe.Pointer(&words[failing])))
+		must(t, err)
+		must(t, g.Launch())
+		if ran := slices.Repeat([][2]int{{2000, 2001}}, want); !slices.Equal(words, append(ran, make([][2]int, 6-want)...)) {
+			t.Errorf("with step %d failing, got %v; want %d steps to run", failing, words, want)
+		}
+	}
+}
+
+func TestUnload(t *testing.T) {
+	d, q := open(t, 2, true)
+	dropped, kept := load(t, d, nativetest.Tally), load(t, d, nativetest.Tally)
+	d.Unload(dropped)
+	must(t, checkTally(q, kept, 2))
+	if len(d.loaded) != 1 {
+		t.Errorf("%d kernels are loaded, want 1", len(d.loaded))
+	}
+	must(t, d.Close())
+	d.Unload(kept)
 }
 
 func TestBadUse(t *testing.T) {
@@ -201,32 +167,35 @@ func TestBadUse(t *testing.T) {
 	wantError(t, err, `"fibres"`)
 
 	d, q := open(t, 1, true)
-	_, err = d.Compile(backend.Program{Text: "int other;"})
-	wantError(t, err, backend.Entry)
-	_, err = d.Compile(backend.Program{Text: "#error on purpose"})
-	wantError(t, err, "on purpose")
+	_, err = d.Compile(backend.Program{Text: nativetest.Tally, Stack: native.MaxStack + 1})
+	wantError(t, err, "limit")
+	wantError(t, q.Launch(load(t, d, nativetest.Tally), backend.Grid{Groups: -1}, nil), "-1 groups")
 	other, _ := open(t, 1, true)
-	wantError(t, q.Launch(compile(t, other, ""), backend.Grid{Groups: 1}, nil), "another device")
-
-	t.Setenv("CC", "no-such-compiler")
-	_, err = Open("serial", 0, true)
-	wantError(t, err, "no-such-compiler")
+	wantError(t, q.Launch(load(t, other, nativetest.Tally), backend.Grid{Groups: 1}, nil), "another device")
 }
 
 func TestUncompiled(t *testing.T) {
-	t.Setenv("CC", "")
-	t.Setenv("PATH", t.TempDir())
-	for compile, why := range map[bool]string{false: "go tool grain", true: "no C compiler"} {
-		if err := ffi.Supported(); compile && err != nil {
-			why = err.Error()
-		}
-		d, err := Open("threads", 3, compile)
-		must(t, err)
-		if i := d.Info(); i.Name != "threads:3 (uncompiled)" || i.Target.Compiled() || !strings.Contains(i.Uncompiled, why) {
-			t.Errorf("got %+v", i)
-		}
-		_, err = d.Compile(backend.Program{Text: ""})
-		wantError(t, err, why)
+	d, _ := open(t, 3, false)
+	wantUncompiled(t, d, "go tool grain")
+}
+
+func wantUncompiled(t *testing.T, d backend.Device, why string) {
+	t.Helper()
+	if i := d.Info(); i.Name != "threads:3 (uncompiled)" || i.Target.Compiled() || !strings.Contains(i.Uncompiled, why) {
+		t.Errorf("got %+v", i)
+	}
+	_, err := d.Compile(backend.Program{Text: ""})
+	wantError(t, err, why)
+}
+
+func TestNeedsNoCompilerOrCache(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	t.Setenv("CC", "no-such-compiler")
+	t.Setenv("GRAIN_CACHE", cache)
+	d, q := open(t, 2, true)
+	must(t, checkTally(q, load(t, d, nativetest.Tally), 2))
+	if _, err := os.Stat(cache); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the cache has been made: %v", err)
 	}
 }
 
@@ -264,14 +233,18 @@ func TestOutOfMemory(t *testing.T) {
 }
 
 func BenchmarkLaunch(b *testing.B) {
-	for _, groups := range []int{1, 2, runtime.GOMAXPROCS(0)} {
+	d, q := open(b, 0, true)
+	benchmarkLaunch(b, q, load(b, d, nativetest.Walk))
+}
+
+// benchmarkLaunch times a kernel that reads its first word, which has just been written, and writes a word for each group.
+func benchmarkLaunch(b *testing.B, q backend.Queue, k backend.Kernel) {
+	for _, groups := range slices.Compact([]int{1, 2, runtime.GOMAXPROCS(0)}) {
 		b.Run(fmt.Sprint("groups=", groups), func(b *testing.B) {
-			d, q := open(b, 0, true)
-			k, args := compile(b, d, "args[16 * (g + 1)] += args[0];"), make([]byte, 128*(groups+1))
-			must(b, q.Launch(k, backend.Grid{Groups: groups}, args))
+			words := make([]int, groups+1)
 			for b.Loop() {
-				args[0]++
-				if err := q.Launch(k, backend.Grid{Groups: groups}, args); err != nil {
+				words[0] = 1
+				if err := q.Launch(k, backend.Grid{Groups: groups}, bytesOf(words)); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -281,8 +254,8 @@ func BenchmarkLaunch(b *testing.B) {
 
 func BenchmarkFirstLaunch(b *testing.B) {
 	for b.Loop() {
-		b.Setenv("GRAIN_CACHE", b.TempDir()+"/cache")
 		d, q := open(b, 2, true)
-		must(b, checkTally(q, compile(b, d, tally), 2))
+		must(b, checkTally(q, load(b, d, nativetest.Tally), 2))
+		must(b, d.Close())
 	}
 }

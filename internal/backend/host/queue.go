@@ -8,14 +8,14 @@ import (
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/backend/ffi"
+	"github.com/grainhpc/grain/internal/backend/native"
 )
 
 // A queue does its work before it returns, and so is always empty.
 type queue struct {
 	device *device
 	closed atomic.Bool
-	frame  ffi.Frame
+	single [1]native.Launch // so that Launch allocates nothing
 }
 
 func (d *device) NewQueue() (backend.Queue, error) {
@@ -33,34 +33,40 @@ func (q *queue) check() error {
 }
 
 func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
-	d := q.device
-	if err := d.enter(); err != nil {
+	l, err := q.device.launch(k, g, args)
+	if err != nil {
 		return err
 	}
-	defer d.leave()
-	code, ok := k.(*kernel)
-	at := uintptr(unsafe.Pointer(unsafe.SliceData(args)))
-	switch {
-	case q.closed.Load():
-		return errClosed
-	case !ok || code.device != d:
-		return errors.New("the kernel belongs to another device")
-	case g.Groups < 0:
-		return fmt.Errorf("a launch of %d groups", g.Groups)
-	case d.runsOnCaller(g.Groups):
-		for group := range g.Groups {
-			q.frame.Call(code.entry, at, uintptr(group), uintptr(g.Groups))
-		}
-	case g.Groups > 0:
-		p, err := d.workers()
-		if err != nil {
-			return err
-		}
-		q.frame.Call(p.run, p.handle, uintptr(code.entry), at, uintptr(g.Groups), uintptr(unsafe.Pointer(code.creditFor(g))))
+	if g.Groups == 0 {
+		return q.check()
 	}
-	ffi.Escape(unsafe.Pointer(code))
-	ffi.Escape(unsafe.Pointer(unsafe.SliceData(args)))
-	return nil
+	q.single[0] = l
+	err = q.run(q.single[:], nil)
+	q.single[0].Args = nil
+	return err
+}
+
+// launch returns a launch as the pool takes it.
+func (d *device) launch(k backend.Kernel, g backend.Grid, args []byte) (native.Launch, error) {
+	own, ok := k.(*kernel)
+	switch {
+	case !ok || own.device != d:
+		return native.Launch{}, errors.New("the kernel belongs to another device")
+	case g.Groups < 0:
+		return native.Launch{}, fmt.Errorf("a launch of %d groups", g.Groups)
+	}
+	return native.Launch{Kernel: own.code, Args: unsafe.Pointer(unsafe.SliceData(args)), Groups: g.Groups, MayRunSerially: g.MayRunSerially}, nil
+}
+
+func (q *queue) run(launches []native.Launch, failed *uint32) error {
+	if err := q.device.enter(); err != nil {
+		return err
+	}
+	defer q.device.leave()
+	if q.closed.Load() {
+		return errClosed
+	}
+	return q.device.pool.Run(launches, failed)
 }
 
 func (q *queue) Copy(dst, src unsafe.Pointer, n int, _ backend.Direction) error {

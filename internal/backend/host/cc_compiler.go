@@ -18,15 +18,9 @@ func targetFor(l sysinfo.Level) target.Target {
 	return newTarget(target.C, l.VectorBytes, l.FMA)
 }
 
-func newTarget(language target.Language, vectorBytes int, fma bool) target.Target {
-	return target.Target{
-		Language: language, Grouping: target.Workers, VectorBytes: vectorBytes, FMA: fma, WarpSize: 1, MaxLocalBytes: target.CPULocalBytes,
-	}
-}
-
 // findBuilder gives d the C compiler, or else the best level of the program's bundle that this machine runs.
 // With neither, the error wraps [jit.ErrNoCC].
-func (d *device) findBuilder() error {
+func (d *ccDevice) findBuilder() error {
 	var names []string
 	targets := map[string]target.Target{}
 	for _, l := range sysinfo.Levels() {

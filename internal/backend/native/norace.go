@@ -1,0 +1,5 @@
+//go:build !race
+
+package native
+
+func countersCallRaceDetector() bool { return false }

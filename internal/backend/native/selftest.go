@@ -1,0 +1,76 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// SelfTest checks that this process can run machine code. The error wraps [ErrUnavailable] if the system or the build
+// does not allow that. Any other says that Go's runtime is not as the package assumes.
+func SelfTest() error {
+	if !supported {
+		return fmt.Errorf("%w: grain generates none for %s/%s", ErrUnavailable, runtime.GOOS, runtime.GOARCH)
+	}
+	if countersCallRaceDetector() {
+		return fmt.Errorf("%w: the program was built with -race, and with coverage of grain's own packages", ErrUnavailable)
+	}
+	k, err := Load("\x00", 0, "")
+	if err != nil {
+		return err
+	}
+	return errors.Join(k.Unload(), testRuntime())
+}
+
+// testRuntime checks, once, that the world can stop while a goroutine runs machine code on another stack, and that it then comes back.
+var testRuntime = sync.OnceValue(func() error {
+	t, err := newThread()
+	if err != nil {
+		return err
+	}
+	var p probe
+	released := make(chan bool)
+	go func() { released <- p.enter(t) }()
+	for load(&p.entered) == 0 {
+		runtime.Gosched()
+	}
+	runtime.ReadMemStats(new(runtime.MemStats)) // which stops the world
+	store(&p.released, 1)
+	if !<-released {
+		err = fmt.Errorf("the runtime of %s waits for machine code to return: update grain", runtime.Version())
+	}
+	return errors.Join(err, t.free())
+})
+
+// A probe stays outside Go until it is released.
+type probe struct{ entered, released uint32 }
+
+//go:norace
+//go:noinline
+func (p *probe) enter(t *thread) bool {
+	entersyscall()
+	released := p.wait(t)
+	exitsyscall()
+	return released
+}
+
+// wait calls the routine yield as if it were a kernel, and reports whether p was released before it gave up.
+//
+//go:nosplit
+//go:norace
+//go:noinline
+func (p *probe) wait(t *thread) bool {
+	const patience = int64(20 * time.Second)
+	k := Kernel{entry: yieldEntry}
+	store(&p.entered, 1)
+	// The clock goes on while a debugger holds the process, so it is not the only measure.
+	for start, calls := now(), 0; calls < 1<<20 || now()-start < patience; calls++ {
+		t.call(&k, 0, 0, 0)
+		if load(&p.released) != 0 {
+			return true
+		}
+	}
+	return false
+}
