@@ -164,7 +164,7 @@ func TestCCUncompiled(t *testing.T) {
 
 func BenchmarkCCLaunch(b *testing.B) {
 	d, q := openForCC(b, 0)
-	benchmarkLaunch(b, q, compile(b, d, "args[1 + g] = 5 * g + args[0];"))
+	benchmarkLaunch(b, q, compile(b, d, "args[16 * (g + 1)] += args[0];"))
 }
 
 func BenchmarkCCFirstLaunch(b *testing.B) {

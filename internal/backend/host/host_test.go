@@ -234,19 +234,22 @@ func TestOutOfMemory(t *testing.T) {
 
 func BenchmarkLaunch(b *testing.B) {
 	d, q := open(b, 0, true)
-	benchmarkLaunch(b, q, load(b, d, nativetest.Walk))
+	benchmarkLaunch(b, q, load(b, d, nativetest.Touch))
 }
 
-// benchmarkLaunch times a kernel that reads its first word, which has just been written, and writes a word for each group.
+// benchmarkLaunch times a kernel like [nativetest.Touch], whose argument has just been written.
 func benchmarkLaunch(b *testing.B, q backend.Queue, k backend.Kernel) {
 	for _, groups := range slices.Compact([]int{1, 2, runtime.GOMAXPROCS(0)}) {
 		b.Run(fmt.Sprint("groups=", groups), func(b *testing.B) {
-			words := make([]int, groups+1)
+			words := make([]int, 16*(groups+1))
 			for b.Loop() {
-				words[0] = 1
+				words[0]++
 				if err := q.Launch(k, backend.Grid{Groups: groups}, bytesOf(words)); err != nil {
 					b.Fatal(err)
 				}
+			}
+			if got, n := words[16*groups], words[0]; got != n*(n+1)/2 {
+				b.Errorf("%d launches added up to %d", n, got)
 			}
 		})
 	}

@@ -10,6 +10,24 @@ import (
 // RelayStack is the bytes of stack that [Relay] needs.
 const RelayStack = 32
 
+// Touch adds words[0] to words[16 × (group + 1)], so that no two groups write the same cache line.
+var Touch = choose(
+	[]byte{
+		0x48, 0x8b, 0x07, // mov rax, [rdi]
+		0x48, 0xc1, 0xe6, 0x07, // shl rsi, 7
+		0x48, 0x01, 0x84, 0x37, 0x80, 0x00, 0x00, 0x00, // add [rdi+rsi+128], rax
+		0xc3, // ret
+	},
+	[]uint32{
+		0xf9400004, // ldr x4, [x0]
+		0x8b011c00, // add x0, x0, x1, lsl #7
+		0xf9404005, // ldr x5, [x0, #128]
+		0x8b0400a5, // add x5, x5, x4
+		0xf9004005, // str x5, [x0, #128]
+		0xd65f03c0, // ret
+	},
+)
+
 // Tally adds 1000 × groups + group to the group's word, so that a group that ran twice shows as much as one that never ran.
 var Tally = choose(
 	[]byte{
