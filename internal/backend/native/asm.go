@@ -36,7 +36,3 @@ func pause()
 
 // goroutine returns the runtime's struct for the running goroutine.
 func goroutine() unsafe.Pointer
-
-// reserveStack grows the goroutine's stack until 8 KiB are free, which is ten times what the linker allows a chain of nosplit
-// functions. The stack shrinks only in a call of a function that is not one, and never outside Go.
-func reserveStack()

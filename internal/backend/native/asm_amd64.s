@@ -44,6 +44,3 @@ TEXT ·goroutine(SB), NOSPLIT, $0-8
 	MOVQ (TLS), AX
 	MOVQ AX, ret+0(FP)
 	RET
-
-TEXT ·reserveStack(SB), 0, $8192-0
-	RET

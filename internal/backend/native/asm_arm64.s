@@ -54,6 +54,3 @@ TEXT ·pause(SB), NOSPLIT, $0-0
 TEXT ·goroutine(SB), NOSPLIT, $0-8
 	MOVD g, ret+0(FP)
 	RET
-
-TEXT ·reserveStack(SB), 0, $8192-0
-	RET

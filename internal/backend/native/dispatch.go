@@ -10,7 +10,7 @@ import "unsafe"
 // costs what a barrier among them would, and one that has lost its core holds nobody up.
 
 // The linker allows a chain of go:nosplit functions about 800 bytes of stack, and in a build for a debugger these take twice that.
-// It does not follow a call through a variable, so they are called that way, and [reserveStack] makes the room for them.
+// It does not follow a call through a variable, so they are called that way, and leaveGo makes the room for them.
 var (
 	runTimed  = (*team).runTimed
 	spread    = (*team).spread
@@ -23,12 +23,17 @@ var (
 	runGroups = (*thread).runGroups
 )
 
-// runPhases is [Pool.Run]. Without workers, the caller runs every group.
-//
+// A list is the task of [Pool.Run]. Without workers, the caller runs every group.
+type list struct {
+	workers  *team
+	launches []Launch
+	failed   *uint32
+}
+
 //go:nosplit
 //go:norace
-//go:noinline
-func runPhases(workers *team, t *thread, launches []Launch, failed *uint32) {
+func (list *list) do(t *thread) {
+	workers, launches, failed := list.workers, list.launches, list.failed
 	for len(launches) > 0 && (failed == nil || *failed == 0) {
 		n, several := 1, launches[0].Groups > 1
 		for ; n < len(launches) && !launches[n].Barrier; n++ {

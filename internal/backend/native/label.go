@@ -72,7 +72,7 @@ func findLabels(p unsafe.Pointer) uintptr {
 	return 0
 }
 
-// holdLabels returns the goroutine's own labels, which the caller keeps alive while a kernel's may replace them.
+// holdLabels returns the goroutine's own labels, which it keeps alive while a kernel's may replace them.
 func holdLabels() unsafe.Pointer {
 	if atomic.LoadUintptr(&labelsOffset) == 0 {
 		return nil
@@ -86,8 +86,8 @@ func holdLabels() unsafe.Pointer {
 //
 //go:nosplit
 //go:norace
-func swapLabel(label uintptr) (old uintptr) {
-	word := (*uintptr)(unsafe.Add(goroutine(), labelsOffset))
+func (t *thread) swapLabel(label uintptr) (old uintptr) {
+	word := (*uintptr)(unsafe.Add(t.goroutine(), labelsOffset))
 	old, *word = *word, label
 	return old
 }

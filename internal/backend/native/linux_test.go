@@ -18,7 +18,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -197,9 +196,9 @@ func TestWorkersJoinAProfile(t *testing.T) {
 		t.Skip(err)
 	}
 	tm, k, words := p.team.Load(), newKernel(t, nativetest.Walk, 0, "grain_sampled"), []int{1 << 26, 0, 0}
-	t.Cleanup(func() { runtime.KeepAlive(words) }) // so that they are in the heap
+	defer runtime.KeepAlive(words)
 	for range 5 {
-		tm.post(tm.waker, []Launch{{Kernel: k, Args: unsafe.Pointer(&words[0]), Groups: 2}}, 0)
+		tm.waker.leaveGo(&posting{tm, []Launch{launch(k, words, 2)}}, passing)
 		eventually(t, "the share is done", func() bool { return load(&tm.ring[1].state) == idle })
 	}
 	pprof.StopCPUProfile()

@@ -36,16 +36,20 @@ const (
 // profileNanos is the least time between a worker's looks at the profiler. It is that between pprof's samples.
 const profileNanos = 10e6
 
-// serve runs shares. It returns when the worker is stopped, or when [profiling] no longer gives profiled.
-//
+// A shift is a worker's task: to run shares until it is stopped, or until [profiling] no longer gives profiled.
+type shift struct {
+	mailbox  *mailbox
+	profiled bool
+}
+
 //go:nosplit
 //go:norace
-//go:noinline
-func (m *mailbox) serve(t *thread, profiled bool) {
+func (s *shift) do(t *thread) {
+	m := s.mailbox
 	m.doze(t)
 	for nextLook := int64(0); ; {
 		if at := now(); at >= nextLook {
-			if profiling() != profiled {
+			if profiling() != s.profiled {
 				return
 			}
 			nextLook = at + profileNanos

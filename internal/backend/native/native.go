@@ -15,26 +15,18 @@
 // is marked go:nosplit and go:norace, and calls only others that are. A call of any other ends the program at once.
 package native
 
-import (
-	"errors"
-	_ "unsafe" // for go:linkname
-)
+import "errors"
 
 // ErrUnavailable matches the errors that say that this process cannot run machine code.
 var ErrUnavailable = errors.New("machine code cannot run here")
 
-// The runtime promises to keep these three. The function that calls either of the first two also calls exitsyscall,
-// and the collector reads its frame meanwhile, so it does nothing but make one call in between.
+// A task is something for a thread to do outside Go.
+type task interface{ do(*thread) }
 
-// entersyscall keeps the goroutine's share of GOMAXPROCS until the scheduler wants it.
-//
-//go:linkname entersyscall runtime.entersyscall
-func entersyscall()
+// A stay says how long a task keeps its goroutine outside Go.
+type stay bool
 
-// entersyscallblock gives it up at once.
-//
-//go:linkname entersyscallblock runtime.entersyscallblock
-func entersyscallblock()
-
-//go:linkname exitsyscall runtime.exitsyscall
-func exitsyscall()
+const (
+	passing stay = false // it keeps its share of GOMAXPROCS until the scheduler wants that
+	lasting stay = true  // it gives that up at once, where the system has a way
+)

@@ -216,12 +216,11 @@ func TestAwaitSleepsUntilTheShareIsDone(t *testing.T) {
 	p := newPool(t, runtime.NumCPU()+1) // which is not bound, so the second mailbox has a worker
 	must(t, p.Start())
 	tm, k, words := p.team.Load(), newKernel(t, nativetest.Relay, nativetest.RelayStack, ""), make([]int, 4)
-	t.Cleanup(func() { runtime.KeepAlive(words) }) // so that they are in the heap
 	m, ended := tm.ring[1], make(chan int)
-	tm.post(tm.waker, []Launch{launch(k, words, 2)}, 0)
+	tm.waker.leaveGo(&posting{tm, []Launch{launch(k, words, 2)}}, passing)
 	eventually(t, "the worker has its share", func() bool { return load(&m.state) == running })
 	go func() {
-		awaitOutsideGo(m, tm.waker)
+		tm.waker.leaveGo(&awaiting{m}, passing)
 		ended <- words[3]
 	}()
 	eventually(t, "the caller sleeps", func() bool { return load(&m.state) == awaited })
@@ -231,13 +230,21 @@ func TestAwaitSleepsUntilTheShareIsDone(t *testing.T) {
 	}
 }
 
-//go:norace
-//go:noinline
-func awaitOutsideGo(m *mailbox, t *thread) {
-	entersyscall()
-	m.await(t)
-	exitsyscall()
+// A posting gives the workers their shares of a phase, and does not run the caller's.
+type posting struct {
+	team  *team
+	phase []Launch
 }
+
+//go:nosplit
+//go:norace
+func (p *posting) do(t *thread) { post(p.team, t, p.phase, 0) }
+
+type awaiting struct{ mailbox *mailbox }
+
+//go:nosplit
+//go:norace
+func (a *awaiting) do(t *thread) { await(a.mailbox, t) }
 
 func TestCallersShareThePool(t *testing.T) {
 	eachSize(t, func(t *testing.T, p *Pool) {

@@ -47,24 +47,13 @@ func (p *Pool) Run(launches []Launch, failed *uint32) error {
 	if err != nil {
 		return err
 	}
+	t.list = list{p.team.Load(), launches, failed}
 	labels := holdLabels()
-	enter(p.team.Load(), t, launches, failed)
+	t.leaveGo(&t.list, passing)
 	runtime.KeepAlive(labels)
+	t.list = list{}
 	p.giveBack(t)
 	return nil
-}
-
-// enter calls runPhases outside Go. Its frame keeps the launches, and all that they point to, from the collector.
-//
-//go:norace
-//go:noinline
-func enter(workers *team, t *thread, launches []Launch, failed *uint32) {
-	reserveStack()
-	entersyscall()
-	runPhases(workers, t, launches, failed)
-	exitsyscall()
-	runtime.KeepAlive(launches)
-	runtime.KeepAlive(failed)
 }
 
 // Started reports whether p has all its workers.

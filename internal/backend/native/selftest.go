@@ -30,38 +30,32 @@ var testRuntime = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	var p probe
-	released := make(chan bool)
-	go func() { released <- p.enter(t) }()
+	p, ended := new(probe), make(chan struct{})
+	go func() {
+		defer close(ended)
+		t.leaveGo(p, passing)
+	}()
 	for load(&p.entered) == 0 {
 		runtime.Gosched()
 	}
 	runtime.ReadMemStats(new(runtime.MemStats)) // which stops the world
 	store(&p.released, 1)
-	if !<-released {
+	<-ended
+	if p.gaveUp {
 		err = fmt.Errorf("the runtime of %s waits for machine code to return: update grain", runtime.Version())
 	}
 	return errors.Join(err, t.free())
 })
 
-// A probe stays outside Go until it is released.
-type probe struct{ entered, released uint32 }
-
-//go:norace
-//go:noinline
-func (p *probe) enter(t *thread) bool {
-	entersyscall()
-	released := p.wait(t)
-	exitsyscall()
-	return released
+// A probe is a task that calls the routine yield, as if it were a kernel, until it is released.
+type probe struct {
+	entered, released uint32
+	gaveUp            bool
 }
 
-// wait calls the routine yield as if it were a kernel, and reports whether p was released before it gave up.
-//
 //go:nosplit
 //go:norace
-//go:noinline
-func (p *probe) wait(t *thread) bool {
+func (p *probe) do(t *thread) {
 	const patience = int64(20 * time.Second)
 	k := Kernel{entry: yieldEntry}
 	store(&p.entered, 1)
@@ -69,8 +63,8 @@ func (p *probe) wait(t *thread) bool {
 	for start, calls := now(), 0; calls < 1<<20 || now()-start < patience; calls++ {
 		t.call(&k, 0, 0, 0)
 		if load(&p.released) != 0 {
-			return true
+			return
 		}
 	}
-	return false
+	p.gaveUp = true
 }

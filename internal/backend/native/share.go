@@ -38,12 +38,12 @@ func (t *thread) runShare(s *share) {
 func (t *thread) runGroups(k *Kernel, args uintptr, first, step, groups int) {
 	var outer uintptr
 	if k.label != 0 {
-		outer = swapLabel(k.label)
+		outer = t.swapLabel(k.label)
 	}
 	for group := first; group < groups; group += step {
 		t.call(k, args, group, groups)
 	}
 	if k.label != 0 {
-		swapLabel(outer)
+		t.swapLabel(outer)
 	}
 }

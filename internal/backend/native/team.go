@@ -85,18 +85,10 @@ func (tm *team) goOnThread(f func()) {
 // so the worker comes back for that whenever a profile has started or ended.
 func work(m *mailbox, t *thread) {
 	for load(&m.state) != stopped {
-		profiled := profiling()
+		s := &shift{m, profiling()}
 		runtime.Gosched()
-		enterWorker(m, t, profiled)
+		t.leaveGo(s, lasting)
 	}
-}
-
-//go:norace
-//go:noinline
-func enterWorker(m *mailbox, t *thread, profiled bool) {
-	entersyscallblock()
-	m.serve(t, profiled)
-	exitsyscall()
 }
 
 // mailboxes returns those for a phase of some shares, and the one among them whose share is the caller's. It runs outside Go.
@@ -123,21 +115,22 @@ func (tm *team) mailboxes(shares int) (boxes []*mailbox, own *mailbox) {
 
 // stop ends the workers.
 func (tm *team) stop() error {
-	for _, m := range tm.ring[:tm.size] {
-		dismiss(m, tm.waker)
-	}
+	tm.waker.leaveGo(&dismissal{tm.ring[:tm.size]}, passing)
 	tm.ended.Wait()
 	countThreads(-len(tm.threads))
 	return errors.Join(tm.waker.free(), freeThreads(tm.threads))
 }
 
+// A dismissal is the task of stopping some workers.
+type dismissal struct{ boxes []*mailbox }
+
+//go:nosplit
 //go:norace
-//go:noinline
-func dismiss(m *mailbox, t *thread) {
-	swap(&m.state, stopped)
-	entersyscall()
-	m.rouse(t)
-	exitsyscall()
+func (d *dismissal) do(t *thread) {
+	for _, m := range d.boxes {
+		swap(&m.state, stopped)
+		m.rouse(t)
+	}
 }
 
 func newThreads(n int) (threads []*thread, _ error) {

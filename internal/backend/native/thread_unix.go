@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	_ "unsafe" // for go:linkname
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
 // A thread is what a goroutine needs to run machine code: a stack, since its own is small and moves.
-// One goroutine uses it at a time. All its methods but free run outside Go.
+// One goroutine uses it at a time. All its methods but free and leaveGo run outside Go.
 type thread struct {
+	list    list // of its caller, so that Run allocates nothing
 	mapping []byte
 	top     uintptr
 }
@@ -34,7 +35,7 @@ func newThread() (*thread, error) {
 	if err := unix.Mprotect(b[:guardBytes], unix.PROT_NONE); err != nil {
 		return nil, errors.Join(fmt.Errorf("guarding a stack: %w", err), unmap(b))
 	}
-	return &thread{b, address(b) + uintptr(len(b)) - savedBytes}, nil
+	return &thread{mapping: b, top: address(b) + uintptr(len(b)) - savedBytes}, nil
 }
 
 func (t *thread) free() error { return unmap(t.mapping) }
@@ -51,6 +52,10 @@ func (t *thread) call(k *Kernel, args uintptr, group, groups int) {
 //go:nosplit
 //go:norace
 func (t *thread) yield() { callOn(t.top, yieldEntry, 0, 0, 0, 0) }
+
+//go:nosplit
+//go:norace
+func (*thread) goroutine() unsafe.Pointer { return goroutine() }
 
 // now returns a time in nanoseconds.
 //

@@ -19,3 +19,6 @@ TEXT ·callOn(SB), NOSPLIT|NOFRAME, $0-48
 	MOVQ 8(R8), BP
 	MOVQ 0(R8), SP
 	RET
+
+TEXT ·reserveStack(SB), 0, $8192-0
+	RET

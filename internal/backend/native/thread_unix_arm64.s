@@ -18,3 +18,6 @@ TEXT ·callOn(SB), NOSPLIT|NOFRAME, $0-48
 	LDP  (RSP), (R6, R30)
 	MOVD R6, RSP
 	RET
+
+TEXT ·reserveStack(SB), 0, $8192-0
+	RET

@@ -5,24 +5,31 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-// A thread is what a goroutine needs to run machine code. On Windows that is nothing, since the code runs on the stack that
-// the system gave the thread: its exceptions and Go's profiler both fail on any other. All its methods but free run outside Go.
-type thread struct{ _ byte }
+// A thread is what a goroutine needs to run machine code. On Windows that code runs on the stack that the system gave the thread,
+// since its exceptions and Go's profiler both fail on any other. So does the rest of a task.
+// One goroutine uses it at a time. All its methods but free and leaveGo run outside Go.
+type thread struct {
+	list list // of its caller, so that Run allocates nothing
+	task task
+	user unsafe.Pointer // the goroutine, which is not the running one on that stack
+}
 
 // These are set before the first thread is made.
 var (
-	switchToThread, waitOnAddress, wakeByAddress, queryCounter, queryFrequency uintptr
+	switchToThread, waitOnAddress, wakeByAddress, queryCounter uintptr
 
 	nanosPerCount float64
 )
 
 var findFunctions = sync.OnceValue(func() error {
 	const kernel, synch = "kernel32.dll", "api-ms-win-core-synch-l1-2-0.dll"
+	var queryFrequency uintptr
 	for _, f := range []struct {
 		entry         *uintptr
 		library, name string
@@ -39,7 +46,9 @@ var findFunctions = sync.OnceValue(func() error {
 		}
 		*f.entry = proc.Addr()
 	}
-	nanosPerCount = 1e9 / float64(query(queryFrequency))
+	var frequency int64
+	syscall.SyscallN(queryFrequency, uintptr(unsafe.Pointer(&frequency))) // which never fails
+	nanosPerCount = 1e9 / float64(frequency)
 	return nil
 })
 
@@ -47,55 +56,67 @@ func newThread() (*thread, error) { return new(thread), findFunctions() }
 
 func (*thread) free() error { return nil }
 
-// A frame is a call for one of two routines to make.
-type frame struct{ f, a, b, c, d uintptr }
-
-// These are the addresses of those routines. callKernel calls f(a, b, c, yield) as a kernel that needs d bytes of stack,
-// and callSystem calls f(a, b, c, d) by the convention of Windows.
-var callKernel, callSystem uintptr
-
-// onSystemStack calls routine with fr on the thread's own stack.
+// The runtime promises to keep this, and on Windows it needs no cgo. It calls fn with arg outside Go, on the system's stack.
 //
-//go:noescape
-func onSystemStack(routine uintptr, fr *frame) int32
+//go:linkname cgocall runtime.cgocall
+func cgocall(fn uintptr, arg unsafe.Pointer) int32
 
-//go:nosplit
-//go:norace
-func (*thread) call(k *Kernel, args uintptr, group, groups int) {
-	onSystemStack(callKernel, &frame{k.entry, args, uintptr(group), uintptr(groups), k.stack})
+// taskEntry is the address of a routine that Windows could call, and that calls doTask.
+var taskEntry uintptr
+
+// leaveGo does a task outside Go.
+func (t *thread) leaveGo(work task, _ stay) {
+	t.task, t.user = work, goroutine()
+	cgocall(taskEntry, unsafe.Pointer(t))
 }
 
 //go:nosplit
 //go:norace
-func (*thread) yield() { onSystemStack(callSystem, &frame{f: switchToThread}) }
+//lint:ignore U1000 assembly calls it
+func doTask(t *thread) { t.task.do(t) }
+
+//go:nosplit
+//go:norace
+func (t *thread) goroutine() unsafe.Pointer { return t.user }
+
+// callKernel calls f(a, b, c, yield) as a kernel that needs some bytes of stack.
+func callKernel(f, a, b, c, stack uintptr)
+
+// callSystem calls f(a, b, c, d) by the convention of Windows.
+func callSystem(f, a, b, c, d uintptr)
+
+//go:nosplit
+//go:norace
+func (*thread) call(k *Kernel, args uintptr, group, groups int) {
+	callKernel(k.entry, args, uintptr(group), uintptr(groups), k.stack)
+}
+
+//go:nosplit
+//go:norace
+func (*thread) yield() { callSystem(switchToThread, 0, 0, 0, 0) }
 
 // sleep waits to be woken, unless *p is not v. It may return early.
 //
 //go:nosplit
 //go:norace
 func (*thread) sleep(p *uint32, v uint32) {
-	onSystemStack(callSystem, &frame{waitOnAddress, uintptr(unsafe.Pointer(p)), uintptr(unsafe.Pointer(&v)), 4, windows.INFINITE})
+	callSystem(waitOnAddress, uintptr(unsafe.Pointer(p)), uintptr(unsafe.Pointer(&v)), 4, windows.INFINITE)
 }
 
 // wake wakes the thread that sleeps on p, if any.
 //
 //go:nosplit
 //go:norace
-func (*thread) wake(p *uint32) {
-	onSystemStack(callSystem, &frame{f: wakeByAddress, a: uintptr(unsafe.Pointer(p))})
-}
+func (*thread) wake(p *uint32) { callSystem(wakeByAddress, uintptr(unsafe.Pointer(p)), 0, 0, 0) }
 
-// now returns a time in nanoseconds. The runtime's clock moves only every millisecond or so.
+// now returns a time in nanoseconds. The runtime's clock moves only every millisecond or so. It runs outside Go.
 //
 //go:nosplit
 //go:norace
-func now() int64 { return int64(float64(query(queryCounter)) * nanosPerCount) }
-
-//go:nosplit
-//go:norace
-func query(f uintptr) (n int64) {
-	onSystemStack(callSystem, &frame{f: f, a: uintptr(unsafe.Pointer(&n))})
-	return n
+func now() int64 {
+	var count int64
+	callSystem(queryCounter, uintptr(unsafe.Pointer(&count)), 0, 0, 0)
+	return int64(float64(count) * nanosPerCount)
 }
 
 // mapCode returns an executable copy of text.

@@ -1,56 +1,73 @@
-#include "go_asm.h"
 #include "textflag.h"
 
 GLOBL ·yieldEntry(SB), NOPTR|RODATA, $8
 DATA ·yieldEntry(SB)/8, $yield<>(SB)
 
-GLOBL ·callKernel(SB), NOPTR|RODATA, $8
-DATA ·callKernel(SB)/8, $kernel<>(SB)
+GLOBL ·taskEntry(SB), NOPTR|RODATA, $8
+DATA ·taskEntry(SB)/8, $task<>(SB)
 
-GLOBL ·callSystem(SB), NOPTR|RODATA, $8
-DATA ·callSystem(SB)/8, $system<>(SB)
+// This keeps the general registers that Windows expects to be kept. Its only caller is the runtime's, which has nothing in the others.
+TEXT task<>(SB), NOSPLIT, $64
+	MOVQ BX, 8(SP)
+	MOVQ SI, 16(SP)
+	MOVQ DI, 24(SP)
+	MOVQ R12, 32(SP)
+	MOVQ R13, 40(SP)
+	MOVQ R14, 48(SP)
+	MOVQ R15, 56(SP)
+	MOVQ CX, 0(SP)
+	CALL ·doTask(SB)
+	MOVQ 8(SP), BX
+	MOVQ 16(SP), SI
+	MOVQ 24(SP), DI
+	MOVQ 32(SP), R12
+	MOVQ 40(SP), R13
+	MOVQ 48(SP), R14
+	MOVQ 56(SP), R15
+	RET
 
-// The runtime's routine passes the frame in CX, and expects only SP and BP to be kept.
-TEXT ·onSystemStack(SB), NOSPLIT|NOFRAME, $0-20
-	JMP runtime·asmcgocall(SB)
-
-TEXT kernel<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ SP, AX
-	LEAQ -16(AX), R8
+TEXT ·callKernel(SB), NOSPLIT|NOFRAME, $0-40
+	MOVQ f+0(FP), AX
+	MOVQ a+8(FP), DI
+	MOVQ b+16(FP), SI
+	MOVQ c+24(FP), DX
+	MOVQ stack+32(FP), R9
+	MOVQ ·yieldEntry(SB), CX
+	MOVQ SP, BX
+	LEAQ -16(BX), R8
 	ANDQ $-64, R8
 	MOVQ R8, SP
-	MOVQ AX, 0(R8)
+	MOVQ BX, 0(R8)
 	MOVQ BP, 8(R8)
 
 	// The stack grows only if its pages are touched in order, which a kernel does not do. This goes a little further, for yield.
-	MOVQ frame_d(CX), AX
-	ADDQ $1024, AX
+	ADDQ $1024, R9
 
 probe:
 	SUBQ  $4096, R8
 	TESTB AX, (R8)
-	SUBQ  $4096, AX
+	SUBQ  $4096, R9
 	JGE   probe
 
-	MOVQ frame_f(CX), AX
-	MOVQ frame_a(CX), DI
-	MOVQ frame_b(CX), SI
-	MOVQ frame_c(CX), DX
-	MOVQ ·yieldEntry(SB), CX
 	CALL AX
 	MOVQ SP, R8
 	MOVQ 8(R8), BP
 	MOVQ 0(R8), SP
 	RET
 
-// A function of Windows owns the 32 bytes above its return address. With BP, a frame of that size keeps the stack aligned to 16.
-TEXT system<>(SB), NOSPLIT, $32
-	MOVQ frame_f(CX), AX
-	MOVQ frame_b(CX), DX
-	MOVQ frame_c(CX), R8
-	MOVQ frame_d(CX), R9
-	MOVQ frame_a(CX), CX
+// A function of Windows wants a stack that is aligned to 16, owns the 32 bytes above its return address, and keeps BX.
+TEXT ·callSystem(SB), NOSPLIT|NOFRAME, $0-40
+	MOVQ f+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ c+24(FP), R8
+	MOVQ d+32(FP), R9
+	MOVQ SP, BX
+	LEAQ -32(BX), R10
+	ANDQ $-16, R10
+	MOVQ R10, SP
 	CALL AX
+	MOVQ BX, SP
 	RET
 
 TEXT yield<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0

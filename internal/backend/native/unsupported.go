@@ -7,7 +7,7 @@ import "unsafe"
 // On this system [SelfTest] fails. No thread can be made and no code mapped, so nothing reaches the functions that panic.
 const supported = false
 
-type thread struct{}
+type thread struct{ list list }
 
 func newThread() (*thread, error)    { return nil, ErrUnavailable }
 func mapCode(string) ([]byte, error) { return nil, ErrUnavailable }
@@ -28,4 +28,5 @@ func compareAndSwap(*uint32, uint32, uint32) bool { panic(ErrUnavailable) }
 func fence()                                      { panic(ErrUnavailable) }
 func pause()                                      { panic(ErrUnavailable) }
 func goroutine() unsafe.Pointer                   { panic(ErrUnavailable) }
-func reserveStack()                               { panic(ErrUnavailable) }
+func (*thread) leaveGo(task, stay)                { panic(ErrUnavailable) }
+func (*thread) goroutine() unsafe.Pointer         { panic(ErrUnavailable) }
