@@ -22,14 +22,12 @@ func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, erro
 	g := &graph{q, make([]native.Launch, len(steps)), failed}
 	phase := 0
 	for i, s := range steps {
-		l, err := q.device.launch(s.Kernel, s.Grid, s.Args)
-		if err != nil {
+		if err := q.device.describe(&g.launches[i], s.Kernel, &s.Grid, s.Args); err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(s.After, func(earlier int) bool { return earlier >= phase }) {
-			l.Barrier, phase = true, i
+			g.launches[i].Barrier, phase = true, i
 		}
-		g.launches[i] = l
 	}
 	return g, nil
 }

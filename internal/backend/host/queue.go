@@ -33,29 +33,28 @@ func (q *queue) check() error {
 }
 
 func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
-	l, err := q.device.launch(k, g, args)
-	if err != nil {
-		return err
-	}
 	if g.Groups == 0 {
 		return q.check()
 	}
-	q.single[0] = l
-	err = q.run(q.single[:], nil)
+	if err := q.device.describe(&q.single[0], k, &g, args); err != nil {
+		return err
+	}
+	err := q.run(q.single[:], nil)
 	q.single[0].Args = nil
 	return err
 }
 
-// launch returns a launch as the pool takes it.
-func (d *device) launch(k backend.Kernel, g backend.Grid, args []byte) (native.Launch, error) {
+// describe fills in a launch as the pool takes it. A copy of one that has just been written would stall the processor.
+func (d *device) describe(l *native.Launch, k backend.Kernel, g *backend.Grid, args []byte) error {
 	own, ok := k.(*kernel)
 	switch {
 	case !ok || own.device != d:
-		return native.Launch{}, errors.New("the kernel belongs to another device")
+		return errors.New("the kernel belongs to another device")
 	case g.Groups < 0:
-		return native.Launch{}, fmt.Errorf("a launch of %d groups", g.Groups)
+		return fmt.Errorf("a launch of %d groups", g.Groups)
 	}
-	return native.Launch{Kernel: own.code, Args: unsafe.Pointer(unsafe.SliceData(args)), Groups: g.Groups, MayRunSerially: g.MayRunSerially}, nil
+	l.Kernel, l.Args, l.Groups, l.MayRunSerially = own.code, unsafe.Pointer(unsafe.SliceData(args)), g.Groups, g.MayRunSerially
+	return nil
 }
 
 func (q *queue) run(launches []native.Launch, failed *uint32) error {

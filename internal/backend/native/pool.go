@@ -3,7 +3,6 @@ package native
 import (
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -38,7 +37,7 @@ func NewPool(size int) *Pool { return &Pool{size: size} }
 // Run runs the launches, up to the first barrier at which failed, unless that is nil, points to other than zero.
 // Those between two barriers may run side by side. It allocates nothing, once it has the threads that it needs, but its arguments escape.
 func (p *Pool) Run(launches []Launch, failed *uint32) error {
-	if !p.Started() && slices.ContainsFunc(launches, func(l Launch) bool { return l.Groups > 1 }) {
+	if !p.Started() && anySpreads(launches) {
 		if err := p.Start(); err != nil {
 			return err
 		}
@@ -47,13 +46,23 @@ func (p *Pool) Run(launches []Launch, failed *uint32) error {
 	if err != nil {
 		return err
 	}
-	t.list = list{p.team.Load(), launches, failed}
+	// The copy of a whole struct would load 16 bytes that were just stored in halves, which stalls the processor.
+	t.list.workers, t.list.launches, t.list.failed = p.team.Load(), launches, failed
 	labels := holdLabels()
 	t.leaveGo(&t.list, passing)
 	runtime.KeepAlive(labels)
 	t.list = list{}
 	p.giveBack(t)
 	return nil
+}
+
+func anySpreads(launches []Launch) bool {
+	for i := range launches {
+		if launches[i].Groups > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // Started reports whether p has all its workers.
