@@ -1,6 +1,7 @@
 package ffi
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
 )
@@ -23,6 +24,10 @@ var sigaction = sync.OnceValues(func() (Func, error) {
 // KeepSignals calls f, and then puts the process's signal handlers back as they were. A library that saves and
 // restores them with signal loses their SA_ONSTACK, without which Go's handlers end the program.
 func KeepSignals(f func()) error {
+	if runtime.GOOS == "windows" { // which has no signals
+		f()
+		return nil
+	}
 	action, err := sigaction()
 	if err != nil {
 		return err
