@@ -78,12 +78,17 @@ var passes = []struct {
 	{variant, "vectorize", vectorize, hasVectors},                              // after assume, since a check that is kept costs a mask
 	{variant, "split", split, hasVectors},
 	{variant, "deadcode", deadcode, hasVectors},
-	{variant, "place", place, nil}, // after all that rewrite the kernel
+	{variant, "overlap", overlap, func(t *target.Target) bool { return hasThreads(t) && t.Verbatim }}, // after jamTurns, which needs the loops whole
+	{variant, "divide", divide, isVerbatim},                                                           // after assume, which may narrow a division
+	{variant, "displace", displace, isVerbatim},                                                       // after assume, which finds the sums that do not wrap
+	{variant, "forward", forward, isVerbatim},                                                         // after displace, which tells neighbours apart
+	{variant, "place", place, nil},                                                                    // after all that rewrite the kernel
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }
 func hasThreads(t *target.Target) bool { return t.Grouping == target.Threads }
 func hasFMA(t *target.Target) bool     { return t.FMA }
+func isVerbatim(t *target.Target) bool { return t.Verbatim }
 
 // Body returns a function that kernels can call, from the specialiser's.
 func Body(f *kir.Func, c *Context) (*kir.Func, error) { return run(body, f, c) }

@@ -17,7 +17,7 @@ const (
 
 // unroll puts a loop of several turns at once before each short counted loop that asks for that. The original does the turns that are left.
 // It also marks the loops that the target's own compiler should leave rolled.
-func unroll(f *kir.Func, _ *Context) *kir.Func {
+func unroll(f *kir.Func, ctx *Context) *kir.Func {
 	if !f.Body.Has(kir.Loop) {
 		return f
 	}
@@ -26,22 +26,27 @@ func unroll(f *kir.Func, _ *Context) *kir.Func {
 		if loop.Op != kir.Loop {
 			return nil, false
 		}
-		first := r.Values(loop.Args)
-		if loop.Is(kir.Unroll) && loop.Is(kir.Counted) && loop.Count().Step > 0 && isShort(loop) {
-			first = unrolled(r, loop, first, unrolledTurns, func(phis []*kir.Value) []*kir.Value {
-				for turn := 0; turn < unrolledTurns && !r.Block.Exits(); turn++ {
-					phis = endTurn(r, r.NewInstance(loop.ID), loop, turnOf(loop), phis)
-				}
-				return phis
-			})
+		first, unrolls := r.Values(loop.Args), loop.Is(kir.Unroll) && loop.Is(kir.Counted) && loop.Count().Step > 0 && isShort(loop)
+		if unrolls {
+			first = wholeTurns(r, loop, first)
 		}
 		c := r.Copy(loop)
-		if c.Args, c.Flags = first, c.Flags&^kir.Unroll; walksLongLocal(loop) {
+		if c.Args, c.Flags = first, c.Flags&^kir.Unroll; walksLongLocal(loop) || unrolls && ctx.Target.Verbatim {
 			c.Flags |= kir.Rolled
 		}
 		return c, true
 	}
 	return r.RewriteIf(f, func(v *kir.Value) bool { return v.Op == kir.Loop && (v.Is(kir.Unroll) || walksLongLocal(v)) })
+}
+
+// wholeTurns emits a loop that takes several turns at once, one after another, and returns the values that the Phis have after it.
+func wholeTurns(r *kir.Rewriter, loop *kir.Value, first []*kir.Value) []*kir.Value {
+	return unrolled(r, loop, first, unrolledTurns, func(phis []*kir.Value) []*kir.Value {
+		for turn := 0; turn < unrolledTurns && !r.Block.Exits(); turn++ {
+			phis = endTurn(r, r.NewInstance(loop.ID), loop, turnOf(loop), phis)
+		}
+		return phis
+	})
 }
 
 func isShort(loop *kir.Value) bool { return turnCost(loop) <= shortTurn && !loop.Body.Has(kir.Loop) }

@@ -18,7 +18,7 @@ func TestUnrollOnlyWhatAsks(t *testing.T) {
 func TestUnrollKeepsAWalkOfALongArrayRolled(t *testing.T) {
 	s := kirtest.New()
 	s.Count(s.Int(0), s.N, 1, func(j *kir.Value) { s.Set(s.Local(2*longLocal, nil), j, j) })
-	if k := after(t, s, nil, unroll); !kirtest.Find(k, kir.Loop)[0].Is(kir.Rolled) {
+	if k := after(t, s, new(Context), unroll); !kirtest.Find(k, kir.Loop)[0].Is(kir.Rolled) {
 		t.Errorf("got\n%s", k)
 	}
 }

@@ -15,6 +15,7 @@ type Target struct {
 	FMA         bool // a fused multiply-add is one instruction
 	Narrow      bool // all integer arithmetic is faster in 32 bits, and not only division
 	MathLibrary bool // it has its own exponentials, logarithms and trigonometric functions
+	Verbatim    bool // no optimising compiler comes after the generator
 
 	MaxLocalBytes  int  // of a thread's own arrays
 	ArgumentArrays bool // a small array can travel among a kernel's arguments
@@ -22,6 +23,7 @@ type Target struct {
 	CPUThreads    bool // a group's threads are those of a CPU, which are few and slow to meet
 	OrderedGroups bool // groups start in the order of their numbers, so one may wait for an earlier one
 	Clusters      bool // groups can be launched in clusters that share a barrier
+	AtomicPairs   bool // one instruction reads or writes two words atomically
 
 	Strict bool // kernels tell a checker what they do
 }
@@ -37,6 +39,7 @@ const (
 	StrictC // C that calls a checker
 	AMD64   // machine code
 	ARM64
+	PTX // the virtual instructions of NVIDIA's GPUs
 )
 
 // A Grouping says what a group of a launch is, and so which schedules it gets. There is no default.

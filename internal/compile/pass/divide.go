@@ -1,0 +1,123 @@
+package pass
+
+import (
+	"math/big"
+	"math/bits"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// divide turns the division of a scalar integer by a constant into products and shifts, after Granlund and Montgomery,
+// "Division by Invariant Integers using Multiplication" (1994).
+func divide(f *kir.Func, _ *Context) *kir.Func {
+	byConstant := func(v *kir.Value) bool {
+		return (v.Op == kir.Div || v.Op == kir.Rem) && v.Type.IsInteger() && !v.Type.IsVector()
+	}
+	r := new(kir.Rewriter)
+	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
+		if !byConstant(v) {
+			return nil, false
+		}
+		x, d, by := r.Value(v.Args[0]), v.Args[1].Int(), divider{r.Builder}
+		t := kir.Integer(max(v.Type.Size(), 4), v.Type.IsSigned() && (d < 0 || !neverNegative(v.Args[0])))
+		x = r.Convert(t, x)
+		var q *kir.Value
+		switch {
+		case t.IsSigned() && d < 0:
+			q = r.Op(kir.Neg, by.signed(x, uint64(-d)))
+		case t.IsSigned():
+			q = by.signed(x, uint64(d))
+		case v.Op == kir.Rem && bits.OnesCount64(uint64(d)) == 1:
+			return r.Convert(v.Type, r.Op(kir.And, x, r.Const(t, d-1))), true
+		default:
+			q = by.unsigned(x, uint64(d))
+		}
+		if v.Op == kir.Rem {
+			q = r.Op(kir.Sub, x, r.Op(kir.Mul, q, r.Const(t, d)))
+		}
+		return r.Convert(v.Type, q), true
+	}
+	return r.RewriteIf(f, byConstant)
+}
+
+// neverNegative reports whether the form of the signed integer v shows that.
+func neverNegative(v *kir.Value) bool {
+	switch v.Op {
+	case kir.Const:
+		return v.Int() >= 0
+	case kir.Builtin:
+		return true
+	case kir.Convert:
+		x := v.Args[0]
+		if x.Op == kir.Builtin && x.Type.IsInteger() { // it is below 2³¹
+			return v.Type.Size() >= 4
+		}
+		return x.Type.IsInteger() && x.Type.Size() < v.Type.Size() && (!x.Type.IsSigned() || neverNegative(x))
+	case kir.And:
+		return v.Args[1].Op == kir.Const && neverNegative(v.Args[1])
+	case kir.Div:
+		return neverNegative(v.Args[1]) && neverNegative(v.Args[0])
+	case kir.Rem, kir.Shr:
+		return neverNegative(v.Args[0])
+	}
+	return false
+}
+
+// A divider builds the quotients of integers of 32 or 64 bits.
+type divider struct{ *kir.Builder }
+
+func (b divider) unsigned(x *kir.Value, d uint64) *kir.Value {
+	width, s := x.Type.Bits(), bits.Len64(d-1)
+	if bits.OnesCount64(d) == 1 {
+		return b.shift(x, s)
+	}
+	if m, excess := multiplier(d, width+s-1); excess <= 1<<(s-1) {
+		return b.shift(b.high(x, m), s-1)
+	}
+	// The factor has one bit more than x. That bit adds x to the product, in a way that cannot overflow.
+	m, _ := multiplier(d, width+s)
+	high := b.high(x, m)
+	return b.shift(b.Op(kir.Add, b.shift(b.Op(kir.Sub, x, high), 1), high), s-1)
+}
+
+// signed rounds towards zero, and so adds to a negative x, or to its quotient, what a shift would lose.
+func (b divider) signed(x *kir.Value, d uint64) *kir.Value {
+	t, width, s := x.Type, x.Type.Bits(), bits.Len64(d-1)
+	sign := b.shift(x, width-1)
+	if bits.OnesCount64(d) == 1 {
+		return b.shift(b.Op(kir.Add, x, b.Op(kir.And, sign, b.Const(t, int64(d-1)))), s)
+	}
+	m, _ := multiplier(d, width+s-1)
+	return b.Op(kir.Sub, b.shift(b.high(x, m), s-1), sign)
+}
+
+func (b divider) shift(x *kir.Value, count int) *kir.Value {
+	return b.Op(kir.Shr, x, b.Const(x.Type, int64(count)))
+}
+
+// high returns the upper half of the product of x and an unsigned factor of its size. If x is signed, the factor's top bit is set.
+func (b divider) high(x *kir.Value, factor uint64) *kir.Value {
+	t := x.Type
+	m := b.Const(t, int64(factor))
+	if t.Size() == 8 {
+		high := b.Convert(t, b.Op(kir.MulHigh, b.Convert(kir.U64, x), b.Convert(kir.U64, m)))
+		if t.IsSigned() { // a negative x was taken for 2⁶⁴ more
+			return b.Op(kir.Sub, high, b.Op(kir.And, b.shift(x, 63), m))
+		}
+		return high
+	}
+	wide := kir.Integer(8, t.IsSigned())
+	high := b.Convert(t, b.shift(b.Op(kir.Mul, b.Convert(wide, x), b.Convert(wide, m)), 32))
+	if t.IsSigned() { // the factor was taken for 2³² less
+		return b.Op(kir.Add, high, x)
+	}
+	return high
+}
+
+// multiplier returns the low 64 bits of 2^power / d, rounded up, and by how much its product with d exceeds 2^power.
+// The divisor is not a power of two.
+func multiplier(d uint64, power int) (m, excess uint64) {
+	one := big.NewInt(1)
+	q, rest := new(big.Int).QuoRem(new(big.Int).Lsh(one, uint(power)), new(big.Int).SetUint64(d), new(big.Int))
+	return q.Add(q, one).SetBit(q, 64, 0).Uint64(), d - rest.Uint64()
+}
