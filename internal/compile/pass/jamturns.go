@@ -113,15 +113,18 @@ func (n *nest) startIsIndependent(f *kir.Func, loop *kir.Value, c *Context) bool
 	}
 	n.start.Walk(func(s *kir.Value) {
 		ok = ok && !slices.ContainsFunc(s.Args, func(a *kir.Value) bool { return analysis.DependsOn(a, carried) }) &&
-			(s.Op != kir.Load || tracer == nil || c.Disjoint && !analysis.Clobbers(n.end, s, tracer, disjoint{}))
+			(s.Op != kir.Load || tracer == nil || c.Disjoint && !analysis.Clobbers(n.end, s, tracer, regions{disjoint: true}))
 	})
 	return ok
 }
 
-// disjoint is a launch in which no region that is written overlaps another.
-type disjoint struct{ analysis.Launch }
+// regions is a launch of which a variant knows only whether no region that is written overlaps another.
+type regions struct {
+	analysis.Launch
+	disjoint bool
+}
 
-func (disjoint) Overlap(x, y int) bool { return x == y }
+func (r regions) Overlap(x, y int) bool { return x == y || !r.disjoint }
 
 // emit emits a group of turns, and returns the values that the loop's Phis have after it.
 func (n *nest) emit(r *kir.Rewriter, loop *kir.Value, phis []*kir.Value) []*kir.Value {

@@ -78,6 +78,7 @@ var passes = []struct {
 	{variant, "vectorize", vectorize, hasVectors},                              // after assume, since a check that is kept costs a mask
 	{variant, "split", split, hasVectors},
 	{variant, "deadcode", deadcode, hasVectors},
+	{variant, "preload", preload, isVerbatim},                                                         // after jamTurns, which looks for such loads
 	{variant, "overlap", overlap, func(t *target.Target) bool { return hasThreads(t) && t.Verbatim }}, // after jamTurns, which needs the loops whole
 	{variant, "divide", divide, isVerbatim},                                                           // after assume, which may narrow a division
 	{variant, "displace", displace, isVerbatim},                                                       // after assume, which finds the sums that do not wrap
