@@ -84,9 +84,11 @@ func (a architecture) compatible() []architecture {
 	return all
 }
 
-func (a architecture) target() target.Target {
+// target describes a GPU under a driver.
+func (a architecture) target(driver version) target.Target {
 	return target.Target{
-		Language: target.CUDA, Grouping: target.Threads, WarpSize: 32, FMA: true, Narrow: true, MathLibrary: true,
+		Language: target.PTX, Grouping: target.Threads, WarpSize: 32, FMA: true, Narrow: true, Verbatim: true,
 		MaxLocalBytes: target.GPULocalBytes, ArgumentArrays: true, OrderedGroups: true, Clusters: a >= firstClusters,
+		AtomicPairs: driver >= firstAtomicPairs,
 	}
 }

@@ -1,4 +1,5 @@
 // Package cuda is the back end for NVIDIA GPUs: the driver's API and NVRTC, both loaded while the program runs.
+// With grain's own generator there is no NVRTC: the driver is given PTX, which it assembles and keeps in a cache of its own.
 //
 // It works in a device's primary context, which it shares with any CUDA library in the process.
 package cuda
@@ -20,7 +21,7 @@ var errClosed = errors.New("the device or its queue is closed")
 
 type device struct {
 	info     backend.Info
-	compiler compiler
+	compiler *compiler // nil if programs are PTX
 	handle   uintptr
 	context  uintptr
 	capacity int // of its memory, in bytes
@@ -74,19 +75,21 @@ func find(index int) (*device, error) {
 	}
 	d := &device{handle: uintptr(handle), kernels: make(map[[sha256.Size]byte]*kernel), global: newHeap(), pinned: newHeap()}
 	d.graphs = make(map[uintptr]struct{})
-	arch, err := d.describe(index)
+	arch, err := d.describe(index, driver)
 	if err != nil {
 		return nil, err
 	}
-	if d.compiler, err = newCompiler(arch, driver); err != nil {
-		return nil, fmt.Errorf("%s, with a driver for CUDA %d: %w", d.info.Model, driver, err)
+	if err = arch.check(); err == nil {
+		err = d.chooseCompiler(arch, driver)
 	}
-	d.compiler.describe(&d.info)
+	if err != nil {
+		return nil, fmt.Errorf("%s, with a driver for CUDA %d: %w", d.info.Model, driver.major(), err)
+	}
 	return d, nil
 }
 
 // describe fills in what the driver knows of the device, and returns its architecture.
-func (d *device) describe(index int) (arch architecture, err error) {
+func (d *device) describe(index int, driver version) (arch architecture, err error) {
 	attribute := func(id uintptr) int {
 		var v int32
 		err = cmp.Or(err, cuDeviceGetAttribute.call(uintptr(unsafe.Pointer(&v)), id, d.handle))
@@ -99,8 +102,9 @@ func (d *device) describe(index int) (arch architecture, err error) {
 	arch = architecture(10*attribute(deviceMajor) + attribute(deviceMinor))
 	units := attribute(deviceMultiprocessors)
 	d.info = backend.Info{
-		Name: fmt.Sprintf("cuda:%d", index), Model: ffi.GoString(&model[0]), Target: arch.target(),
-		Units: units, Concurrency: units * attribute(deviceThreadsPerUnit), CacheBytes: attribute(deviceL2Bytes),
+		Name: fmt.Sprintf("cuda:%d", index), Model: ffi.GoString(&model[0]), Target: arch.target(driver),
+		Compiler: fmt.Sprintf("grain, through PTX and the driver for CUDA %v", driver),
+		Units:    units, Concurrency: units * attribute(deviceThreadsPerUnit), CacheBytes: attribute(deviceL2Bytes),
 		MaxGroups: attribute(deviceMaxGridX), MaxThreads: attribute(deviceMaxThreads), MaxShared: attribute(deviceMaxSharedOptIn),
 	}
 	d.info.Target.WarpSize = attribute(deviceWarpSize)

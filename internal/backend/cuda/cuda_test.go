@@ -14,8 +14,6 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/ffi"
-	"github.com/grainhpc/grain/internal/backend/jit"
-	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // The kernel's op selects one of these. All but opNothing write a word for each thread.
@@ -27,23 +25,61 @@ const (
 	opCluster // the group's rank in its cluster
 )
 
-const source = `
-struct Args { long long *out, op, value; };
-extern "C" __global__ void grain_kernel(const __grid_constant__ Args a) {
-	extern __shared__ long long shared[];
-	long long i = blockIdx.x * (long long)blockDim.x + threadIdx.x, v = a.value + i;
-	if (a.op == 0) return;
-	if (a.op == 2) for (long long start = clock64(); clock64() - start < 40000000;) {}
-	if (a.op == 3) {
-		if (threadIdx.x == 0) shared[a.value - 1] = a.value;
-		__syncthreads();
-		v = shared[a.value - 1] + i;
+// ptx is the kernel, with holes for the compute capability and for the register that has a group's rank in its cluster.
+const ptx = `.version 7.8
+.target sm_CAPABILITY
+.address_size 64
+.extern .shared .align 8 .b8 words[];
+.visible .entry grain_kernel(.param .u64 out, .param .u64 op, .param .u64 value) {
+  .reg .pred %p;
+  .reg .b32 %group, %size, %rank;
+  .reg .b64 %op, %value, %i, %v, %at, %now, %until;
+  ld.param.u64 %op, [op];
+  setp.eq.u64 %p, %op, 0;
+  @%p ret;
+  ld.param.u64 %value, [value];
+  mov.u32 %group, %ctaid.x;
+  mov.u32 %size, %ntid.x;
+  mov.u32 %rank, %tid.x;
+  cvt.u64.u32 %i, %rank;
+  mul.wide.u32 %v, %group, %size;
+  add.u64 %i, %i, %v;
+  add.u64 %v, %value, %i;
+  setp.ne.u64 %p, %op, 2;
+  @%p bra punctual;
+  mov.u64 %now, %clock64;
+  add.u64 %until, %now, 40000000;
+late:
+  mov.u64 %now, %clock64;
+  setp.lt.u64 %p, %now, %until;
+  @%p bra late;
+punctual:
+  setp.ne.u64 %p, %op, 3;
+  @%p bra unshared;
+  mov.u64 %at, words;
+  mad.lo.u64 %at, %value, 8, %at;
+  setp.eq.u32 %p, %rank, 0;
+  @%p st.shared.u64 [%at+-8], %value;
+  barrier.sync 0;
+  ld.shared.u64 %v, [%at+-8];
+  add.u64 %v, %v, %i;
+unshared:
+  setp.eq.u64 %p, %op, 4;
+  mov.u32 %rank, RANK;
+  @%p cvt.u64.u32 %v, %rank;
+  ld.param.u64 %at, [out];
+  mad.lo.u64 %at, %i, 8, %at;
+  st.global.u64 [%at], %v;
+  ret;
+}
+`
+
+func ptxFor(clusters bool) string {
+	if clusters {
+		return strings.NewReplacer("CAPABILITY", "90", "RANK", "%cluster_ctarank").Replace(ptx)
 	}
-#if __CUDA_ARCH__ >= 900
-	if (a.op == 4) { unsigned r; asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(r)); v = r; }
-#endif
-	a.out[i] = v;
-}`
+	return strings.NewReplacer("CAPABILITY", "70", "RANK", "0").Replace(ptx)
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -71,23 +107,22 @@ func open(t testing.TB) *rig {
 	if _, err := loadDriver(); err != nil {
 		t.Skip(err)
 	}
-	needNVRTC(t)
+	own, err := backend.OwnGenerator()
+	if must(t, err); !own {
+		needNVRTC(t)
+	}
 	d, err := Open(0)
 	must(t, err)
 	t.Cleanup(func() { must(t, d.Close()) })
 	r := &rig{TB: t, d: d.(*device)}
-	r.k, err = d.Compile(backend.Program{Text: source})
+	text := ptxFor(d.Info().Target.Clusters)
+	if !own {
+		text = source
+	}
+	r.k, err = d.Compile(backend.Program{Text: text})
 	must(t, err)
 	r.q = r.queue()
 	return r
-}
-
-func needNVRTC(t testing.TB) {
-	if _, err := jit.FindNVRTC(jit.NewestNVRTC); ffi.Supported() != nil {
-		t.Skip(err)
-	} else if err != nil {
-		testenv.Missing(t, "%v", err)
-	}
 }
 
 func (r *rig) queue() backend.Queue {
@@ -125,7 +160,7 @@ func expect(q backend.Queue, p unsafe.Pointer, n, first int) error {
 
 func TestOpenSaysWhatIsMissing(t *testing.T) {
 	_, err := Open(1000)
-	if unsupported := ffi.Supported(); unsupported != nil {
+	if unsupported := ffi.Supported(); unsupported != nil && runtime.GOOS != "windows" {
 		wantError(t, err, unsupported.Error())
 	} else {
 		wantError(t, err, "NVIDIA")

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -45,7 +46,7 @@ var (
 	cuMemcpyAsync   = declare("cuMemcpyAsync")
 	cuMemsetD8Async = declare("cuMemsetD8Async")
 
-	cuModuleLoadData    = declare("cuModuleLoadData")
+	cuModuleLoadData    = declare("cuModuleLoadDataEx")
 	cuModuleUnload      = declare("cuModuleUnload")
 	cuModuleGetFunction = declare("cuModuleGetFunction")
 	cuFuncGetAttribute  = declare("cuFuncGetAttribute")
@@ -87,6 +88,9 @@ const (
 	funcMaxDynamicShared   = 8
 	funcNonPortableCluster = 14
 
+	jitErrorLog     = 5
+	jitErrorLogSize = 6
+
 	streamNonBlocking  = 1
 	eventDisableTiming = 2
 	hostAllocPortable  = 1
@@ -109,12 +113,27 @@ type launchAttribute struct {
 	value [16]uint32
 }
 
-// loadDriver starts the driver, and returns the major version of CUDA that it runs.
-var loadDriver = sync.OnceValues(func() (int, error) {
-	if err := ffi.Supported(); err != nil {
-		return 0, err
+// A version is one of CUDA, with 12030 for 12.3.
+type version int32
+
+func (v version) major() int     { return int(v / 1000) }
+func (v version) String() string { return fmt.Sprintf("%d.%d", v.major(), v%1000/10) }
+
+const (
+	oldestDriver     version = 12000
+	firstAtomicPairs version = 12030
+)
+
+func driverLibrary() string {
+	if runtime.GOOS == "windows" {
+		return "nvcuda.dll"
 	}
-	lib, err := ffi.Open("libcuda.so.1")
+	return "libcuda.so.1"
+}
+
+// loadDriver starts the driver, and returns the version of CUDA that it runs.
+var loadDriver = sync.OnceValues(func() (version, error) {
+	lib, err := ffi.Open(driverLibrary())
 	if err != nil {
 		return 0, fmt.Errorf("no NVIDIA driver: %w", err)
 	}
@@ -128,14 +147,14 @@ var loadDriver = sync.OnceValues(func() (int, error) {
 	} else if err := cuInit.check(status); err != nil {
 		return 0, fmt.Errorf("the NVIDIA driver does not start: %w", err)
 	}
-	var version int32
-	if err := cuDriverGetVersion.call(uintptr(unsafe.Pointer(&version))); err != nil {
+	var v version
+	if err := cuDriverGetVersion.call(uintptr(unsafe.Pointer(&v))); err != nil {
 		return 0, err
 	}
-	if version < 12000 {
-		return 0, fmt.Errorf("the NVIDIA driver is older than CUDA 12: it runs %d.%d", version/1000, version%1000/10)
+	if v < oldestDriver {
+		return 0, fmt.Errorf("the NVIDIA driver is older than CUDA 12: it runs %v", v)
 	}
-	return int(version / 1000), nil
+	return v, nil
 })
 
 //go:uintptrescapes

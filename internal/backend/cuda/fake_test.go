@@ -50,7 +50,7 @@ func newMachine(t *testing.T) machine {
 	if !abi.Enabled() {
 		t.Skip("it needs compiled kernels")
 	}
-	for _, name := range []string{"LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "GRAIN_SPACE", "GRAIN_TEST_CROSS"} {
+	for _, name := range []string{"LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "GRAIN_SPACE", "GRAIN_TEST_CROSS", "GRAIN_GENERATOR"} {
 		t.Setenv(name, "")
 	}
 	if real, err := jit.FindNVRTC(jit.NewestNVRTC); err == nil {

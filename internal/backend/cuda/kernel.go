@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -25,20 +26,19 @@ type kernel struct {
 }
 
 func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
-	source := p.CSource()
-	key := sha256.Sum256([]byte(source))
+	key := sha256.Sum256([]byte(p.Name + " " + p.Text))
 	d.mu.Lock()
 	k := d.kernels[key]
 	d.mu.Unlock()
 	if k != nil {
 		return k, nil
 	}
-	cubin, err := d.compiler.compile(source)
+	image, err := d.image(p)
 	if err != nil {
 		return nil, err
 	}
 	err = d.withMemory(func() error {
-		loaded, err := d.load(cubin, p.Entry())
+		loaded, err := d.load(image, p.Entry())
 		if err != nil {
 			return err
 		}
@@ -58,13 +58,41 @@ func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
 	return k, nil
 }
 
-func (d *device) load(cubin []byte, entry string) (*kernel, error) {
-	k := &kernel{device: d}
-	if err := cuModuleLoadData.call(uintptr(unsafe.Pointer(&k.module)), uintptr(unsafe.Pointer(&cubin[0]))); err != nil {
+// image returns what the driver loads for p.
+func (d *device) image(p backend.Program) ([]byte, error) {
+	if d.compiler != nil {
+		return d.compiler.compile(p.CSource())
+	}
+	const directive = ".entry "
+	return []byte(strings.Replace(p.Text, directive+backend.Entry, directive+p.Entry(), 1) + "\x00"), nil
+}
+
+// loadModule gives the driver an image. If that is PTX the driver assembles it, and the error has the assembler's messages.
+func loadModule(image []byte) (module uintptr, err error) {
+	log := new([4096]byte)
+	ffi.Escape(unsafe.Pointer(log)) // its address is among the values
+	options := [...]int32{jitErrorLog, jitErrorLogSize}
+	values := [...]uintptr{uintptr(unsafe.Pointer(log)), uintptr(len(log) - 1)}
+	if err := ffi.KeepSignals(func() {
+		err = cuModuleLoadData.call(uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(&image[0])),
+			uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	}); err != nil {
+		return 0, err
+	}
+	if messages := strings.TrimSpace(ffi.GoString(&log[0])); err != nil && messages != "" {
+		err = fmt.Errorf("%w\n%s", err, messages)
+	}
+	return module, err
+}
+
+func (d *device) load(image []byte, entry string) (*kernel, error) {
+	module, err := loadModule(image)
+	if err != nil {
 		return nil, err
 	}
+	k := &kernel{device: d, module: module}
 	var threads, shared int32
-	err := cuModuleGetFunction.call(uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(ffi.CString(entry))))
+	err = cuModuleGetFunction.call(uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(ffi.CString(entry))))
 	if err == nil {
 		err = cmp.Or(
 			cuFuncGetAttribute.call(uintptr(unsafe.Pointer(&threads)), funcMaxThreads, k.function),

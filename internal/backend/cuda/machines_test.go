@@ -16,6 +16,7 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/algo"
 	"github.com/grainhpc/grain/hier"
+	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/ffi"
@@ -25,6 +26,7 @@ import (
 
 var programs = map[string]func() error{
 	"fill": onDefault(fill), "turns": turns, "limits": onDefault(useLimits), "clusters": onDefault(launchClusters), "pinned": onDefault(usePinned),
+	"scan": onDefault(scan), "named": named,
 }
 
 func sure[T any](x T, err error) T {
@@ -82,6 +84,36 @@ func TestOpenChoosesAGPUThatItCanCompileFor(t *testing.T) {
 	}
 	m.withLibraries(broken).withGPUs(90).expect("fill", "libnvrtc.so.13 does not work", "worked on threads")
 	m.withLibraries(broken, older).withGPUs(90).expect("fill", "worked on cuda:0")
+}
+
+// scan launches a kernel that reads pairs of words, for which a newer driver has an instruction.
+func scan(s *grain.Space) error {
+	v := sure(grain.NewView1[int](s, "v", 1<<20))
+	_, err := grain.Scan(s, v.Range(), grain.Sum[int](), func(i int) int { return i }, func(i, before, _ int) { v.Set(i, before) })
+	return err
+}
+
+func named() error {
+	const text = ".version 6.0\n.target sm_70\n.address_size 64\n.visible .entry " + backend.Entry + "() { ret; }"
+	_, err := sure(cuda.Open(0)).Compile(backend.Program{Text: text, Name: "grain_axpy"})
+	if err == nil {
+		fmt.Println("found by its name")
+	}
+	return err
+}
+
+func TestDriverAloneTakesPTX(t *testing.T) {
+	m := newMachine(t).with("GRAIN_GENERATOR=own")
+	for _, capability := range []int{70, 87, 90, 130} {
+		m.withGPUs(capability).expect("limits", "worked on cuda:0")
+	}
+	for _, version := range []string{"12000", "12020", "12030"} {
+		m.withGPUs(80).with("FAKE_VERSION="+version).expect("scan", "worked on cuda:0")
+	}
+	m.withGPUs(90).with("FAKE_CLUSTER=8", "BLOCKS=8").expect("clusters", "worked on cuda:0")
+	m.withGPUs(61).with("GRAIN_SPACE=cuda").expect("fill", "sm_61 is too old")
+	m.withGPUs(90).expect("named", "found by its name")
+	m.withGPUs(90).with("FAKE_REFUSAL=line 7; error").expect("fill", "cuModuleLoadDataEx: CUDA error 218\nline 7; error")
 }
 
 // useLimits launches kernels whose source depends on the GPU's resident threads, on its shared memory, and on their registers.

@@ -10,6 +10,8 @@ import (
 	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/pass"
+	"github.com/grainhpc/grain/internal/compile/ptx"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/fault"
 )
@@ -219,7 +221,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Variant{id: variantID(variantIDs.Add(1)), facts: f, Code: emit.Kernel(k, opts)}
+	v := &Variant{id: variantID(variantIDs.Add(1)), facts: f, Code: translate(k, opts)}
 	v.arguments = p.newArguments(v.Args)
 	if b.info.Target.Strict {
 		v.sites = sitesOf(v.Checks)
@@ -228,6 +230,16 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 		v.explanation.Store(newExplanation(p, assumed, k, v))
 	}
 	return v, nil
+}
+
+// translate hands a placed kernel to the generator of the target's language.
+func translate(k *kir.Func, opts gen.Options) *gen.Code {
+	switch opts.Target.Language {
+	case target.PTX:
+		return ptx.Kernel(k, opts)
+	default:
+		return emit.Kernel(k, opts)
+	}
 }
 
 // large returns the size from which an output would push everything else out of the cache.

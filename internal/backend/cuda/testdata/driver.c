@@ -4,13 +4,19 @@
 //	FAKE_GPUS     for each GPU, its capability, resident threads and bytes of shared memory: "75,1024,65536 90,2048,232448"
 //	FAKE_CLUSTER  the largest cluster of a kernel that allows one of more than 8
 //	FAKE_CROWDED  if set, registers let a multiprocessor hold only 384 threads
+//	FAKE_VERSION  of CUDA, with 12030 for 12.3
+//	FAKE_REFUSAL  if set, the message with which it refuses all PTX
 
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { INVALID_VALUE = 1, NO_BINARY_FOR_GPU = 209, ILLEGAL_ADDRESS = 700, INVALID_CLUSTER_SIZE = 912 };
+enum {
+    INVALID_VALUE = 1, NO_BINARY_FOR_GPU = 209, INVALID_PTX = 218, UNSUPPORTED_PTX_VERSION = 222, NOT_FOUND = 500,
+    ILLEGAL_ADDRESS = 700, INVALID_CLUSTER_SIZE = 912,
+};
+enum { ERROR_LOG = 5, ERROR_LOG_SIZE = 6 };
 
 static struct gpu { int capability, resident, shared; } gpus[8], *current;
 static int count;
@@ -21,7 +27,9 @@ int cuInit(void) {
     return 0;
 }
 
-int cuDriverGetVersion(int *version) { return *version = 13000, 0; }
+static int version(void) { return getenv("FAKE_VERSION") ? atoi(getenv("FAKE_VERSION")) : 13000; }
+
+int cuDriverGetVersion(int *v) { return *v = version(), 0; }
 int cuDeviceGetCount(int *n) { return *n = count, 0; }
 int cuDeviceGet(int *device, int index) { return *device = index, 0; }
 int cuDeviceGetName(char *name, int room, int device) { return snprintf(name, room, "Fake %d", gpus[device].capability), 0; }
@@ -64,16 +72,34 @@ static int is_registered(uintptr_t p) {
     return 0;
 }
 
-struct function { int large_clusters; };
+struct function { int large_clusters; char name[256]; };
 
-// A cubin of the stand-in for NVRTC is the name of its architecture.
-int cuModuleLoadData(struct function **module, const char *cubin) {
-    int built, own = current->capability;
-    if (sscanf(cubin, "sm_%d", &built) != 1 || built / 10 != own / 10 || built > own) return NO_BINARY_FOR_GPU;
-    return *module = calloc(1, sizeof **module), 0;
+static int refuse(const char *message, unsigned count, int *options, void **values) {
+    void *given[ERROR_LOG_SIZE + 1] = {0};
+    for (unsigned i = 0; i < count; i++) given[options[i]] = values[i];
+    snprintf(given[ERROR_LOG], (size_t)given[ERROR_LOG_SIZE], "%s", message);
+    return INVALID_PTX;
 }
 
-int cuModuleGetFunction(struct function **f, struct function *module) { return *f = module, 0; }
+// A cubin of the stand-in for NVRTC is the name of its architecture. Of PTX, only the directives are read.
+int cuModuleLoadDataEx(struct function **module, const char *image, unsigned count, int *options, void **values) {
+    struct function f = {0};
+    int major, minor, built, own = current->capability;
+    if (sscanf(image, ".version %d.%d .target sm_%d", &major, &minor, &built) == 3) {
+        if (getenv("FAKE_REFUSAL")) return refuse(getenv("FAKE_REFUSAL"), count, options, values);
+        if (built > own) return INVALID_PTX;
+        if (1000 * (major + 4) + 10 * minor > version()) return UNSUPPORTED_PTX_VERSION; // PTX 8.3 came with CUDA 12.3
+        sscanf(strstr(image, ".entry"), ".entry %255[^(]", f.name);
+    } else if (sscanf(image, "sm_%d", &built) != 1 || built / 10 != own / 10 || built > own) {
+        return NO_BINARY_FOR_GPU;
+    }
+    return *module = memcpy(malloc(sizeof f), &f, sizeof f), 0;
+}
+
+int cuModuleGetFunction(struct function **f, struct function *module, const char *name) {
+    return *f = module, *module->name && strcmp(module->name, name) ? NOT_FOUND : 0;
+}
+
 int cuFuncGetAttribute(int *value, int attribute) { return *value = attribute == 0 ? 1024 : 0, 0; }
 
 int cuFuncSetAttribute(struct function *f, int attribute, int value) {

@@ -10,8 +10,37 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/bundle"
+	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
+
+// source is the kernel of a rig, in CUDA C++.
+const source = `
+struct Args { long long *out, op, value; };
+extern "C" __global__ void grain_kernel(const __grid_constant__ Args a) {
+	extern __shared__ long long shared[];
+	long long i = blockIdx.x * (long long)blockDim.x + threadIdx.x, v = a.value + i;
+	if (a.op == 0) return;
+	if (a.op == 2) for (long long start = clock64(); clock64() - start < 40000000;) {}
+	if (a.op == 3) {
+		if (threadIdx.x == 0) shared[a.value - 1] = a.value;
+		__syncthreads();
+		v = shared[a.value - 1] + i;
+	}
+#if __CUDA_ARCH__ >= 900
+	if (a.op == 4) { unsigned r; asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(r)); v = r; }
+#endif
+	a.out[i] = v;
+}`
+
+func needNVRTC(t testing.TB) {
+	if _, err := jit.FindNVRTC(jit.NewestNVRTC); ffi.Supported() != nil {
+		t.Skip(err)
+	} else if err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+}
 
 func TestCompatible(t *testing.T) {
 	for arch, want := range map[architecture][]architecture{
@@ -20,13 +49,6 @@ func TestCompatible(t *testing.T) {
 		if got := arch.compatible(); !slices.Equal(got, want) {
 			t.Errorf("%v runs the cubins of %v, want %v", arch, got, want)
 		}
-	}
-}
-
-func TestDryRefusesUnknownTargets(t *testing.T) {
-	for target, want := range map[string]string{"sm_90 -G": "not a GPU architecture", "sm_61": "oldest GPUs that grain runs on are sm_70", "sm_95": "not known", "sm_90a": "not known"} {
-		_, err := Dry(target)
-		wantError(t, err, want)
 	}
 }
 

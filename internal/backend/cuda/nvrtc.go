@@ -7,8 +7,10 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/jit"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
+// A compiler takes kernels as CUDA C++, and gives cubins.
 type compiler struct {
 	arch  string // that it compiles for
 	nvrtc *jit.NVRTC
@@ -16,11 +18,22 @@ type compiler struct {
 	cache *jit.Cache
 }
 
+// chooseCompiler gives d a compiler, unless grain's own generator is asked for.
+func (d *device) chooseCompiler(gpu architecture, driver version) error {
+	if own, err := backend.OwnGenerator(); own || err != nil {
+		return err
+	}
+	c, err := newCompiler(gpu, driver.major())
+	if err != nil {
+		return err
+	}
+	d.compiler = &c
+	c.describe(&d.info)
+	return nil
+}
+
 // newCompiler finds a compiler whose code runs on a GPU, under a driver of that major version of CUDA, or else the program's bundle.
 func newCompiler(gpu architecture, driver int) (compiler, error) {
-	if err := gpu.check(); err != nil {
-		return compiler{}, err
-	}
 	c, err := findNVRTC(gpu.compatible(), driver)
 	if missing, ok := errors.AsType[missingError](err); ok {
 		var targets []string
@@ -65,8 +78,10 @@ func findNVRTC(wanted []architecture, newest int) (compiler, error) {
 	return compiler{}, missingError{errors.Join(reasons...)}
 }
 
-// describe says in info where code comes from.
+// describe says in info what the compiler takes, and where code comes from.
 func (c compiler) describe(info *backend.Info) {
+	t := &info.Target
+	t.Language, t.MathLibrary, t.Verbatim, t.AtomicPairs = target.CUDA, true, false, false
 	if c.baked != nil {
 		info.Compiler, info.Baked = c.baked.String(), c.baked
 	} else {
@@ -79,4 +94,17 @@ func (c compiler) compile(source string) ([]byte, error) {
 		return c.baked.Code(source)
 	}
 	return c.nvrtc.Compile(c.cache, c.arch, source)
+}
+
+// dryNVRTC returns a device that has NVRTC compile each kernel.
+func dryNVRTC(arch architecture, info backend.Info) (backend.Device, error) {
+	c, err := findNVRTC([]architecture{arch}, jit.NewestNVRTC)
+	if err != nil {
+		return nil, err
+	}
+	c.describe(&info)
+	return backend.Dry(info, func(source string) error {
+		_, err := c.compile(source)
+		return err
+	}), nil
 }

@@ -1,0 +1,157 @@
+package ptx
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/gen"
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// The assembler does not join accesses to global memory, since it knows nothing of their alignment.
+
+// reach bounds the statements that are searched for an access's neighbours.
+const reach = 64
+
+// wideAccesses finds the loads and the stores among some statements that can be joined. For each of those it returns the accesses
+// to make in its place, by address: all of them for the first of the loads or the last of the stores, and none for the others.
+func (f *function) wideAccesses(stmts []*kir.Value) map[*kir.Value][]*kir.Value {
+	joined := map[*kir.Value][]*kir.Value{}
+	var late []*kir.Value // the stores that have been passed, and that wait for the last of their neighbours
+	for i, s := range stmts {
+		if _, done := joined[s]; !done && (s.Op == kir.Load || s.Op == kir.Store) && s.Accessed().Size() >= 4 && !f.inRegisters(s) {
+			f.join(stmts[i:min(i+reach, len(stmts))], late, joined)
+		}
+		if parts, isJoined := joined[s]; isJoined && s.Op == kir.Store {
+			late = slices.DeleteFunc(append(late, s), func(store *kir.Value) bool { return slices.Contains(parts, store) })
+		}
+	}
+	return joined
+}
+
+// join adds to joined the widest access that the first of some statements can be a part of.
+func (f *function) join(stmts, late []*kir.Value, joined map[*kir.Value][]*kir.Value) {
+	root, _ := split(stmts[0].Args[0])
+	for width := f.alignment(root); width > stmts[0].Accessed().Size(); width /= 2 {
+		if parts, at := f.neighbours(stmts, late, width, joined); parts != nil {
+			for _, part := range parts {
+				joined[part] = nil
+			}
+			joined[at] = parts
+			return
+		}
+	}
+}
+
+// neighbours returns accesses like the first statement that fill the aligned bytes around it, by address, and the one at which all
+// can be made. It returns nil if there are too few that can be moved there.
+func (f *function) neighbours(stmts, late []*kir.Value, width int, joined map[*kir.Value][]*kir.Value) (parts []*kir.Value, at *kir.Value) {
+	first := stmts[0]
+	loads, size := first.Op == kir.Load, int64(first.Accessed().Size())
+	root, start := split(first.Args[0])
+	start &^= int64(width - 1)
+	parts = make([]*kir.Value, int64(width)/size)
+	passed := slices.Clone(late) // the stores that a load would be moved before
+	for _, s := range stmts {
+		if s.Op == kir.Check && loads { // aligned bytes are all on one page
+			continue
+		}
+		if s.Op != kir.Load && s.Op != kir.Store {
+			break
+		}
+		other, bytes := split(s.Args[0])
+		bytes -= start
+		_, taken := joined[s]
+		fits := other == root && s.Op == first.Op && !taken && int64(s.Accessed().Size()) == size &&
+			0 <= bytes && bytes < int64(width) && bytes%size == 0 && parts[bytes/size] == nil
+		switch {
+		case fits && !(loads && f.touchesAny(s, passed)):
+			parts[bytes/size] = s
+		case s == first, !loads && f.touchesAny(s, parts):
+			return nil, nil
+		case s.Op == kir.Store:
+			passed = append(passed, s)
+		}
+		switch {
+		case slices.Contains(parts, nil):
+		case loads:
+			return parts, first
+		default:
+			return parts, s
+		}
+	}
+	return nil, nil
+}
+
+// touchesAny reports whether the access s may have bytes in common with one of some others, which may be nil.
+func (f *function) touchesAny(s *kir.Value, others []*kir.Value) bool {
+	p, i := split(s.Args[0])
+	return slices.ContainsFunc(others, func(other *kir.Value) bool {
+		if other == nil {
+			return false
+		}
+		q, j := split(other.Args[0])
+		if p != q {
+			return !f.apart(p, q)
+		}
+		return j-i < int64(s.Accessed().Size()) && i-j < int64(other.Accessed().Size())
+	})
+}
+
+// apart reports whether two pointers, one of which is written through, are known to point into different regions.
+func (f *function) apart(p, q *kir.Value) bool {
+	p, q = p.Base(), q.Base()
+	own := func(v *kir.Value) bool { return v.Op == kir.Local || v.Op == kir.Param && f.Restrict[v.Input()] }
+	return p != q && p.Op.Leaf() && q.Op.Leaf() && (own(p) || own(q))
+}
+
+// alignment returns a power of two, up to the widest access, of which the pointer or the integer v is a multiple.
+func (f *function) alignment(v *kir.Value) int {
+	n, known := f.aligned.Lookup(v)
+	if !known {
+		n = min(f.findAlignment(v), gen.WidestAccess)
+		f.aligned.Set(v, n)
+	}
+	return n
+}
+
+func (f *function) findAlignment(v *kir.Value) int {
+	of := func(n int64) int { return int((n | gen.WidestAccess) & -(n | gen.WidestAccess)) }
+	switch {
+	case v.Op == kir.Const:
+		return of(v.Int())
+	case v.Op == kir.Param && v.Type == kir.Ptr && f.Aligned[v.Input()], v.Op == kir.Builtin && v.Place() == kir.Shared:
+		return gen.WidestAccess
+	case v.Op == kir.Local:
+		return localAlignment(v)
+	case v.Op.Transparent(), v.Op == kir.Convert && v.Args[0].Type.IsInteger():
+		return f.alignment(v.Args[0])
+	case v.Op == kir.Offset:
+		return min(f.alignment(v.Args[0]), f.alignment(v.Args[1])*of(int64(v.Bytes())))
+	case v.Op == kir.Add, v.Op == kir.Sub:
+		return min(f.alignment(v.Args[0]), f.alignment(v.Args[1]))
+	case v.Op == kir.Select:
+		return min(f.alignment(v.Args[1]), f.alignment(v.Args[2]))
+	case v.Op == kir.Mul:
+		return f.alignment(v.Args[0]) * f.alignment(v.Args[1])
+	case v.Op == kir.Shl && v.Args[1].Op == kir.Const:
+		return f.alignment(v.Args[0]) * of(1<<uint64(v.Args[1].Int()))
+	case v.Op == kir.And:
+		return max(f.alignment(v.Args[0]), f.alignment(v.Args[1]))
+	case len(f.incoming[v]) > 0:
+		return f.alignmentOfPhi(v)
+	}
+	return 1
+}
+
+// alignmentOfPhi takes a counter's from its start and its step. It knows nothing of any other value that depends on itself.
+func (f *function) alignmentOfPhi(phi *kir.Value) int {
+	f.aligned.Set(phi, 1)
+	n := gen.WidestAccess
+	for _, x := range f.incoming[phi] {
+		if x.Op == kir.Add && x.Args[0] == phi {
+			x = x.Args[1]
+		}
+		n = min(n, f.alignment(x))
+	}
+	return n
+}
