@@ -1,26 +1,36 @@
 package pass
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
+const (
+	// largestScale keeps a product with an index one of 32 bits by 32.
+	largestScale = 1<<31 - 1
+	// farthestAnchor is how many accesses back one is sought that differs by a constant, and farthestStride one that differs by a
+	// stride. The latter saves less, for which its address is worth keeping in registers less long.
+	farthestAnchor, farthestStride = 128, 32
+)
+
 // displace moves the constants in an address to its end, where an instruction can add them for nothing. Neighbouring elements
-// then share the rest, and can be seen to be neighbours.
+// then share the rest, and can be seen to be neighbours. An element that is a stride from another costs one instruction.
 //
-// A constant cannot simply be taken out of the middle of a sum of 32 bits, since what is left may overflow. So an access is
-// written relative to an earlier one that has the same terms.
+// A term cannot simply be taken out of the middle of a sum of 32 bits, since what is left may overflow. So an access is
+// written relative to an earlier one, its anchor.
 func displace(f *kir.Func, _ *Context) *kir.Func {
-	relative := map[*kir.Value]displacement{}
-	findAnchors(f.Body, map[string]displacement{}, relative)
+	a := anchors{found: map[*kir.Value]displacement{}}
+	a.find(f.Body, nil)
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
-		if d, ok := relative[v]; ok {
+		if d, ok := a.found[v]; ok {
+			p, bytes := r.Value(d.anchor).Args[0].Displacement()
+			if stride := d.stride.factors[0]; stride != nil {
+				p = r.Offset(p, r.Convert(kir.I64, r.Value(stride)), int(d.stride.coefficient))
+			}
 			c := r.Copy(v)
-			c.Args[0] = displaced(r.Builder, r.Value(d.from), d.bytes)
+			c.Args[0] = r.Offset(p, r.Const(kir.I64, bytes+d.bytes), 1)
 			return c, true
 		}
 		if v.Op != kir.Offset || v.Type.IsVector() {
@@ -28,40 +38,14 @@ func displace(f *kir.Func, _ *Context) *kir.Func {
 		}
 		p, bytes := r.Value(v.Args[0]).Displacement()
 		i, scale, more := peel(r.Value(v.Args[1]), int64(v.Bytes()))
-		return displaced(r.Builder, r.Offset(p, r.Convert(kir.I64, i), int(scale)), bytes+more), true
+		if i.Op == kir.Const {
+			more += i.Int() * scale
+		} else {
+			p = r.Offset(p, r.Convert(kir.I64, i), int(scale))
+		}
+		return r.Offset(p, r.Const(kir.I64, bytes+more), 1), true
 	}
 	return r.Rewrite(f)
-}
-
-const (
-	// largestScale keeps a product with an index one of 32 bits by 32.
-	largestScale = 1<<31 - 1
-	// deepestTerm bounds the operations of an index that are taken apart.
-	deepestTerm = 8
-)
-
-// A displacement gives an address as so many bytes from another.
-type displacement struct {
-	from  *kir.Value
-	bytes int64
-}
-
-func displaced(b *kir.Builder, p *kir.Value, bytes int64) *kir.Value {
-	p, more := p.Displacement()
-	return b.Offset(p, b.Const(kir.I64, bytes+more), 1)
-}
-
-// unwidened returns the I32 that v extends, or else v.
-func unwidened(v *kir.Value) *kir.Value {
-	if v.Op == kir.Convert && v.Type == kir.I64 && v.Args[0].Type == kir.I32 {
-		return v.Args[0]
-	}
-	return v
-}
-
-// isExact reports whether v is a sum, a difference or a product that wraps no sooner than an address does.
-func isExact(v *kir.Value) bool {
-	return (v.Op == kir.Add || v.Op == kir.Sub || v.Op == kir.Mul) && (v.Type == kir.I64 || v.Is(kir.NoWrap))
 }
 
 // peel takes the outermost constants off an index of the given scale.
@@ -81,53 +65,56 @@ func peel(i *kir.Value, scale int64) (rest *kir.Value, restScale, bytes int64) {
 	return i, scale, bytes
 }
 
-// findAnchors adds to relative each access in b that comes after another with the same terms. The anchors say, for the terms of each
-// access on the way to b, where their sum is.
-func findAnchors(b *kir.Block, anchors map[string]displacement, relative map[*kir.Value]displacement) {
+// A displacement gives an address relative to that of an access.
+type displacement struct {
+	anchor *kir.Value
+	stride monomial // of one value, or none
+	bytes  int64
+}
+
+type anchors struct {
+	polynomials
+	found map[*kir.Value]displacement
+}
+
+// find looks for the anchors of the accesses in b, among those that have run on every way to them.
+func (a *anchors) find(b *kir.Block, earlier []*kir.Value) {
 	if b == nil {
 		return
 	}
+	outside := len(earlier)
 	for _, s := range b.Stmts {
-		findAnchors(s.Body, anchors, relative)
-		findAnchors(s.Else, anchors, relative)
-		if !s.Op.Accesses() {
-			continue
-		}
-		terms, bytes := termsOf(s.Args[0])
-		if a, ok := anchors[terms]; ok {
-			relative[s] = displacement{a.from, a.bytes + bytes}
-		} else {
-			anchors[terms] = displacement{s.Args[0], -bytes}
-			defer delete(anchors, terms)
+		a.find(s.Body, earlier)
+		a.find(s.Else, earlier)
+		if s.Op.Accesses() {
+			a.choose(s, earlier[max(len(earlier)-farthestAnchor, 0):], min(len(earlier)-outside, farthestStride))
+			earlier = append(earlier, s)
 		}
 	}
 }
 
-// termsOf returns the address p as a sum of multiples of values, in a form that is the same for equal sums, and a constant.
-func termsOf(p *kir.Value) (terms string, bytes int64) {
-	factors := map[int]int64{p.Base().ID: 1}
-	var add func(v *kir.Value, scale int64, depth int)
-	add = func(v *kir.Value, scale int64, depth int) {
-		switch v = unwidened(v); {
-		case v.Op == kir.Const:
-			bytes += v.Int() * scale
-		case depth == 0 || !isExact(v) || v.Op == kir.Mul && v.Args[1].Op != kir.Const:
-			factors[v.ID] += scale
-		case v.Op == kir.Mul:
-			add(v.Args[0], scale*v.Args[1].Int(), depth-1)
-		case v.Op == kir.Add:
-			add(v.Args[0], scale, depth-1)
-			add(v.Args[1], scale, depth-1)
-		default:
-			add(v.Args[0], scale, depth-1)
-			add(v.Args[1], -scale, depth-1)
+// choose takes the latest access that differs from s by a constant, or else by a stride, if that is among the last so many.
+func (a *anchors) choose(s *kir.Value, earlier []*kir.Value, near int) {
+	for i, anchor := range slices.Backward(earlier) {
+		if anchor.Args[0].Base() != s.Args[0].Base() {
+			continue
+		}
+		bytes, rest := a.of(s.Args[0]).plus(a.of(anchor.Args[0]), -1).constant()
+		if len(rest) == 0 {
+			a.found[s] = displacement{anchor: anchor, bytes: bytes}
+			return
+		}
+		if _, has := a.found[s]; !has && len(earlier)-i <= near && len(rest) == 1 && isStride(rest[0]) {
+			a.found[s] = displacement{anchor, rest[0], bytes}
 		}
 	}
-	for ; p.Op == kir.Offset; p = p.Args[0] {
-		add(p.Args[1], int64(p.Bytes()), deepestTerm)
+}
+
+// isStride reports whether m is a multiple of an integer that is the same throughout a launch.
+func isStride(m monomial) bool {
+	v := m.factors[0]
+	if v.Op == kir.Convert {
+		v = v.Args[0]
 	}
-	for _, id := range slices.Sorted(maps.Keys(factors)) {
-		terms += fmt.Sprintf("%d*%d+", factors[id], id)
-	}
-	return terms, bytes
+	return v.Op == kir.Param && v.Type.IsInteger() && m.factors[1] == nil && 0 < m.coefficient && m.coefficient <= largestScale
 }

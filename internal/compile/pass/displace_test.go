@@ -31,3 +31,23 @@ func TestDisplaceLeavesASumThatMayWrap(t *testing.T) {
 		}
 	}
 }
+
+func TestDisplaceStepsByAStride(t *testing.T) {
+	s := kirtest.New()
+	row := s.Pure(kir.Builtin, kir.I64, kir.Group)
+	at := func(i, j int) *kir.Value { return s.Plus(s.Op(kir.Mul, s.Plus(row, i), s.M), j) }
+	s.Get(s.Data, at(0, 0))
+	s.Get(s.Data, at(2, 1))
+	s.Get(s.Data, s.Op(kir.Add, s.Op(kir.Mul, s.M, s.Plus(row, 1)), s.M))
+	printsAs(t, after(t, s, nil, displace), `v.0 ptr = param [2]
+v.1 i64 = builtin [group]
+v.2 i64 = param [1]
+v.3 i64 = mul v.1 v.2
+v.4 ptr = offset [8] v.0 v.3
+v.5 f64 = load v.4
+v.6 ptr = offset [16] v.4 v.2
+v.7 ptr = offset [1] v.6 8
+v.8 f64 = load v.7
+v.9 f64 = load v.6
+`)
+}

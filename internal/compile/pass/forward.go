@@ -7,7 +7,7 @@ import (
 )
 
 // rememberedAccesses bounds how far back a load's value is sought, and so how long it must stay in a register.
-const rememberedAccesses = 32
+const rememberedAccesses = 128
 
 // forward replaces a load by the value that the same straight run of code has just loaded from its address, or stored there.
 func forward(f *kir.Func, c *Context) *kir.Func {

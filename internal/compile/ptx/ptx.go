@@ -47,6 +47,9 @@ func Kernel(k *kir.Func, opts gen.Options) *gen.Code {
 		Options: opts, Code: gen.NewCode(), level: baseline, symbols: map[any]string{}, params: headerParams(),
 		accesses: analysis.FindAccesses(k), fallible: k.Body.Has(kir.Check),
 	}
+	if opts.Target.Clusters { // any kernel may be launched in them
+		m.require(clusters)
+	}
 	for _, callee := range k.Callees() {
 		m.define(callee)
 	}

@@ -171,15 +171,14 @@ func TestALocalIsInMemoryOnlyIfItsAddressIsNeeded(t *testing.T) {
 func TestAModuleAsksForTheLeastThatItNeeds(t *testing.T) {
 	pair := func(s sketch) { s.Emit(kir.StorePair, kir.Void, s.Data, s.Const(kir.U64, 1), s.Const(kir.U64, 2)) }
 	for _, c := range []struct {
-		pairs bool
-		fill  func(sketch)
-		want  string
+		target target.Target
+		want   string
 	}{
-		{false, pair, ".version 6.0\n.target sm_70\n"},
-		{true, pair, ".version 8.3\n.target sm_70\n"},
-		{true, func(s sketch) { s.Emit(kir.ClusterBarrier, kir.Void) }, ".version 7.8\n.target sm_90\n"},
+		{target.Target{}, ".version 6.0\n.target sm_70\n"},
+		{target.Target{AtomicPairs: true}, ".version 8.3\n.target sm_70\n"},
+		{target.Target{Clusters: true}, ".version 7.8\n.target sm_90\n"},
 	} {
-		if text := translated(t, gen.Options{Target: target.Target{AtomicPairs: c.pairs}}, c.fill).Text; !strings.HasPrefix(text, c.want) {
+		if text := translated(t, gen.Options{Target: c.target}, pair).Text; !strings.HasPrefix(text, c.want) {
 			t.Errorf("want %q at the start of\n%s", c.want, text)
 		}
 	}

@@ -18,7 +18,6 @@ func (f *function) communicate(s *kir.Value) {
 	case kir.Barrier:
 		f.barrier()
 	case kir.ClusterBarrier:
-		f.require(clusters)
 		f.emit("barrier.cluster.arrive")
 		f.emit("barrier.cluster.wait")
 		f.poll()
