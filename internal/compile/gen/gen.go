@@ -3,6 +3,7 @@
 package gen
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
@@ -16,6 +17,7 @@ type Options struct {
 	Inputs   []capture.Input
 	Restrict map[int]bool // regions that are reached through their own Param alone, unless nothing writes them
 	Aligned  map[int]bool // regions that start at a multiple of [WidestAccess]
+	Listed   bool         // machine code should come with a listing
 }
 
 // WidestAccess is the most bytes that a GPU's thread loads or stores at once. Their address must be a multiple of it.
@@ -27,8 +29,8 @@ type Code struct {
 	Prelude int    // the length of the part of Text that is not particular to the kernel
 	Stack   int    // the bytes of stack that machine code needs
 
-	// Listing returns machine code as an assembler would take it. It is nil if Text is source.
-	Listing func() string
+	// Listing is machine code as an assembler would take it, if the options asked for that.
+	Listing string
 
 	// The arguments are a [Header], then each of Args, in Size bytes in all.
 	Args []Arg
@@ -55,10 +57,7 @@ func (c *Code) AddCheck(s *kir.Value) int {
 
 // Readable returns the part of the code that is particular to the kernel, as text.
 func (c *Code) Readable() string {
-	if c.Listing != nil {
-		return c.Listing()
-	}
-	return c.Text[c.Prelude:]
+	return cmp.Or(c.Listing, c.Text[c.Prelude:])
 }
 
 // An Arg is the place of a Param, an Inline or a Builtin that is passed among the arguments.

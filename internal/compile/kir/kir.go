@@ -92,6 +92,14 @@ const (
 // IsConst reports whether v is the constant c, or a vector of it.
 func (v *Value) IsConst(c int64) bool { return v.Op == Const && v.Int() == c }
 
+// Opened returns the value that v is, without the ops that only say something about it.
+func (v *Value) Opened() *Value {
+	for v.Op.Transparent() {
+		v = v.Args[0]
+	}
+	return v
+}
+
 // Base returns the pointer to which v adds offsets.
 func (v *Value) Base() *Value {
 	for v.Op == Offset {

@@ -52,6 +52,20 @@ func (t Type) Vector() Type { return t | vectorBit }
 // IsVector reports whether t is the type of a vector.
 func (t Type) IsVector() bool { return t&vectorBit != 0 }
 
+// IsMask reports whether t is the type of a vector of Bool.
+func (t Type) IsMask() bool { return t.IsVector() && t.Lane() == Bool }
+
+// Lanes returns how many t has after the pass split, where a register has so many bytes.
+func (t Type) Lanes(registerBytes int) int {
+	switch {
+	case t.IsLong():
+		return registerBytes / 4
+	case t.IsVector():
+		return registerBytes / 8
+	}
+	return 1
+}
+
 // Long returns the type of a long vector of the lanes of t.
 func (t Type) Long() Type { return t | vectorBit | longBit }
 

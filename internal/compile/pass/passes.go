@@ -31,6 +31,9 @@ type Context struct {
 	Shared   func(region int) bool
 	Streamed map[int]bool // regions whose new contents should bypass the cache
 	Disjoint bool         // no region that is written overlaps another
+
+	// Has reports whether the generator takes a value or a statement as it is. It is nil if a compiler follows, which takes them all.
+	Has func(*kir.Value) bool
 }
 
 type stage int
@@ -76,6 +79,7 @@ var passes = []struct {
 	{variant, "watch", watch, func(t *target.Target) bool { return t.Strict }}, // after deadcode, so that a dead access is no hazard
 	{variant, "coroutines", coroutines, nil},                                   // after watch, which should not see the frames
 	{variant, "vectorize", vectorize, hasVectors},                              // after assume, since a check that is kept costs a mask
+	{variant, "legalize", legalize, nil},                                       // before split, since it may widen a vector
 	{variant, "split", split, hasVectors},
 	{variant, "deadcode", deadcode, hasVectors},
 	{variant, "preload", preload, isVerbatim},                                                         // after jamTurns, which looks for such loads
@@ -83,6 +87,7 @@ var passes = []struct {
 	{variant, "divide", divide, isVerbatim},                                                           // after assume, which may narrow a division
 	{variant, "displace", displace, isVerbatim},                                                       // after assume, which finds the sums that do not wrap
 	{variant, "forward", forward, isVerbatim},                                                         // after displace, which tells neighbours apart
+	{variant, "addresses", addresses, nil},
 	{variant, "place", place, nil},                                                                    // after all that rewrite the kernel
 }
 

@@ -101,6 +101,13 @@ func instruction(op kir.Op) intrinsic {
 	return func(e *evaluator, c operands) value { return e.Op(op, c.scalars()...) }
 }
 
+func fusedMultiplyAdd(e *evaluator, c operands) value {
+	if e.Target.SoftFMA {
+		return ownSource(e, c)
+	}
+	return e.Op(kir.FMA, c.scalars()...)
+}
+
 func bitcast(t kir.Type) intrinsic {
 	return func(e *evaluator, c operands) value { return e.Bitcast(t, c.scalar(0)) }
 }
@@ -121,14 +128,14 @@ func init() {
 		"Trunc": instruction(kir.Trunc), "RoundToEven": instruction(kir.Round), "Abs": instruction(kir.Abs),
 		"Float64bits": bitcast(kir.U64), "Float64frombits": bitcast(kir.F64),
 		"Float32bits": bitcast(kir.U32), "Float32frombits": bitcast(kir.F32),
-		"Frexp": vmathCall("Frexp"), "Ldexp": vmathCall("Ldexp"), "FMA": instruction(kir.FMA),
+		"Frexp": vmathCall("Frexp"), "Ldexp": vmathCall("Ldexp"), "FMA": fusedMultiplyAdd,
 	})
 	for name := range kir.Functions {
 		if packageOf(name) == "math" {
 			intrinsics[symbol{"math", string(name)}] = mathFunction
 		}
 	}
-	intrinsics[symbol{vmathPkg, "fma"}] = instruction(kir.FMA)
+	intrinsics[symbol{vmathPkg, "fma"}] = fusedMultiplyAdd
 	for _, width := range []string{"", "8", "16", "32", "64"} {
 		define("math/bits", map[string]intrinsic{
 			"OnesCount" + width: countBits(kir.PopCount, func(_ *evaluator, n *kir.Value, _, _ int) *kir.Value { return n }),

@@ -13,6 +13,7 @@ type Target struct {
 	VectorBytes int  // of the widest useful vector register; 0 if a thread has none
 	WarpSize    int  // threads that can shuffle; 1 if there are no shuffles
 	FMA         bool // a fused multiply-add is one instruction
+	SoftFMA     bool // not even a library has one, so it is compiled from Go
 	Narrow      bool // all integer arithmetic is faster in 32 bits, and not only division
 	MathLibrary bool // it has its own exponentials, logarithms and trigonometric functions
 	Verbatim    bool // no optimising compiler comes after the generator

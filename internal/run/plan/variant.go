@@ -6,12 +6,9 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/analysis"
-	"github.com/grainhpc/grain/internal/compile/emit"
 	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/pass"
-	"github.com/grainhpc/grain/internal/compile/ptx"
-	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/fault"
 )
@@ -205,11 +202,12 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 		}
 		return set
 	}
+	generator := generatorFor(&b.info.Target)
 	assumed := &pass.Context{
 		Target: b.info.Target, Notes: notesOf(p.notes), Proved: selected(p.prover.Checks, f.proved), Fits: selected(p.prover.Wide, f.fit),
-		Narrow: narrowing(b.info), Shared: p.shared, Streamed: map[int]bool{}, Disjoint: f.disjoint,
+		Narrow: narrowing(b.info), Shared: p.shared, Streamed: map[int]bool{}, Disjoint: f.disjoint, Has: generator.has,
 	}
-	opts := gen.Options{Target: b.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}}
+	opts := gen.Options{Target: b.info.Target, Inputs: p.inputs, Restrict: map[int]bool{}, Aligned: map[int]bool{}, Listed: explaining}
 	for _, r := range b.Regions {
 		// A compiler may move the accesses of a restrict pointer across barriers and fences.
 		exchanged := (p.Orders || r.Access&analysis.Atomically != 0) && r.Access&analysis.Read != 0 && r.Access&analysis.Written != 0
@@ -221,7 +219,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Variant{id: variantID(variantIDs.Add(1)), facts: f, Code: translate(k, opts)}
+	v := &Variant{id: variantID(variantIDs.Add(1)), facts: f, Code: generator.translate(k, opts)}
 	v.arguments = p.newArguments(v.Args)
 	if b.info.Target.Strict {
 		v.sites = sitesOf(v.Checks)
@@ -230,16 +228,6 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 		v.explanation.Store(newExplanation(p, assumed, k, v))
 	}
 	return v, nil
-}
-
-// translate hands a placed kernel to the generator of the target's language.
-func translate(k *kir.Func, opts gen.Options) *gen.Code {
-	switch opts.Target.Language {
-	case target.PTX:
-		return ptx.Kernel(k, opts)
-	default:
-		return emit.Kernel(k, opts)
-	}
 }
 
 // large returns the size from which an output would push everything else out of the cache.
