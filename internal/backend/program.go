@@ -18,6 +18,9 @@ type Program struct {
 	Text  string // source, or the bytes of machine code
 	Stack int    // the bytes of stack that machine code needs
 	Name  string // that profilers should show, from [Symbol]; empty if none is looking
+
+	// Heap is the bytes that each group of machine code needs beside. Their address goes at HeapAt among the arguments.
+	Heap, HeapAt int
 }
 
 // Entry returns the name that the kernel should have once it is loaded.

@@ -11,6 +11,7 @@ import (
 type graph struct {
 	queue    *queue
 	launches []native.Launch
+	heaps    [][]byte
 	failed   *uint32
 }
 
@@ -19,10 +20,10 @@ func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, erro
 	if err := q.check(); err != nil {
 		return nil, err
 	}
-	g := &graph{q, make([]native.Launch, len(steps)), failed}
+	g := &graph{q, make([]native.Launch, len(steps)), make([][]byte, len(steps)), failed}
 	phase := 0
 	for i, s := range steps {
-		if err := q.device.describe(&g.launches[i], s.Kernel, &s.Grid, s.Args); err != nil {
+		if err := q.device.describe(&g.launches[i], s.Kernel, &s.Grid, s.Args, &g.heaps[i]); err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(s.After, func(earlier int) bool { return earlier >= phase }) {

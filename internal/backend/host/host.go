@@ -101,6 +101,8 @@ func (d *device) leave() { d.life.RUnlock() }
 type kernel struct {
 	device *device
 	code   *native.Kernel
+
+	heap, heapAt int // see backend.Program
 }
 
 func (*kernel) MaxThreads() int                           { return 1 }
@@ -116,7 +118,7 @@ func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{d, code}
+	k := &kernel{d, code, p.Heap, p.HeapAt}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.loaded[k] = true

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"sync"
@@ -14,6 +15,7 @@ import (
 // A queue does its work before it returns, and so is always empty.
 type queue struct {
 	device *device
+	heap   []byte
 	closed atomic.Bool
 	single [1]native.Launch // so that Launch allocates nothing
 }
@@ -36,7 +38,7 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 	if g.Groups == 0 {
 		return q.check()
 	}
-	if err := q.device.describe(&q.single[0], k, &g, args); err != nil {
+	if err := q.device.describe(&q.single[0], k, &g, args, &q.heap); err != nil {
 		return err
 	}
 	err := q.run(q.single[:], nil)
@@ -45,13 +47,20 @@ func (q *queue) Launch(k backend.Kernel, g backend.Grid, args []byte) error {
 }
 
 // describe fills in a launch as the pool takes it. A copy of one that has just been written would stall the processor.
-func (d *device) describe(l *native.Launch, k backend.Kernel, g *backend.Grid, args []byte) error {
+// If it needs a heap, it gets the given one, which grows if it must.
+func (d *device) describe(l *native.Launch, k backend.Kernel, g *backend.Grid, args []byte, heap *[]byte) error {
 	own, ok := k.(*kernel)
 	switch {
 	case !ok || own.device != d:
 		return errors.New("the kernel belongs to another device")
 	case g.Groups < 0:
 		return fmt.Errorf("a launch of %d groups", g.Groups)
+	}
+	if bytes := own.heap * g.Groups; bytes > 0 {
+		if len(*heap) < bytes {
+			*heap = make([]byte, bytes)
+		}
+		binary.NativeEndian.PutUint64(args[own.heapAt:], uint64(uintptr(unsafe.Pointer(&(*heap)[0]))))
 	}
 	l.Kernel, l.Args, l.Groups, l.MayRunSerially = own.code, unsafe.Pointer(unsafe.SliceData(args)), g.Groups, g.MayRunSerially
 	return nil

@@ -27,7 +27,9 @@ func thisInstructionSet() instructionSet {
 	case avx2:
 		return instructionSet{"AVX2", newTarget(target.AMD64, 32, true)}
 	}
-	return instructionSet{"SSE2, without vectors", newTarget(target.AMD64, 0, false)}
+	baseline := newTarget(target.AMD64, 0, false)
+	baseline.SoftFMA = true
+	return instructionSet{"SSE2, without vectors", baseline}
 }
 
 func newTarget(language target.Language, vectorBytes int, fma bool) target.Target {

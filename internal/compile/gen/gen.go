@@ -29,6 +29,9 @@ type Code struct {
 	Prelude int    // the length of the part of Text that is not particular to the kernel
 	Stack   int    // the bytes of stack that machine code needs
 
+	// Heap is the bytes that each group of machine code needs beside. The back end puts their address at HeapAt among the arguments.
+	Heap, HeapAt int
+
 	// Listing is machine code as an assembler would take it, if the options asked for that.
 	Listing string
 
@@ -47,6 +50,12 @@ func (c *Code) AddArg(v *kir.Value, size, align int) int {
 	offset := (c.Size + align - 1) / align * align
 	c.Args, c.Size = append(c.Args, Arg{v, offset, size}), offset+size
 	return offset
+}
+
+// AddHeap gives the address of the heap its place among the arguments, before any other has one, and returns that.
+func (c *Code) AddHeap() int {
+	c.HeapAt, c.Size = c.Size, c.Size+8
+	return c.HeapAt
 }
 
 // AddCheck returns the number by which a report will know the statement s.

@@ -29,7 +29,7 @@ type Builder struct {
 	warm    kir.Set // the values that are needed even if no check fails
 	targets kir.Map[*Block]
 	homes   map[Address]Reg
-	heap    *kir.Value // the address of the memory that the last Heap gave, and then its size
+	heap    *kir.Value // the group's part of the launch's heap
 	*failures
 }
 
@@ -207,7 +207,7 @@ func (b *Builder) Reserving(emit func(), regs ...Reg) {
 const (
 	groupAt = 8 * iota
 	groupsAt
-	serviceAt
+	yieldAt
 	_
 
 	argumentsAt

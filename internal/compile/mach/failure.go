@@ -19,13 +19,8 @@ type failures struct {
 func (b *Builder) newFailures() *failures {
 	f := &failures{failed: b.newColdBlock()}
 	var h gen.Header
-	field := func(t kir.Type, offset uintptr) *kir.Value {
-		v := b.Values.New(kir.Phi, t)
-		b.values.Set(v, selected{reg: b.stored(t, argument(argumentsAt+int(offset)))})
-		return v
-	}
-	f.status, f.reportAt = field(kir.Ptr, unsafe.Offsetof(h.Status)), field(kir.Ptr, unsafe.Offsetof(h.Report))
-	f.launch, f.draft = field(kir.U32, unsafe.Offsetof(h.Launch)), b.Values.Local(int(unsafe.Sizeof(gen.Report{})), nil)
+	f.status, f.reportAt = b.passed(kir.Ptr, int(unsafe.Offsetof(h.Status))), b.passed(kir.Ptr, int(unsafe.Offsetof(h.Report)))
+	f.launch, f.draft = b.passed(kir.U32, int(unsafe.Offsetof(h.Launch))), b.Values.Local(int(unsafe.Sizeof(gen.Report{})), nil)
 	return f
 }
 

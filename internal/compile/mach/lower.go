@@ -25,8 +25,8 @@ func (p *program) lower(f *kir.Func, isKernel bool) *function {
 	if f.Body.Has(kir.Check) {
 		b.failures = b.newFailures()
 	}
-	if f.Body.Has(kir.Heap) {
-		b.startHeap()
+	if isKernel {
+		b.findHeap(f.Body)
 	}
 	b.statements(f.Body)
 	if b.failures != nil {
@@ -180,7 +180,7 @@ func (b *Builder) statement(s *kir.Value) {
 		callee := b.functions[s.Callee()]
 		b.invoke(s.Args, s.Phis, b.isa.Call(callee.blocks[0], None), callee.stack)
 	case kir.Heap:
-		b.grow(s)
+		b.define(s, b.Reg(b.heap))
 	case kir.Return:
 		for i, result := range s.Args {
 			b.store(result, Address{Area: incoming, Disp: int32(8 * (b.params + i))})

@@ -12,11 +12,9 @@
 //
 // A kernel's code is position-independent, starts at its entry, and must be loaded at the start of a page. It is called as
 //
-//	entry(arguments, group, groups, service)
+//	entry(arguments, group, groups, yield)
 //
-// with the stack pointer at a multiple of [Alignment]. No call preserves any register. The service routine takes a number of bytes
-// in the word at its caller's stack pointer. For 0, it gives up the core. Otherwise it puts in the next word the address of so much memory,
-// or nil, and frees what it gave before.
+// with the stack pointer at a multiple of [Alignment]. Yield is a routine that gives up the core. No call preserves any register.
 package mach
 
 import (

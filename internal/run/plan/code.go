@@ -124,7 +124,7 @@ func (cache *Cache) entry(d backend.Device, v *Variant, name, other string) *pro
 		name = other
 	}
 	if known.byName[name] == nil {
-		program := backend.Program{Text: v.Text, Stack: v.Stack, Name: backend.Symbol(name)}
+		program := backend.Program{Text: v.Text, Stack: v.Stack, Heap: v.Heap, HeapAt: v.HeapAt, Name: backend.Symbol(name)}
 		if cache.programs[program] == nil {
 			cache.programs[program] = &programCode{program: program}
 		}
