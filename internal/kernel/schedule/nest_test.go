@@ -209,18 +209,18 @@ func TestVectorsOfALongRowAreAligned(t *testing.T) {
 }
 
 func TestVectorsAreAlignedWithTheOutput(t *testing.T) {
-	const lanes, start, pitch = 8, 3 * 4, 131 * 4 // of float32
-	l := Loop{Rank: 2, Lo: Point{1, 1}, Hi: Point{20, 130}}
+	const lanes, start, pitch = 8, 3 * 4, 1131 * 4 // of float32
+	l := Loop{Rank: 2, Lo: Point{1, 1}, Hi: Point{20, 1130}}
 	p := launch.Profile{Cost: 8, Order: Point{1, 0}, Output: analysis.Output{Size: 4, Start: start, Slope: Point{pitch, 4}}}
 	var w sweep
-	w.cutForHost(hostInfo(1), &l, &p, 19*129)
+	w.cutForHost(hostInfo(1), &l, &p, 19*1129)
 	visits := 0
 	w.nest.visitShare(machine.Thread{}, 0, 0, lanes, func(p Point) {
 		if visits++; (start+pitch*p[0]+4*p[1])%(4*lanes) != 0 {
 			t.Fatalf("lane 0 has %v", p[:2])
 		}
 	})
-	if visits < 19*16 {
+	if visits < 19*141 {
 		t.Errorf("lane 0 has %d points", visits)
 	}
 }
