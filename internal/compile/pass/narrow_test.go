@@ -16,3 +16,17 @@ func TestNarrowStopsWhereAValueMayNotFit(t *testing.T) {
 		t.Errorf("got\n%s", k)
 	}
 }
+
+func TestNarrowFollowsALongSum(t *testing.T) {
+	s := kirtest.New()
+	sum := s.Int(0)
+	for range 64 {
+		sum = s.Op(kir.Add, sum, s.Convert(kir.I64, s.Emit(kir.Load, kir.U8, s.Other)))
+	}
+	s.Set(s.Data, s.N, sum)
+	for _, add := range kirtest.Find(after(t, s, nil, narrow), kir.Add) {
+		if add.Type != kir.I32 {
+			t.Fatalf("a sum of at most 64 bytes has the type %s", add.Type)
+		}
+	}
+}

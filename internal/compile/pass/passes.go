@@ -54,8 +54,9 @@ var passes = []struct {
 	{body, "contract", contract, hasFMA}, // before there are several copies, which must all round alike
 	{body, "deadcode", deadcode, nil},
 	{body, "single", single, nil}, // after that, since it looks at all of a value's uses
+	{body, "sincos", sincos, nil}, // after single, which chooses the functions
 	{body, "counted", counted, nil},
-	{body, "narrow", narrow, hasVectors},
+	{body, "narrow", narrow, func(t *target.Target) bool { return hasVectors(t) || t.Narrow }},
 	{body, "spread", spread, hasVectors},
 
 	{plan, "inline", inline, nil},
