@@ -35,5 +35,6 @@ func thisInstructionSet() instructionSet {
 func newTarget(language target.Language, vectorBytes int, fma bool) target.Target {
 	return target.Target{
 		Language: language, Grouping: target.Workers, VectorBytes: vectorBytes, FMA: fma, WarpSize: 1, MaxLocalBytes: target.CPULocalBytes,
+		Verbatim: language == target.AMD64 || language == target.ARM64,
 	}
 }

@@ -10,11 +10,7 @@ import (
 
 // addresses regroups the sum that is each address, so that it adds what varies in an outer loop before what varies in an inner one,
 // and its constant last. The start of a row is then computed outside the loop along it, and neighbours differ only in a displacement.
-// A compiler that follows ours does this in its own way.
-func addresses(f *kir.Func, c *Context) *kir.Func {
-	if c.Has == nil {
-		return f
-	}
+func addresses(f *kir.Func, _ *Context) *kir.Func {
 	var loops []*kir.Value // around the statement
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {

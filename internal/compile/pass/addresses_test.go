@@ -15,7 +15,7 @@ func TestAddressesShareTheStartOfARow(t *testing.T) {
 			s.Set(s.Data, element(j), s.Get(s.Data, element(s.Plus(j, 2))))
 		})
 	})
-	k := after(t, s, &Context{Has: func(*kir.Value) bool { return true }}, addresses)
+	k := after(t, s, nil, addresses)
 	inner, at := kirtest.Find(k, kir.Loop)[1], kirtest.Find(k, kir.Store)[0].Args[0]
 	if row, column := at.Args[0], at.Args[1]; row.Op != kir.Offset || row.Pin >= inner.ID || column != inner.Phis[0] {
 		t.Errorf("the row is not invariant in\n%s", k)

@@ -7,35 +7,18 @@ import (
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// divide turns the division of a scalar integer by a constant into products and shifts, after Granlund and Montgomery,
+// divide turns the division of an integer by a constant into products and shifts, after Granlund and Montgomery,
 // "Division by Invariant Integers using Multiplication" (1994).
 func divide(f *kir.Func, _ *Context) *kir.Func {
 	byConstant := func(v *kir.Value) bool {
-		return (v.Op == kir.Div || v.Op == kir.Rem) && v.Type.IsInteger() && !v.Type.IsVector()
+		return (v.Op == kir.Div || v.Op == kir.Rem) && v.Type.IsInteger()
 	}
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
 		if !byConstant(v) {
 			return nil, false
 		}
-		x, d, by := r.Value(v.Args[0]), v.Args[1].Int(), divider{r.Builder}
-		t := kir.Integer(max(v.Type.Size(), 4), v.Type.IsSigned() && (d < 0 || !neverNegative(v.Args[0])))
-		x = r.Convert(t, x)
-		var q *kir.Value
-		switch {
-		case t.IsSigned() && d < 0:
-			q = r.Op(kir.Neg, by.signed(x, uint64(-d)))
-		case t.IsSigned():
-			q = by.signed(x, uint64(d))
-		case v.Op == kir.Rem && bits.OnesCount64(uint64(d)) == 1:
-			return r.Convert(v.Type, r.Op(kir.And, x, r.Const(t, d-1))), true
-		default:
-			q = by.unsigned(x, uint64(d))
-		}
-		if v.Op == kir.Rem {
-			q = r.Op(kir.Sub, x, r.Op(kir.Mul, q, r.Const(t, d)))
-		}
-		return r.Convert(v.Type, q), true
+		return divider{r.Builder}.expand(v, r.Value(v.Args[0])), true
 	}
 	return r.RewriteIf(f, byConstant)
 }
@@ -66,9 +49,31 @@ func neverNegative(v *kir.Value) bool {
 // A divider builds the quotients of integers of 32 or 64 bits.
 type divider struct{ *kir.Builder }
 
+// expand returns the Div or Rem v in other terms, with x standing for its dividend.
+func (b divider) expand(v, x *kir.Value) *kir.Value {
+	d := v.Args[1].Int()
+	t := kir.Integer(max(v.Type.Size(), 4), v.Type.IsSigned() && (d < 0 || !neverNegative(v.Args[0]))).Like(v.Type)
+	x = b.Convert(t, x)
+	var q *kir.Value
+	switch {
+	case t.IsSigned() && d < 0:
+		q = b.Op(kir.Neg, b.signed(x, uint64(-d)))
+	case t.IsSigned():
+		q = b.signed(x, uint64(d))
+	case v.Op == kir.Rem && isPowerOfTwo(uint64(d)):
+		return b.Convert(v.Type, b.Op(kir.And, x, b.Const(t, d-1)))
+	default:
+		q = b.unsigned(x, uint64(d))
+	}
+	if v.Op == kir.Rem {
+		q = b.Op(kir.Sub, x, b.Op(kir.Mul, q, b.Const(t, d)))
+	}
+	return b.Convert(v.Type, q)
+}
+
 func (b divider) unsigned(x *kir.Value, d uint64) *kir.Value {
 	width, s := x.Type.Bits(), bits.Len64(d-1)
-	if bits.OnesCount64(d) == 1 {
+	if isPowerOfTwo(d) {
 		return b.shift(x, s)
 	}
 	if m, excess := multiplier(d, width+s-1); excess <= 1<<(s-1) {
@@ -84,7 +89,7 @@ func (b divider) unsigned(x *kir.Value, d uint64) *kir.Value {
 func (b divider) signed(x *kir.Value, d uint64) *kir.Value {
 	t, width, s := x.Type, x.Type.Bits(), bits.Len64(d-1)
 	sign := b.shift(x, width-1)
-	if bits.OnesCount64(d) == 1 {
+	if isPowerOfTwo(d) {
 		return b.shift(b.Op(kir.Add, x, b.Op(kir.And, sign, b.Const(t, int64(d-1)))), s)
 	}
 	m, _ := multiplier(d, width+s-1)
@@ -98,18 +103,22 @@ func (b divider) shift(x *kir.Value, count int) *kir.Value {
 // high returns the upper half of the product of x and an unsigned factor of its size. If x is signed, the factor's top bit is set.
 func (b divider) high(x *kir.Value, factor uint64) *kir.Value {
 	t := x.Type
-	m := b.Const(t, int64(factor))
-	if t.Size() == 8 {
-		high := b.Convert(t, b.Op(kir.MulHigh, b.Convert(kir.U64, x), b.Convert(kir.U64, m)))
-		if t.IsSigned() { // a negative x was taken for 2⁶⁴ more
-			return b.Op(kir.Sub, high, b.Op(kir.And, b.shift(x, 63), m))
+	m, wide := b.Const(t, int64(factor)), kir.U64.Like(t)
+	var high *kir.Value
+	switch {
+	case t.Size() == 8:
+		high = b.Op(kir.MulHigh, b.Convert(wide, x), b.Const(wide, int64(factor)))
+	case t.IsVector():
+		high = b.shift(b.Op(kir.MulWide, b.Convert(wide, x), b.Const(wide, int64(uint32(factor)))), 32)
+	default:
+		wide = kir.Integer(8, t.IsSigned())
+		high = b.Convert(t, b.shift(b.Op(kir.Mul, b.Convert(wide, x), b.Convert(wide, m)), 32))
+		if t.IsSigned() { // the factor was taken for 2³² less
+			return b.Op(kir.Add, high, x)
 		}
-		return high
 	}
-	wide := kir.Integer(8, t.IsSigned())
-	high := b.Convert(t, b.shift(b.Op(kir.Mul, b.Convert(wide, x), b.Convert(wide, m)), 32))
-	if t.IsSigned() { // the factor was taken for 2³² less
-		return b.Op(kir.Add, high, x)
+	if high = b.Convert(t, high); t.IsSigned() { // a negative x was taken for 2³² or 2⁶⁴ more
+		return b.Op(kir.Sub, high, b.Op(kir.And, b.shift(x, t.Bits()-1), m))
 	}
 	return high
 }

@@ -80,6 +80,8 @@ func (l *legalizer) expand(v *kir.Value) *kir.Value {
 	switch v.Op {
 	case kir.Convert:
 		return l.convert(t, x)
+	case kir.Div, kir.Rem:
+		return divider{l.Builder}.expand(v, x)
 	case kir.Round, kir.Floor, kir.Ceil, kir.Trunc:
 		return l.round(v.Op, x)
 	case kir.Clz, kir.Ctz, kir.PopCount:

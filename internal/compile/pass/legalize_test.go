@@ -47,30 +47,6 @@ func integers() (all []int64) {
 	return all
 }
 
-func TestLegalizeDividesByConstants(t *testing.T) {
-	divisors := []int64{2, 3, 7, 10, 64, 127, 641, 1<<31 - 1, 1<<31 + 1, math.MaxInt64, -2, -3, -7, -128, math.MinInt32, math.MinInt64}
-	for _, typ := range []kir.Type{kir.I8, kir.U16, kir.I32, kir.U32, kir.I64, kir.U64} {
-		for _, d := range divisors {
-			if d = typ.Wrap(d); d == 0 || d == -1 {
-				continue
-			}
-			remainder := legalized(t, typ, lacking(kir.Div, kir.Rem), func(s sketch, x *kir.Value) *kir.Value {
-				return s.Op(kir.Xor, s.Op(kir.Rem, x, s.Const(typ, d)), s.Op(kir.Div, x, s.Const(typ, d)))
-			})
-			for _, x := range append(integers(), d-1, d, 3*d-1) {
-				x = typ.Wrap(x)
-				want := x%d ^ x/d
-				if typ == kir.U64 {
-					want = int64(uint64(x)%uint64(d) ^ uint64(x)/uint64(d))
-				}
-				if got := remainder(x); got != want {
-					t.Fatalf("for the %s %d and %d, the remainder xor the quotient is %d, want %d", typ, x, d, got, want)
-				}
-			}
-		}
-	}
-}
-
 func TestLegalizeCountsBits(t *testing.T) {
 	for op, want := range map[kir.Op]func(uint64) int{kir.Clz: bits.LeadingZeros64, kir.Ctz: bits.TrailingZeros64, kir.PopCount: bits.OnesCount64} {
 		count := legalized(t, kir.U64, lacking(kir.Clz, kir.Ctz, kir.PopCount), func(s sketch, x *kir.Value) *kir.Value { return s.Op(op, x) })

@@ -32,7 +32,7 @@ type Context struct {
 	Streamed map[int]bool // regions whose new contents should bypass the cache
 	Disjoint bool         // no region that is written overlaps another
 
-	// Has reports whether the generator takes a value or a statement as it is. It is nil if a compiler follows, which takes them all.
+	// Has reports whether the generator takes a value or a statement as it is. It is nil if that takes them all.
 	Has func(*kir.Value) bool
 }
 
@@ -83,19 +83,21 @@ var passes = []struct {
 	{variant, "legalize", legalize, nil},                                       // before split, since it may widen a vector
 	{variant, "split", split, hasVectors},
 	{variant, "deadcode", deadcode, hasVectors},
-	{variant, "preload", preload, isVerbatim},                                                         // after jamTurns, which looks for such loads
-	{variant, "overlap", overlap, func(t *target.Target) bool { return hasThreads(t) && t.Verbatim }}, // after jamTurns, which needs the loops whole
-	{variant, "divide", divide, isVerbatim},                                                           // after assume, which may narrow a division
-	{variant, "displace", displace, isVerbatim},                                                       // after assume, which finds the sums that do not wrap
-	{variant, "forward", forward, isVerbatim},                                                         // after displace, which tells neighbours apart
-	{variant, "addresses", addresses, nil},
-	{variant, "place", place, nil},                                                                    // after all that rewrite the kernel
+	{variant, "preload", preload, isVerbatim},         // after jamTurns, which looks for such loads
+	{variant, "overlap", overlap, isVerbatimDevice},   // after jamTurns, which needs the loops whole
+	{variant, "divide", divide, isVerbatimDevice},     // after assume, which may narrow a division
+	{variant, "displace", displace, isVerbatimDevice}, // after assume, which finds the sums that do not wrap
+	{variant, "addresses", addresses, func(t *target.Target) bool { return t.HasWorkers() && t.Verbatim }},
+	{variant, "forward", forward, isVerbatim}, // after those two, which tell neighbours apart
+	{variant, "place", place, nil},            // after all that rewrite the kernel
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }
 func hasThreads(t *target.Target) bool { return t.Grouping == target.Threads }
 func hasFMA(t *target.Target) bool     { return t.FMA }
 func isVerbatim(t *target.Target) bool { return t.Verbatim }
+
+func isVerbatimDevice(t *target.Target) bool { return hasThreads(t) && t.Verbatim }
 
 // Body returns a function that kernels can call, from the specialiser's.
 func Body(f *kir.Func, c *Context) (*kir.Func, error) { return run(body, f, c) }
