@@ -32,6 +32,9 @@ func Place(body *kir.Block) map[*kir.Value][]*kir.Value {
 		}
 		for i, s := range b.Stmts {
 			here := &position{s, b, i, depth, outer}
+			if s.Is(kir.Together) && i > 0 && b.Stmts[i-1].Op.Writes() && b.Stmts[i-1].Type == kir.Void {
+				here = at.Get(b.Stmts[i-1])
+			}
 			at.Set(s, here)
 			use(s)
 			walk(s.Body, here, depth+1)

@@ -147,6 +147,7 @@ const (
 	PerLane                    // this Local is as many times its size as there are lanes, once that is known
 	Erratic                    // the condition of this Select of pointers follows no pattern, so it should not become a branch
 	Batched                    // this Call is independent of the run of calls just before it: neither touches what the other writes, but atomically
+	Together                   // the operands of this store are computed along with those of the store just before it
 )
 
 var flagNames = []struct {
@@ -155,7 +156,7 @@ var flagNames = []struct {
 }{
 	{NoWrap, "nowrap"}, {FromInt, "fromint"}, {Private, "private"}, {Prefetch, "prefetch"}, {Unlikely, "unlikely"},
 	{Counted, "counted"}, {Unroll, "unroll"}, {Rolled, "rolled"}, {Modest, "modest"}, {PerLane, "perlane"},
-	{Erratic, "erratic"}, {Batched, "batched"},
+	{Erratic, "erratic"}, {Batched, "batched"}, {Together, "together"},
 }
 
 // Is reports whether v has the flag f.

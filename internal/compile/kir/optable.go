@@ -174,9 +174,9 @@ var ops = [opCount]opInfo{
 	Match:          {name: "match", result: u32, operands: of(u32, u64), traits: effect, cost: 1},
 	Tell:           {name: "tell", result: void | boolean, rest: anything, aux: auxOf[Event](), traits: effect, cost: 1},
 
-	Store:          {name: "store", result: void, operands: of(pointer, anything|either), flags: Private, traits: writes, cost: 1},
-	StoreMasked:    {name: "storemasked", result: void, operands: of(pointer, anything|vector, mask), traits: writes, cost: 1},
-	StoreStreaming: {name: "storestreaming", result: void, operands: of(pointer, words|vector), aux: auxOf[Index](), traits: writes, cost: 1},
+	Store:          {name: "store", result: void, operands: of(pointer, anything|either), flags: Private | Together, traits: writes, cost: 1},
+	StoreMasked:    {name: "storemasked", result: void, operands: of(pointer, anything|vector, mask), flags: Together, traits: writes, cost: 1},
+	StoreStreaming: {name: "storestreaming", result: void, operands: of(pointer, words|vector), aux: auxOf[Index](), flags: Together, traits: writes, cost: 1},
 	AtomicStore:    {name: "atomicstore", result: void, operands: of(pointer, words), aux: auxOf[Order](), traits: writes | syncs, cost: syncCost},
 	StorePair:      {name: "storepair", result: void, operands: of(pointer, u64, u64), traits: writes | syncs, cost: syncCost},
 	Check:          {name: "check", result: void, operands: of(boolean), rest: anything, traits: effect, cost: 1},

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
@@ -35,4 +36,19 @@ func TestPlaceHoistsFromLoopsAndSinksIntoBranches(t *testing.T) {
   }
 }
 `)
+}
+
+func TestPlaceAlternatesTheChainsOfStoresThatGoTogether(t *testing.T) {
+	s := kirtest.New()
+	for _, x := range []*kir.Value{s.N, s.M} {
+		s.Set(s.Data, s.Int(0), s.Op(kir.Neg, s.Plus(x, 1)))
+	}
+	s.Block.Last().Flags = kir.Together
+	var got []kir.Op
+	for _, v := range kirtest.Find(after(t, s, nil, place), kir.Store)[0].Before {
+		got = append(got, v.Op)
+	}
+	if want := []kir.Op{kir.Add, kir.Add, kir.Neg, kir.Neg}; !slices.Equal(got, want) {
+		t.Errorf("before the first store come %v, want %v", got, want)
+	}
 }

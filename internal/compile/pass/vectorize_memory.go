@@ -95,7 +95,16 @@ func (v *vectorizer) addressOf(s *kir.Value, part, lane int) *kir.Value {
 	return v.Flagged(kir.Erratic, kir.Select, kir.Ptr, nil, running, address, v.spare)
 }
 
+// store has all the parts computed before the first is stored. They then take turns, and each hides the latency of the others.
 func (v *vectorizer) store(s *kir.Value) {
+	first := len(v.Block.Stmts)
+	v.storeParts(s)
+	for i := first + 1; i < len(v.Block.Stmts) && v.parts > 1; i++ {
+		v.Block.Stmts[i].Flags |= kir.Together
+	}
+}
+
+func (v *vectorizer) storeParts(s *kir.Value) {
 	kind := v.kind(s, !v.full())
 	if kind == interleaved {
 		if run := v.structs[s]; s == run.members[run.length-1] { // only now have all the fields been computed
