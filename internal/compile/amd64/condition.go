@@ -98,11 +98,11 @@ func (s selector) compareFloats(op kir.Op, x, y *kir.Value) mach.Condition {
 	case kir.Le:
 		return aboveOrEqual
 	}
-	set := func(c mach.Condition) mach.Reg {
-		in := s.draft("set", 0)
-		in.Imm, in.Traits = int64(c), mach.Serves
-		return s.Emit(in)
-	}
-	s.op("test", 1, set(equal), set(ordered))
+	s.op("test", 1, s.truth(equal), s.truth(ordered))
 	return notEqual
+}
+
+// truth returns a condition as a Bool. It clears the register first, since setting one byte would wait for the others.
+func (s selector) truth(c mach.Condition) mach.Reg {
+	return s.opWith(int64(c), "set", 0, s.opWith(0, "mov.i", 4))
 }

@@ -24,10 +24,10 @@ func (s selector) integer(v *kir.Value) mach.Reg {
 	x, y, size := v.Args[0], v.Args[len(v.Args)-1], s.size(v.Type)
 	switch v.Op {
 	case kir.Eq, kir.Lt, kir.Le, kir.Below, kir.Any:
-		return s.opWith(int64(s.decide(v)), "set", 0)
+		return s.truth(s.decide(v))
 	case kir.Not:
 		if x.Op.Compares() && s.Near(x) {
-			return s.opWith(int64(s.decide(x).Not()), "set", 0)
+			return s.truth(s.decide(x).Not())
 		}
 		return s.opWith(1, "xor.i", size, s.Reg(x))
 	case kir.Select:

@@ -67,7 +67,7 @@ lzcnt     rg,mg       F30FBD
 tzcnt     rg,mg       F30FBC
 popcnt    rg,mg       F30FB8
 cmov      rg,=,mg     0F40 cc c
-set       Rb          0F90 /0 cc
+set       Rb,=        0F90 /0 cc
 xadd      rg,=,mg     0FC1 lock
 xchg      rg,=,mg     87
 cmpxchg   mg,rg       0FB1 lock
