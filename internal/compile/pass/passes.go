@@ -87,8 +87,9 @@ var passes = []struct {
 	{variant, "overlap", overlap, isVerbatimDevice},   // after jamTurns, which needs the loops whole
 	{variant, "divide", divide, isVerbatimDevice},     // after assume, which may narrow a division
 	{variant, "displace", displace, isVerbatimDevice}, // after assume, which finds the sums that do not wrap
-	{variant, "addresses", addresses, func(t *target.Target) bool { return t.HasWorkers() && t.Verbatim }},
-	{variant, "forward", forward, isVerbatim}, // after those two, which tell neighbours apart
+	{variant, "addresses", addresses, isVerbatimHost},
+	{variant, "carry", carry, isVerbatimHost}, // after addresses, which leaves the counter as the index
+	{variant, "forward", forward, isVerbatim}, // after displace and addresses, which tell neighbours apart
 	{variant, "place", place, nil},            // after all that rewrite the kernel
 }
 
@@ -97,6 +98,7 @@ func hasThreads(t *target.Target) bool { return t.Grouping == target.Threads }
 func hasFMA(t *target.Target) bool     { return t.FMA }
 func isVerbatim(t *target.Target) bool { return t.Verbatim }
 
+func isVerbatimHost(t *target.Target) bool   { return t.HasWorkers() && t.Verbatim }
 func isVerbatimDevice(t *target.Target) bool { return hasThreads(t) && t.Verbatim }
 
 // Body returns a function that kernels can call, from the specialiser's.

@@ -37,21 +37,20 @@ func preload(f *kir.Func, c *Context) *kir.Func {
 }
 
 // loadBefore emits the loads of a loop's first turn, and returns their values, which are 0 if it has none.
-func loadBefore(r *kir.Rewriter, loop *kir.Value, loads []*kir.Value) []*kir.Value {
-	var never *kir.Value
+func loadBefore(r *kir.Rewriter, loop *kir.Value, loads []*kir.Value) (results []*kir.Value) {
+	f, zeros, values := flow{Builder: r.Builder}, make([]*kir.Value, len(loads)), make([]*kir.Value, len(loads))
 	r.In(r.NewInstance(loop.ID), func() {
 		r.MapAll(loop.Phis, r.Values(loop.Args))
-		never = r.Value(loop.Count().Exit.Args[0])
+		results = f.scope(func(end *label) {
+			for i, s := range loads {
+				zeros[i] = r.Const(s.Type, 0)
+			}
+			f.when(r.Value(loop.Count().Exit.Args[0]), func() { f.jump(end, zeros...) }, nil)
+			for i, s := range loads {
+				values[i] = r.Copy(s)
+			}
+			f.jump(end, values...)
+		})
 	})
-	f, zeros, values := flow{Builder: r.Builder}, make([]*kir.Value, len(loads)), make([]*kir.Value, len(loads))
-	return f.scope(func(end *label) {
-		for i, s := range loads {
-			zeros[i] = r.Const(s.Type, 0)
-		}
-		f.when(never, func() { f.jump(end, zeros...) }, nil)
-		for i, s := range loads {
-			values[i] = r.Copy(s)
-		}
-		f.jump(end, values...)
-	})
+	return results
 }
