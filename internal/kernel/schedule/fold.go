@@ -22,9 +22,13 @@ func Fold[T any](lo, hi int, r *Reducer[T], value func(i int) T) T {
 	case machine.OnDevice():
 		return r.finish(foldOnDevice(count, r, at))
 	case machine.Compiled() && !machine.Strict():
-		return r.finish(joinInLanes(r, func(lane, lanes int, add func(T)) {
-			row(0, count, 0, lane, lanes, func(x int) { add(at(x)) })
-		}))
+		var total T
+		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
+			join := newLaneJoin(r, lanes)
+			row(0, count, 0, lane, lanes, func(x int) { join.add(r, at(x)) })
+			total = join.total(r)
+		})
+		return r.finish(total)
 	}
 	total := r.Identity
 	machine.Tell(machine.Part, 0, 0)

@@ -159,23 +159,31 @@ func GroupScan[T any](t machine.Thread, op Op[T], identity, v T, slots machine.A
 	return before, *machine.At[T](slots, t.Size-1)
 }
 
-// joinInLanes runs walk in each of a thread's lanes, and returns the join of all the values that they add.
-// If the host's compiler gives it a single lane, a sum of floats has two chains that take values in turn, so that no addition waits for the last.
-func joinInLanes[T any](r *Reducer[T], walk func(lane, lanes int, add func(T))) (total T) {
+// A laneJoin is what one of the host's lanes has joined so far. Where there is only one lane, a sum of floats takes turns between
+// two chains, so that an addition need not wait for the last.
+type laneJoin[T any] struct {
+	own, other T
+	floatSum   bool
+	lanes      int
+}
+
+func newLaneJoin[T any](r *Reducer[T], lanes int) laneJoin[T] {
 	floatSum := machine.Compiled() && !machine.OnDevice() && machine.Const(r.Native) && r.chainInKernel() != unlimited
-	machine.Lanes(machine.Accumulating, func(lane, lanes int) {
-		own, other := r.Identity, r.Identity
-		walk(lane, lanes, func(v T) {
-			if own = r.join(own, v, commutative); floatSum && lanes == 1 {
-				own, other = other, own
-			}
-		})
-		if floatSum && lanes == 1 {
-			own = r.Op.Join(own, other)
-		}
-		total = laneReduce(r.Op, own, lanes)
-	})
-	return total
+	return laneJoin[T]{r.Identity, r.Identity, floatSum, lanes}
+}
+
+func (j *laneJoin[T]) add(r *Reducer[T], v T) {
+	if j.own = r.join(j.own, v, commutative); j.floatSum && j.lanes == 1 {
+		j.own, j.other = j.other, j.own
+	}
+}
+
+// total returns the join of all the lanes.
+func (j *laneJoin[T]) total(r *Reducer[T]) T {
+	if j.floatSum && j.lanes == 1 {
+		j.own = r.Op.Join(j.own, j.other)
+	}
+	return laneReduce(r.Op, j.own, j.lanes)
 }
 
 // laneReduce joins the values of all the lanes of the host, and returns the result to each.

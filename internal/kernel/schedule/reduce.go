@@ -72,10 +72,14 @@ type reduceKernel[T any] struct {
 
 func (k reduceKernel[T]) Run(t machine.Thread) {
 	k.declareBounds()
-	k.combiner.Run(t, func(piece int) T {
-		return joinInLanes(&k.out.Reducer, func(lane, lanes int, add func(T)) {
-			k.nest.visit(t, piece, lane, lanes, func(p Point) { add(machine.Call(0, &k.body, p)) })
+	k.combiner.Run(t, func(piece int) (partial T) {
+		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
+			r := &k.out.Reducer
+			join := newLaneJoin(r, lanes)
+			k.nest.visit(t, piece, lane, lanes, func(p Point) { join.add(r, machine.Call(0, &k.body, p)) })
+			partial = join.total(r)
 		})
+		return partial
 	}, func(total T) { k.out.Deliver(total) })
 }
 

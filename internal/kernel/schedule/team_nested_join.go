@@ -61,8 +61,10 @@ func joinOwn[T any](n *Nested, r *Reducer[T], turns int, body func(p Point) T) T
 	}
 	// Lanes take a piece at a time, since each would otherwise count its turns.
 	for from, more := (place{}), false; ; pieces.cut(r, &piece) {
-		piece = joinInLanes(r, func(lane, lanes int, add func(T)) {
-			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { add(evaluate(n, body, p)) })
+		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
+			join := newLaneJoin(r, lanes)
+			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { join.add(r, evaluate(n, body, p)) })
+			piece = join.total(r)
 		})
 		if turns == unlimited || !more {
 			return pieces.prepend(r, piece)

@@ -172,7 +172,7 @@ func TestFoldFails(t *testing.T) {
 // An atomic keeps a sum out of vectors. In one chain, each of these ones would be rounded away.
 func TestALoneLaneSumsInTwoChains(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
-		if s.Capabilities().VectorBytes == 0 {
+		if !compiled(s) || s.Capabilities().VectorBytes == 0 {
 			t.Skip("it has no vectors to do without")
 		}
 		const n, large = 100, float32(1 << 24)
