@@ -24,9 +24,9 @@ func Fold[T any](lo, hi int, r *Reducer[T], value func(i int) T) T {
 	case machine.Compiled() && !machine.Strict():
 		var total T
 		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
-			join := newLaneJoin(r, lanes)
-			row(0, count, 0, lane, lanes, func(x int) { join.add(r, at(x)) })
-			total = join.total(r)
+			own, other := r.Identity, r.Identity
+			row(0, count, 0, lane, lanes, func(x int) { r.joinInLane(&own, &other, at(x), lanes) })
+			total = r.joinOfLanes(&own, &other, lanes)
 		})
 		return r.finish(total)
 	}

@@ -159,31 +159,25 @@ func GroupScan[T any](t machine.Thread, op Op[T], identity, v T, slots machine.A
 	return before, *machine.At[T](slots, t.Size-1)
 }
 
-// A laneJoin is what one of the host's lanes has joined so far. Where there is only one lane, a sum of floats takes turns between
-// two chains, so that an addition need not wait for the last.
-type laneJoin[T any] struct {
-	own, other T
-	floatSum   bool
-	lanes      int
+// twoChains reports whether the host's lanes each join in two chains, which take values in turn so that no addition waits for the last.
+// They do for a sum of floats, if the compiler has given them only one lane.
+func (r *Reducer[T]) twoChains(lanes int) bool {
+	return machine.Compiled() && !machine.OnDevice() && machine.Const(r.Native) && r.chainInKernel() != unlimited && lanes == 1
 }
 
-func newLaneJoin[T any](r *Reducer[T], lanes int) laneJoin[T] {
-	floatSum := machine.Compiled() && !machine.OnDevice() && machine.Const(r.Native) && r.chainInKernel() != unlimited
-	return laneJoin[T]{r.Identity, r.Identity, floatSum, lanes}
-}
-
-func (j *laneJoin[T]) add(r *Reducer[T], v T) {
-	if j.own = r.join(j.own, v, commutative); j.floatSum && j.lanes == 1 {
-		j.own, j.other = j.other, j.own
+// joinInLane joins v to the chain whose turn it is, which is always the first.
+func (r *Reducer[T]) joinInLane(own, other *T, v T, lanes int) {
+	if *own = r.join(*own, v, commutative); r.twoChains(lanes) {
+		*own, *other = *other, *own
 	}
 }
 
-// total returns the join of all the lanes.
-func (j *laneJoin[T]) total(r *Reducer[T]) T {
-	if j.floatSum && j.lanes == 1 {
-		j.own = r.Op.Join(j.own, j.other)
+// joinOfLanes returns that of the chains of all the lanes.
+func (r *Reducer[T]) joinOfLanes(own, other *T, lanes int) T {
+	if r.twoChains(lanes) {
+		*own = r.Op.Join(*own, *other)
 	}
-	return laneReduce(r.Op, j.own, j.lanes)
+	return laneReduce(r.Op, *own, lanes)
 }
 
 // laneReduce joins the values of all the lanes of the host, and returns the result to each.

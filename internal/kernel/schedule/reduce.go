@@ -75,9 +75,9 @@ func (k reduceKernel[T]) Run(t machine.Thread) {
 	k.combiner.Run(t, func(piece int) (partial T) {
 		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
 			r := &k.out.Reducer
-			join := newLaneJoin(r, lanes)
-			k.nest.visit(t, piece, lane, lanes, func(p Point) { join.add(r, machine.Call(0, &k.body, p)) })
-			partial = join.total(r)
+			own, other := r.Identity, r.Identity
+			k.nest.visit(t, piece, lane, lanes, func(p Point) { r.joinInLane(&own, &other, machine.Call(0, &k.body, p), lanes) })
+			partial = r.joinOfLanes(&own, &other, lanes)
 		})
 		return partial
 	}, func(total T) { k.out.Deliver(total) })

@@ -62,9 +62,9 @@ func joinOwn[T any](n *Nested, r *Reducer[T], turns int, body func(p Point) T) T
 	// Lanes take a piece at a time, since each would otherwise count its turns.
 	for from, more := (place{}), false; ; pieces.cut(r, &piece) {
 		machine.Lanes(machine.Accumulating, func(lane, lanes int) {
-			join := newLaneJoin(r, lanes)
-			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { join.add(r, evaluate(n, body, p)) })
-			piece = join.total(r)
+			own, other := r.Identity, r.Identity
+			from, more = n.walkInStep(from, turns, lane, lanes, func(p Point) { r.joinInLane(&own, &other, evaluate(n, body, p), lanes) })
+			piece = r.joinOfLanes(&own, &other, lanes)
 		})
 		if turns == unlimited || !more {
 			return pieces.prepend(r, piece)

@@ -244,9 +244,7 @@ func TestThreadsClusterBarrierIsRefusedWhereABarrierIs(t *testing.T) {
 			th.Sync(hier.Cluster)
 			acc[0] = old + 1
 		})
-		if !lacksClusters(t, s, err) {
-			refused(t, s, err, "barrier", "acc", "86_threads_test.go")
-		}
+		refused(t, s, err, "barrier", "acc", "86_threads_test.go")
 	})
 }
 
