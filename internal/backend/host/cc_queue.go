@@ -3,7 +3,6 @@ package host
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend"
@@ -72,7 +71,6 @@ type step struct {
 	credit  *int32
 }
 
-// Graph puts a barrier before each step that depends on one since the last barrier.
 func (q *ccQueue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, error) {
 	if err := q.device.enter(); err != nil {
 		return nil, err
@@ -83,15 +81,15 @@ func (q *ccQueue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, er
 		return nil, err
 	}
 	g := &ccGraph{queue: q, pool: p, steps: make([]step, len(steps)), failed: failed}
-	phase := 0
+	waits := barriers(steps)
 	for i, s := range steps {
 		code, ok := s.Kernel.(*ccKernel)
 		if !ok || code.device != q.device {
 			return nil, errors.New("a step has no kernel of this device")
 		}
 		g.steps[i] = step{run: code.entry, args: unsafe.SliceData(s.Args), groups: s.Grid.Groups, credit: code.creditFor(s.Grid)}
-		if slices.ContainsFunc(s.After, func(earlier int) bool { return earlier >= phase }) {
-			g.steps[i].barrier, phase = 1, i
+		if waits[i] {
+			g.steps[i].barrier = 1
 		}
 	}
 	return g, nil

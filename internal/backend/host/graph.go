@@ -15,20 +15,28 @@ type graph struct {
 	failed   *uint32
 }
 
-// Graph puts a barrier before each step that depends on one since the last barrier.
+// barriers says which steps need one before them: each that depends on a step since the last barrier.
+func barriers(steps []backend.Step) []bool {
+	needed, phase := make([]bool, len(steps)), 0
+	for i, s := range steps {
+		if slices.ContainsFunc(s.After, func(earlier int) bool { return earlier >= phase }) {
+			needed[i], phase = true, i
+		}
+	}
+	return needed
+}
+
 func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, error) {
 	if err := q.check(); err != nil {
 		return nil, err
 	}
 	g := &graph{q, make([]native.Launch, len(steps)), make([][]byte, len(steps)), failed}
-	phase := 0
+	waits := barriers(steps)
 	for i, s := range steps {
 		if err := q.device.describe(&g.launches[i], s.Kernel, &s.Grid, s.Args, &g.heaps[i]); err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(s.After, func(earlier int) bool { return earlier >= phase }) {
-			g.launches[i].Barrier, phase = true, i
-		}
+		g.launches[i].Barrier = waits[i]
 	}
 	return g, nil
 }

@@ -1,10 +1,6 @@
 package amd64
 
-import (
-	"math/bits"
-
-	"github.com/grainhpc/grain/internal/compile/kir"
-)
+import "github.com/grainhpc/grain/internal/compile/kir"
 
 // Has reports whether the generator takes v as it is. The pass legalize replaces what it does not.
 func (l Level) Has(v *kir.Value) bool {
@@ -34,7 +30,7 @@ func (l Level) hasVector(v *kir.Value) bool {
 	x, y := v.Args[0], v.Args[len(v.Args)-1]
 	switch t := x.Type; v.Op {
 	case kir.Mul:
-		isShift := y.Op == kir.Const && bits.OnesCount64(uint64(y.Int())) == 1
+		_, isShift := y.Log2()
 		return t.IsFloat() || !isShift && t.Size() > 1 && (t.Size() < 8 || l == AVX512)
 	case kir.MulHigh:
 		return false

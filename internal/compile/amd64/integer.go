@@ -52,8 +52,8 @@ func (s selector) integer(v *kir.Value) mach.Reg {
 			return s.lea(at)
 		}
 	case kir.Mul:
-		if y.Op == kir.Const && y.Int() > 0 && y.Int() == 1<<log2(y.Int()) {
-			return s.opWith(log2(y.Int()), "shl.i", size, s.Reg(x))
+		if n, ok := y.Log2(); ok {
+			return s.opWith(n, "shl.i", size, s.Reg(x))
 		}
 	}
 	name := integerNames[v.Op]

@@ -75,7 +75,8 @@ func Has(v *kir.Value) bool {
 	case kir.Shr:
 		return t.Size() >= 4 || t.IsVector()
 	case kir.Mul:
-		return !t.IsVector() || t.IsFloat() || v.Args[1].Op != kir.Const || v.Args[1].Int()&(v.Args[1].Int()-1) != 0 || v.Args[1].Int() <= 0
+		_, isShift := v.Args[1].Log2()
+		return !t.IsVector() || !isShift
 	case kir.MulWide:
 		return t.IsVector()
 	case kir.PopCount, kir.LoadMasked, kir.StoreMasked:

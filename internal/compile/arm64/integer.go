@@ -67,8 +67,8 @@ func (s selector) addScaled(x, y *kir.Value, size int) mach.Reg {
 	case y.Op != kir.Mul || !s.Near(y):
 		return s.op("add", size, s.Reg(x), s.Reg(y))
 	}
-	if c := y.Args[1]; c.Op == kir.Const && c.Int() > 0 && c.Int()&(c.Int()-1) == 0 {
-		return s.opWith(int64(log2(int(c.Int()))), "add", size, s.Reg(x), s.Reg(y.Args[0]))
+	if n, ok := y.Args[1].Log2(); ok {
+		return s.opWith(n, "add", size, s.Reg(x), s.Reg(y.Args[0]))
 	}
 	return s.op("madd", size, s.Reg(y.Args[0]), s.Reg(y.Args[1]), s.Reg(x))
 }

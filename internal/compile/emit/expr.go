@@ -178,7 +178,7 @@ func (p *printer) expr(v *kir.Value) string {
 		return fmt.Sprintf("%s ? %s : %s", p.operand(x), p.operand(v.Args[1]), p.operand(v.Args[2]))
 	case kir.Convert:
 		if x.Type.IsFloat() && t.IsInteger() && t != kir.U64 {
-			return cast(fmt.Sprintf("(%s)%s", truncation(t), p.operand(x)))
+			return cast(fmt.Sprintf("(%s)%s", t.Truncation(), p.operand(x)))
 		}
 		if t.IsInteger() && t.Size() == 8 && x.Type.Size() == 4 && mayWrap(x) {
 			return fmt.Sprintf("(u64)(%s)wrapped(%s)", x.Type, p.text(x))
@@ -206,17 +206,6 @@ func (p *printer) expr(v *kir.Value) string {
 		return cast(p.infix(v))
 	}
 	return p.infix(v)
-}
-
-// truncation returns the type through which a float is converted to the integer t, as Go does on amd64.
-func truncation(t kir.Type) kir.Type {
-	switch {
-	case t == kir.U64:
-		return t
-	case t == kir.U32 || t == kir.I64:
-		return kir.I64
-	}
-	return kir.I32
 }
 
 // call returns a call of the prelude's function for v, or of the library's.

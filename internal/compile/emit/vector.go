@@ -129,7 +129,7 @@ func (p *printer) convertVector(to, from kir.Type, x string) string {
 	case from.Lane() == kir.Bool:
 		x, from = "-"+x, held(from)
 	case from.IsFloat() && to.IsInteger():
-		step(truncation(to.Lane()))
+		step(to.Lane().Truncation())
 	}
 	if to.IsFloat() {
 		if from.Size() < 4 {

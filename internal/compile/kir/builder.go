@@ -177,6 +177,18 @@ func (b *Builder) Op(op Op, args ...*Value) *Value {
 	return b.Pure(op, t, nil, args...)
 }
 
+// FloatMin returns Go's min of two floats. The two ways to choose the lesser differ only for NaN and for zeros,
+// and then the union of their bits is right.
+func (b *Builder) FloatMin(x, y *Value) *Value {
+	lesser := func(x, y *Value) *Value { return b.Bitcast(x.Type.Unsigned(), b.Op(Select, b.Op(Lt, x, y), x, y)) }
+	return b.Bitcast(x.Type, b.Op(Or, lesser(x, y), lesser(y, x)))
+}
+
+// FloatMax returns Go's max of two floats.
+func (b *Builder) FloatMax(x, y *Value) *Value {
+	return b.Op(Neg, b.FloatMin(b.Op(Neg, x), b.Op(Neg, y)))
+}
+
 // Splat returns the vector that has x in every lane.
 func (b *Builder) Splat(x *Value) *Value { return b.Pure(Splat, x.Type.Vector(), nil, x) }
 

@@ -10,6 +10,8 @@
 // All that is known of each [Op] is in one table, against which [Verify] checks a function.
 package kir
 
+import "math/bits"
+
 // A Func is a kernel, which each thread of a launch runs, or a function that a kernel calls.
 // A function's Body ends with its only Return, unless it always fails.
 type Func struct {
@@ -91,6 +93,14 @@ const (
 
 // IsConst reports whether v is the constant c, or a vector of it.
 func (v *Value) IsConst(c int64) bool { return v.Op == Const && v.Int() == c }
+
+// Log2 returns n, if v is an integer constant whose only bit that is set is the n-th, or a vector of it.
+func (v *Value) Log2() (n int64, ok bool) {
+	if v.Op != Const || !v.Type.IsInteger() || bits.OnesCount64(uint64(v.Int())) != 1 {
+		return 0, false
+	}
+	return int64(bits.TrailingZeros64(uint64(v.Int()))), true
+}
 
 // Opened returns the value that v is, without the ops that only say something about it.
 func (v *Value) Opened() *Value {

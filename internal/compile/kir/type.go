@@ -117,6 +117,17 @@ func (t Type) Unsigned() Type { return Integer(t.Size(), false).Like(t) }
 // Signed returns the signed integer of t's size.
 func (t Type) Signed() Type { return Integer(t.Size(), true).Like(t) }
 
+// Truncation returns the type through which a float is converted to the integer t, as Go does on amd64.
+func (t Type) Truncation() Type {
+	switch t {
+	case U64:
+		return t
+	case U32, I64:
+		return I64
+	}
+	return I32
+}
+
 // Wrap returns the low bits of x that t has, extended to 64 as t is.
 func (t Type) Wrap(x int64) int64 {
 	spare := 64 - t.Bits()

@@ -46,6 +46,8 @@ func neverNegative(v *kir.Value) bool {
 	return false
 }
 
+func isPowerOfTwo(x uint64) bool { return bits.OnesCount64(x) == 1 }
+
 // A divider builds the quotients of integers of 32 or 64 bits.
 type divider struct{ *kir.Builder }
 

@@ -81,11 +81,3 @@ func (l *legalizer) round(op kir.Op, x *kir.Value) *kir.Value {
 	}
 	return l.Op(kir.Select, l.Op(kir.Lt, size, whole), signed(y), x)
 }
-
-// least is Go's min of floats. The two choices differ only for NaN and for zeros, and then the union of their bits is right.
-func (l *legalizer) least(x, y *kir.Value) *kir.Value {
-	choice := func(a, b *kir.Value) *kir.Value {
-		return l.Bitcast(x.Type.Unsigned(), l.Op(kir.Select, l.Op(kir.Lt, a, b), a, b))
-	}
-	return l.Bitcast(x.Type, l.Op(kir.Or, choice(x, y), choice(y, x)))
-}

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
@@ -12,8 +11,8 @@ func (l *legalizer) arithmetic(op kir.Op, x, y *kir.Value) *kir.Value {
 	t := x.Type
 	switch op {
 	case kir.Mul:
-		if y.Op == kir.Const && isPowerOfTwo(uint64(y.Int())) {
-			return l.with(kir.Shl, x, int64(bits.TrailingZeros64(uint64(y.Int()))))
+		if n, ok := y.Log2(); ok {
+			return l.with(kir.Shl, x, n)
 		}
 		across := l.Op(kir.MulWide, l.upper(x), y)
 		if upper := l.upper(y); !upper.IsConst(0) {
@@ -32,8 +31,6 @@ func (l *legalizer) arithmetic(op kir.Op, x, y *kir.Value) *kir.Value {
 	}
 	panic("pass: there is no other way to compute " + op.String() + " of " + t.String())
 }
-
-func isPowerOfTwo(x uint64) bool { return bits.OnesCount64(x) == 1 }
 
 // as converts between integers of one size. Unlike Convert, it folds a vector's constant.
 func (l *legalizer) as(t kir.Type, x *kir.Value) *kir.Value {

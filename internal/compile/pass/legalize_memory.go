@@ -56,9 +56,9 @@ func (l *legalizer) updated(update kir.Update, old, x *kir.Value) *kir.Value {
 	case update == kir.UpdateSwap:
 		return x
 	case update == kir.UpdateMin && x.Type.IsFloat():
-		return l.least(old, x)
+		return l.FloatMin(old, x)
 	case update == kir.UpdateMax && x.Type.IsFloat():
-		return l.Op(kir.Neg, l.least(l.Op(kir.Neg, old), l.Op(kir.Neg, x)))
+		return l.FloatMax(old, x)
 	}
 	return l.Op(updateOps[update], old, x)
 }

@@ -95,7 +95,8 @@ func (s *splitter) halfOf(v *kir.Value, k int) *kir.Value {
 		args[0] = s.Offset(args[0], s.Int(8*k*s.half), 1)
 	}
 	c := s.Emit(v.Op, v.Type, args...)
-	if c.Flags, c.Aux = v.Flags, aux; v.Op.Writes() && k == 1 {
+	c.Flags, c.Aux = v.Flags, aux
+	if v.Op.Writes() && k == 1 {
 		c.Flags |= kir.Together
 	}
 	return c

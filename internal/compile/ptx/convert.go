@@ -17,7 +17,7 @@ func (f *function) convert(v *kir.Value) string {
 		}
 		return f.set(f.result(v), "cvt.rn."+held(to)+"."+held(from), f.register(x))
 	case from.IsFloat():
-		through := truncation(to)
+		through := to.Truncation()
 		return f.resize(v, f.compute(classOf(through), "cvt.rzi."+held(through)+"."+held(from), f.register(x)), through)
 	case from == kir.Ptr:
 		return f.resize(v, f.pointer(x, generic), kir.U64)
@@ -25,17 +25,6 @@ func (f *function) convert(v *kir.Value) string {
 		return f.resize(v, f.low(x), kir.U32)
 	}
 	return f.resize(v, f.register(x), from)
-}
-
-// truncation returns the type through which a float is converted to the integer t, as Go does on amd64.
-func truncation(t kir.Type) kir.Type {
-	switch t {
-	case kir.U64:
-		return t
-	case kir.U32, kir.I64:
-		return kir.I64
-	}
-	return kir.I32
 }
 
 // resize returns the register of the integer v, which is the conversion of one of another type in the register r.

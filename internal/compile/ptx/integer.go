@@ -1,10 +1,6 @@
 package ptx
 
-import (
-	"math/bits"
-
-	"github.com/grainhpc/grain/internal/compile/kir"
-)
+import "github.com/grainhpc/grain/internal/compile/kir"
 
 // integer translates arithmetic on integers or on Bools.
 func (f *function) integer(v *kir.Value) string {
@@ -91,8 +87,8 @@ func (f *function) multiply64(r string, x, y *kir.Value) string {
 	if t, ok := extendedFrom(x, y); ok {
 		return f.set(r, "mul.wide."+held(t), f.low(x), f.low(y))
 	}
-	if y.Op == kir.Const && bits.OnesCount64(uint64(y.Int())) == 1 {
-		return f.set(r, "shl.b64", f.operand(x), number(bits.TrailingZeros64(uint64(y.Int()))))
+	if n, ok := y.Log2(); ok {
+		return f.set(r, "shl.b64", f.operand(x), number(n))
 	}
 	return f.set(r, "mul.lo.s64", f.operand(x), f.operand(y))
 }

@@ -114,8 +114,7 @@ func (e *evaluator) byPair(x, y value, t *typ, f func(a, b *static) *kir.Value) 
 	})
 }
 
-// extreme is the built-in min or max. For floats it passes NaN on, and puts -0 below +0: the two choices
-// differ only for those, and then the union of their bits is the minimum.
+// extreme is the built-in min or max. For floats it passes NaN on, and puts -0 below +0.
 func (e *evaluator) extreme(least bool, xv, yv value, t *typ) value {
 	if t.kind == ir.String {
 		return e.choose(e.Op(kir.Eq, e.less(kir.Lt, xv, yv, t), e.Bool(least)), xv, yv, t)
@@ -126,13 +125,10 @@ func (e *evaluator) extreme(least bool, xv, yv value, t *typ) value {
 		return e.Op(kir.Min, x, y)
 	case x.Type.IsInteger():
 		return e.Op(kir.Max, x, y)
-	case !least:
-		return e.Op(kir.Neg, e.extreme(true, e.Op(kir.Neg, x), e.Op(kir.Neg, y), t).(*kir.Value))
+	case least:
+		return e.FloatMin(x, y)
 	}
-	lesser := func(x, y *kir.Value) *kir.Value {
-		return e.Bitcast(x.Type.Unsigned(), e.Op(kir.Select, e.Op(kir.Lt, x, y), x, y))
-	}
-	return e.Bitcast(x.Type, e.Op(kir.Or, lesser(x, y), lesser(y, x)))
+	return e.FloatMax(x, y)
 }
 
 func (e *evaluator) equal(x, y value, t *typ) *kir.Value {
