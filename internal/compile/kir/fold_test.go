@@ -38,3 +38,19 @@ func TestFloatsAreNotSimplifiedAsIntegers(t *testing.T) {
 		}
 	}
 }
+
+func TestComparisonOfAChoiceAmongConstantsFolds(t *testing.T) {
+	b := NewBuilder()
+	x, y := b.Pure(Param, I64, Input(0)), b.Pure(Param, I64, Input(1))
+	less, greater := b.Op(Lt, x, y), b.Op(Lt, y, x)
+	order := b.Op(Select, less, b.Int(-1), b.Op(Select, greater, b.Int(1), b.Int(0)))
+	for _, c := range [][2]*Value{
+		{b.Op(Lt, order, b.Int(0)), less},
+		{b.Op(Lt, b.Int(0), order), b.Op(And, b.Op(Not, less), greater)},
+		{b.Op(Neg, b.Op(Select, less, b.Int(1), b.Int(0))), b.Op(Select, less, b.Int(-1), b.Int(0))},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got a %s, want a %s", c[0].Op, c[1].Op)
+		}
+	}
+}

@@ -186,7 +186,23 @@ func (r *Rewriter) Copy(v *Value) *Value {
 		c.Body = r.Nest(func() { r.Splice(v.Body) })
 		c.Else = r.Nest(func() { r.Splice(v.Else) })
 	}
+	if v.Op == If {
+		r.settle(c.Body, args[0], true)
+		r.settle(c.Else, args[0], false)
+	}
 	return c
+}
+
+// settle gives the jump that ends an arm of a branch the value that the condition has there, as in the result of a && b.
+func (r *Rewriter) settle(arm *Block, condition *Value, holds bool) {
+	if arm.Empty() || arm.Last().Op != Jump {
+		return
+	}
+	for i, a := range arm.Last().Args {
+		if a == condition {
+			arm.Last().Args[i] = r.Bool(holds)
+		}
+	}
 }
 
 // JumpTo emits a jump to the copy of a target.

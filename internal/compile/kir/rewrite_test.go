@@ -29,3 +29,19 @@ func TestRewriterKeepsFlagsAndFoldsControl(t *testing.T) {
 		}
 	}
 }
+
+func TestRewriterKnowsAConditionInItsArms(t *testing.T) {
+	b := NewBuilder()
+	p, c := b.Pure(Param, Ptr, Input(0)), b.Pure(Param, Bool, Input(1))
+	scope := b.Emit(Scope, Void)
+	scope.Body = b.Nest(func() {
+		branch := b.Emit(If, Void, c)
+		branch.Body = b.Nest(func() { b.Jump(scope, b.Emit(Load, Bool, p)) })
+		branch.Else = b.Nest(func() { b.Jump(scope, c) })
+	})
+	scope.Phis = []*Value{b.New(Phi, Bool)}
+	k := (&Func{Body: b.Block}).Clone()
+	if !k.Body.Stmts[0].Body.Stmts[0].Else.Last().Args[0].IsConst(0) {
+		t.Errorf("the second arm does not give false:\n%s", k)
+	}
+}

@@ -14,6 +14,9 @@ func (b *Builder) simplify(v *pureKey, args []*Value) *Value {
 	if c := b.fold(op, t, args); c != nil {
 		return c
 	}
+	if choice := b.distribute(op, t, args); choice != nil {
+		return choice
+	}
 	switch op {
 	case Select:
 		return b.simplifySelect(args[0], args[1], args[2])
@@ -69,6 +72,27 @@ func (b *Builder) simplify(v *pureKey, args []*Value) *Value {
 		}
 	}
 	return nil
+}
+
+// distribute moves an op on integers into a choice among constants, where it folds. So cmp.Compare(x, y) < 0 becomes x < y.
+func (b *Builder) distribute(op Op, t Type, args []*Value) *Value {
+	if op != Eq && op != Lt && op != Le && op != Neg && op != Convert || t.IsFloat() || !args[0].Type.IsInteger() {
+		return nil
+	}
+	i := slices.IndexFunc(args, func(a *Value) bool { return a.Op != Const })
+	if i < 0 || !choosesConstant(args[i], deepestChoice) || i == 0 && len(args) == 2 && args[1].Op != Const {
+		return nil
+	}
+	arm := func(x *Value) *Value { return b.Pure(op, t, nil, slices.Replace(slices.Clone(args), i, i+1, x)...) }
+	choice := args[i]
+	return b.Flagged(choice.Flags&Erratic, Select, t, nil, choice.Args[0], arm(choice.Args[1]), arm(choice.Args[2]))
+}
+
+// deepestChoice is that of cmp.Compare on floats, which asks four questions.
+const deepestChoice = 4
+
+func choosesConstant(v *Value, depth int) bool {
+	return v.Op == Const || v.Op == Select && depth > 0 && choosesConstant(v.Args[1], depth-1) && choosesConstant(v.Args[2], depth-1)
 }
 
 // ModestBits leaves room for a few sums and small factors.
@@ -157,8 +181,6 @@ func (b *Builder) simplifyByConst(op Op, wraps bool, x, c *Value) *Value {
 		return b.Op(Add, x, b.Op(Neg, c))
 	case op == Add && wraps && x.Op == Add && x.Args[1].Op == Const:
 		return b.Op(Add, x.Args[0], b.Op(Add, x.Args[1], c))
-	case op == Eq && x.Op == Select && x.Args[1].Op == Const && x.Args[2].Op == Const:
-		return b.Op(Select, x.Args[0], b.Op(Eq, x.Args[1], c), b.Op(Eq, x.Args[2], c))
 	}
 	return nil
 }

@@ -133,7 +133,7 @@ func (a *allocator) isFree(p Reg) bool {
 	return p != None && a.file[p] == None && !a.reserved.has(p) && !a.pinned.has(p)
 }
 
-// hint returns a register that would save a move later, if r had it: its own of old, or that of a phi that it leads to.
+// hint returns a register that would save a move later, if r had it: its own of old, or that of a variable that it feeds.
 func (a *allocator) hint(r Reg, suits func(Reg) bool) Reg {
 	const longestChain = 4 // phis can feed each other in a circle
 	for range longestChain {

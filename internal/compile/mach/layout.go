@@ -1,6 +1,6 @@
 package mach
 
-// longestCopiedTest is the most instructions of a loop's header that are copied to its end.
+// longestCopiedTest is the most instructions of a test that are copied to save a jump there.
 const longestCopiedTest = 8
 
 // layout returns the blocks in the order of the code, each with its jumps. A turn of a loop falls through to its end,
@@ -23,9 +23,20 @@ func (f *function) layout() []*Block {
 		if i+1 < len(order) {
 			next = order[i+1]
 		}
+		if len(b.succs) == 1 && b.succs[0] != next && !b.cold {
+			shortcut(b)
+		}
 		b.insts = append(b.insts, f.jumps(b, next)...)
 	}
 	return order
+}
+
+// shortcut makes a block that jumps to the short end of its loop's turn do that itself, and so go round by one branch instead of two.
+func shortcut(b *Block) {
+	last := b.succs[0]
+	if l := b.loop; l != nil && last == l.last && last.start > b.start && len(last.succs) == 2 && len(last.insts) <= longestCopiedTest {
+		b.insts, b.succs, b.condition = append(b.insts, last.insts...), last.succs, last.condition
+	}
 }
 
 // isPassage reports whether a block does nothing but jump. Each cycle has a loop's header, which is never taken for one.

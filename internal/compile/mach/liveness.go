@@ -9,7 +9,7 @@ type lifetime struct {
 	block    *Block
 
 	uses, warmUses []int32 // those that have not been passed, in order; the warm ones are outside cold blocks
-	feeds          Reg     // a phi that it is an argument of
+	feeds          Reg     // a phi that it is an argument of, or a result that overwrites it
 }
 
 func (f *function) liveness() {
@@ -29,6 +29,9 @@ func (f *function) liveness() {
 				f.used(*r, b, b.start+1+i)
 			}
 			f.defined(in.Dst, b, b.start+1+i)
+			if first := in.Src[0]; in.Tied.has(0) && first.isVariable() && in.Dst.isVariable() {
+				f.variable(first).feeds = in.Dst
+			}
 			for l := b.loop; in.Op == reserve && l != nil && b.weight >= l.header.weight; l = l.outer {
 				l.reserved.add(in.Src[:]...)
 			}

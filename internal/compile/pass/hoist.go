@@ -89,18 +89,37 @@ func passThroughout(r *kir.Rewriter, loop *kir.Value, checks []*kir.Value) *kir.
 		from, to = limit, first
 	}
 	span, pass := r.Op(kir.Sub, to, from), r.Op(kir.Le, from, to)
+	last := r.Op(kir.Add, limit, r.Int(int(-count.Step)))
 	if !count.Inclusive {
-		span = r.Op(kir.Sub, span, r.Int(1))
+		span, pass = r.Op(kir.Sub, span, r.Int(1)), r.Op(kir.Lt, from, to)
 	}
-	pass = r.Op(kir.And, pass, r.Op(kir.Below, span, r.Int(steep)))
-	last := r.Op(kir.Add, first, r.Op(kir.Mul, r.Op(kir.Quo, span, r.Const(kir.I64, step)), r.Const(kir.I64, count.Step)))
-	if count.Inclusive || step != 1 { // the counter must not wrap round past the limit
-		next := r.Op(kir.Add, r.Convert(t, last), r.Const(t, count.Step))
+	if count.Inclusive || step != 1 {
+		last = r.Op(kir.Add, first, r.Op(kir.Mul, r.Op(kir.Quo, span, r.Const(kir.I64, step)), r.Const(kir.I64, count.Step)))
+		next := r.Op(kir.Add, r.Convert(t, last), r.Const(t, count.Step)) // which must not wrap round past the limit
 		pass = r.Op(kir.And, pass, r.Op(kir.Eq, r.Op(kir.Lt, r.Convert(t, last), next), r.Bool(count.Step > 0)))
 	}
+
+	// An index of several views is compared with the least of their lengths, which is often invariant further out.
+	var indices []*kir.Value
+	bounds, mayWrap := map[*kir.Value]*kir.Value{}, count.Inclusive || step != 1
+	for _, check := range checks {
+		ok := check.Args[0]
+		if ok.Pin < loop.ID {
+			pass = r.Op(kir.And, pass, r.Value(ok))
+			continue
+		}
+		index, bound := ok.Args[0], r.Value(ok.Args[1])
+		if bounds[index] == nil {
+			indices, bounds[index] = append(indices, index), bound
+		}
+		bounds[index], mayWrap = r.Op(kir.Min, bounds[index], bound), mayWrap || index != count.Counter
+	}
+	if mayWrap { // an index could leave its bounds and come back
+		pass = r.Op(kir.And, pass, r.Op(kir.Below, span, r.Int(steep)))
+	}
 	for _, at := range [...]*kir.Value{first, last} {
-		for _, check := range checks {
-			pass = r.Op(kir.And, pass, valueAt(r, check.Args[0], loop, r.Convert(t, at)))
+		for _, index := range indices {
+			pass = r.Op(kir.And, pass, r.Op(kir.Below, valueAt(r, index, loop, r.Convert(t, at)), bounds[index]))
 		}
 	}
 	return pass

@@ -19,3 +19,14 @@ func TestHoistLeavesOnlyTheChecksOfData(t *testing.T) {
 		counts(t, &kir.Func{Body: loops[i].Body}, map[kir.Op]int{kir.Check: checks})
 	}
 }
+
+// The rows of a sparse matrix are short, so the test before their loop must be.
+func TestHoistComparesTheCounterWithTheLeastLength(t *testing.T) {
+	s := kirtest.New()
+	s.Count(s.Param(kir.I64, 4), s.Param(kir.I64, 5), 1, func(j *kir.Value) {
+		s.Check(new(kir.Site), s.Op(kir.Below, j, s.N))
+		s.Clear(j)
+	}).MarkCounted()
+	const before, inSlowCopy = 2, 2
+	counts(t, after(t, s, &Context{}, hoist), map[kir.Op]int{kir.Below: before + inSlowCopy, kir.Min: 1})
+}

@@ -87,3 +87,21 @@ func TestLegalizeRetriesAnAtomicThatIsLacking(t *testing.T) {
 	k := after(t, s, &Context{Has: func(v *kir.Value) bool { return v.Op != kir.Atomic }}, legalize)
 	counts(t, k, map[kir.Op]int{kir.Atomic: 0, kir.Loop: 1, kir.CompareAndSwap: 1, kir.Add: 1})
 }
+
+func TestSignificantBits(t *testing.T) {
+	s := kirtest.New()
+	u, small := s.Param(kir.U64, 4), s.Param(kir.I32, 5)
+	shifted := s.Op(kir.Shr, u, s.Const(kir.U64, 40))
+	for i, c := range []struct {
+		v    *kir.Value
+		want int
+	}{
+		{u, 64}, {shifted, 24}, {s.Convert(kir.I32, shifted), 24}, {s.Convert(kir.U16, shifted), 16}, {s.Convert(kir.I16, shifted), math.MaxInt},
+		{s.Op(kir.And, s.N, s.Int(1000)), 10}, {s.Op(kir.And, s.N, s.Int(-2)), math.MaxInt}, {s.Op(kir.Shr, s.N, s.Int(40)), math.MaxInt},
+		{s.Convert(kir.U64, small), 64},
+	} {
+		if got := significantBits(c.v); got != c.want {
+			t.Errorf("case %d has %d bits, want %d", i, got, c.want)
+		}
+	}
+}

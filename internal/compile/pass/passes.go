@@ -90,7 +90,9 @@ var passes = []struct {
 	{variant, "addresses", addresses, isVerbatimHost},
 	{variant, "carry", carry, isVerbatimHost}, // after addresses, which leaves the counter as the index
 	{variant, "forward", forward, isVerbatim}, // after displace and addresses, which tell neighbours apart
-	{variant, "place", place, nil},            // after all that rewrite the kernel
+	{variant, "unread", unread, isVerbatim},
+	{variant, "coalesce", coalesce, hasVectors},
+	{variant, "place", place, nil}, // after all that rewrite the kernel
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }

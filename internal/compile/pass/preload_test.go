@@ -25,3 +25,13 @@ func TestPreloadMovesOnlyWhatEveryTurnWouldLoad(t *testing.T) {
 		}
 	}
 }
+
+// A loop over vectors tests the end of the next vector, and so is not counted.
+func TestPreloadNeedsOnlyATestAtTheTop(t *testing.T) {
+	s := kirtest.New()
+	done := func(j *kir.Value) *kir.Value { return s.Op(kir.Lt, s.N, s.Plus(j, 4)) }
+	s.Repeat(s.M, 4, done, func(j *kir.Value) { s.Set(s.Data, j, s.Get(s.Other, s.M)) })
+	if k := after(t, s, &Context{Disjoint: true}, preload); kirtest.Find(k, kir.Loop)[0].Body.Has(kir.Load) {
+		t.Errorf("the load is still in the loop:\n%s", k)
+	}
+}
