@@ -19,22 +19,22 @@ func shadowsOf(info *backend.Info) (shadows []bake.Shadow, err error) {
 			return nil, errors.New("a trial run needs compiled kernels: " + info.Uncompiled)
 		}
 		for _, target := range trial.Targets {
-			devices, err := registry.Dry(target)
+			d, err := registry.Dry(target)
 			if err != nil {
 				return nil, fmt.Errorf("baking for %s: %w", target, err)
 			}
-			shadows = append(shadows, bake.Trial(trial, target, devices)...)
+			shadows = append(shadows, bake.Trial(trial, target, d)...)
 		}
 	}
 	if !info.Host || !info.Target.Compiled() {
 		return shadows, nil
 	}
 	for target := range strings.FieldsSeq(os.Getenv("GRAIN_TEST_CROSS")) {
-		devices, err := registry.Dry(target)
+		d, err := registry.Dry(target)
 		if err != nil {
 			return nil, fmt.Errorf("GRAIN_TEST_CROSS has %s: %w", target, err)
 		}
-		shadows = append(shadows, bake.Cross(devices[0]))
+		shadows = append(shadows, bake.Cross(d))
 	}
 	return shadows, nil
 }

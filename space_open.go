@@ -21,7 +21,7 @@ var (
 //
 //	serial       one thread of the host
 //	threads[:N]  N threads of the host; by default, as many as the process may run at once
-//	cuda[:N]     NVIDIA GPU number N, of sm_70 or later; by default the first that NVRTC or the bundle has code for
+//	cuda[:N]     NVIDIA GPU number N, of sm_70 or later; by default the first such
 //	omp[:N]      OpenMP offload device number N, of the target that $GRAIN_OMP names or else of this machine; by default 0
 //	check        a slow, strict stand-in for a GPU, which reports races and other hazards as a [KernelError]
 //

@@ -9,6 +9,7 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/internal/run/abi"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // openForTest opens a space for the length of the test, which it skips for want of a GPU.
@@ -92,15 +93,18 @@ func TestOpenRefusesBadNames(t *testing.T) {
 
 func TestOpenSaysOnceThatItIsUncompiled(t *testing.T) {
 	if os.Getenv("GRAIN_TEST_CHILD") != "" {
+		if abi.Enabled() {
+			testenv.DenyExecutableMemory(t)
+		}
 		openForTest(t, "")
 		openForTest(t, "")
 		return
 	}
-	child := exec.Command(sure(os.Executable()), "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "GRAIN_TEST_CHILD=1", "GRAIN_SPACE=serial", "CC=", "PATH="+t.TempDir())
+	child := exec.Command(sure(os.Executable()), "-test.run=^"+t.Name()+"$", "-test.v")
+	child.Env = append(os.Environ(), "GRAIN_TEST_CHILD=1", "GRAIN_SPACE=serial", "GRAIN_TEST_CROSS=")
 	out, err := child.CombinedOutput()
-	if child.Process == nil {
-		t.Skipf("the test binary cannot start itself: %v", err)
+	if child.Process == nil || strings.Contains(string(out), "--- SKIP") {
+		t.Skipf("%v\n%s", err, out)
 	}
 	if err != nil || strings.Count(string(out), "kernels run slowly, on serial (uncompiled)") != 1 {
 		t.Errorf("error %v, output:\n%s", err, out)

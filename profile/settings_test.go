@@ -2,7 +2,7 @@ package profile_test
 
 import (
 	"bufio"
-	"debug/elf"
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,9 +12,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
@@ -57,7 +59,15 @@ var programs = map[string]func(s *grain.Space){
 		for i := range 6 {
 			launchOne(s, fmt.Sprint("step ", i))
 		}
-		os.Stdout.Write(sure(os.ReadFile("/proc/self/maps")))
+	},
+	"sampled": func(s *grain.Space) {
+		x := sure(grain.NewView1[int](s, "x", 1<<20))
+		sure(axpy(s, "sampled", x, x))
+		sure(0, pprof.StartCPUProfile(os.Stdout))
+		defer pprof.StopCPUProfile()
+		for start := time.Now(); time.Since(start) < 300*time.Millisecond; {
+			sure(axpy(s, "sampled", x, x))
+		}
 	},
 }
 
@@ -246,21 +256,16 @@ func needCompiledLinux(t *testing.T) {
 // The test does what perf does: it notes which files are mapped, and reads their symbols once the process has ended.
 func TestKernelsAreNamedForPerf(t *testing.T) {
 	needCompiledLinux(t)
-	cache := sure(filepath.EvalSymlinks(t.TempDir()))
-	symbols := func(setting string) []string {
-		found := map[string]bool{}
-		for word := range strings.FieldsSeq(output(t, child("labels", setting, "GRAIN_CACHE="+filepath.Join(cache, "kernels")))) {
-			if strings.HasPrefix(word, cache) {
-				f := sure(elf.Open(word))
-				for _, symbol := range sure(f.DynamicSymbols()) {
-					if strings.HasPrefix(symbol.Name, "grain_") {
-						found[symbol.Name] = true
-					}
-				}
-				f.Close()
-			}
+	symbols := func(setting string) (names []string) {
+		cmd := child("labels", setting)
+		output(t, cmd)
+		file := fmt.Sprintf("/tmp/perf-%d.map", cmd.Process.Pid)
+		defer os.Remove(file)
+		lines, _ := os.ReadFile(file)
+		for line := range strings.Lines(string(lines)) {
+			names = append(names, strings.Fields(line)[2])
 		}
-		return slices.Sorted(maps.Keys(found))
+		return slices.Compact(slices.Sorted(slices.Values(names)))
 	}
 	line, _ := axpy(nil, "", grain.View1[int]{}, grain.View1[int]{})
 	var want []string
@@ -272,6 +277,15 @@ func TestKernelsAreNamedForPerf(t *testing.T) {
 	}
 	if got := symbols("GRAIN_PROFILE=0"); len(got) > 0 {
 		t.Errorf("without profiling, the symbols are %v", got)
+	}
+}
+
+// A label's text is in a profile only if some sample has it.
+func TestKernelsAreNamedForPprofUnasked(t *testing.T) {
+	needCompiledLinux(t)
+	samples := sure(io.ReadAll(sure(gzip.NewReader(strings.NewReader(output(t, child("sampled", "GRAIN_SPACE=threads:2")))))))
+	if want := "grain_sampled_profile_test_go_"; !strings.Contains(string(samples), want) {
+		t.Errorf("no sample has the label %s", want)
 	}
 }
 

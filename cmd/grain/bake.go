@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,8 @@ var errBakeUsage = errors.New("usage: go tool grain bake -target LIST [-o BINARY
 
 // A baking is what the arguments of bake ask for.
 type baking struct {
-	targets   []string
+	targets   []string // of omp
+	needless  []string // those whose code the program generates as it runs
 	output    string
 	test, add bool
 	flags     []flag // the go command's
@@ -54,9 +56,22 @@ func parseBaking(args []string) (*baking, error) {
 		return nil, errBakeUsage
 	}
 	slices.Sort(b.targets)
-	b.targets = slices.Compact(b.targets)
+	named := slices.Compact(b.targets)
+	b.targets = nil
+	for _, target := range named {
+		switch {
+		case generatedTarget.MatchString(target):
+			b.needless = append(b.needless, target)
+		case strings.HasPrefix(target, bundle.OffloadPrefix):
+			b.targets = append(b.targets, target)
+		default:
+			return nil, fmt.Errorf("%s is an unknown target: those that need baking are omp's, such as omp:sm_90", target)
+		}
+	}
 	return b, nil
 }
+
+var generatedTarget = regexp.MustCompile(`^(x86-64(-v[234])?|armv8|sm_[0-9]+)$`)
 
 // bake builds a program, runs it as a trial, and stores what that compiles in the program's bundle.
 func bake(args []string) error {
@@ -68,8 +83,11 @@ func bake(args []string) error {
 	if err != nil {
 		return err
 	}
+	for _, target := range b.needless {
+		fmt.Fprintf(os.Stderr, "%s needs nothing baked: the program generates that code as it runs\n", target)
+	}
 	file, baked := bundle.Path(program), new(bundle.Bundle)
-	if b.add {
+	if b.add || len(b.targets) == 0 {
 		if old, err := bundle.Open(file, program); err == nil {
 			baked = old
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -132,6 +150,9 @@ func (b *baking) build() (program, dir string, err error) {
 
 // try runs the trial, and returns what it recorded.
 func (b *baking) try(program, dir string) (*bundle.Bundle, error) {
+	if len(b.targets) == 0 {
+		return new(bundle.Bundle), nil
+	}
 	records, err := os.MkdirTemp("", "grain-trial-")
 	if err != nil {
 		return nil, err

@@ -3,9 +3,10 @@
 package main
 
 import (
-	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"runtime"
 	"slices"
@@ -14,37 +15,37 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/jit"
-	"github.com/grainhpc/grain/internal/backend/sysinfo"
 	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 const bakedProgram = "./testdata/baked"
 
-// A baker bakes programs of this checkout into a folder of its own.
+// A baker bakes programs of this checkout into a folder of its own. Its trials run on the host, and its programs then on OpenMP's device on the CPU.
 type baker struct {
 	user
 	program string
 	bare    []string // the settings of a machine with no compiler, and nothing in its cache
-	levels  []string // that this machine runs, the best first
 }
 
+const cpuTarget = "omp:x86_64"
+
 func newBaker(t *testing.T) baker {
-	if testing.Short() {
-		t.Skip("builds programs and compiles their kernels")
+	testenv.Long(t, "it builds programs")
+	env := slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_") && !strings.HasPrefix(s, "GRAIN_CACHE=") })
+	return baker{
+		user:    user{t, ".", append(env, "GRAIN_SPACE=threads:2", "GRAIN_OMP=x86_64")},
+		program: filepath.Join(t.TempDir(), "program"),
+		bare:    []string{"PATH=" + t.TempDir(), "CC=", "GRAIN_CACHE=" + filepath.Join(t.TempDir(), "kernels"), "GRAIN_SPACE=omp"},
 	}
-	if _, err := jit.FindCC(); err != nil {
+}
+
+func newOpenMPBaker(t *testing.T) baker {
+	b := newBaker(t)
+	if _, err := jit.FindClang(""); err != nil {
 		testenv.Missing(t, "%v", err)
 	}
-	env := slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_") && !strings.HasPrefix(s, "GRAIN_CACHE=") })
-	b := baker{
-		user:    user{t, ".", append(env, "GRAIN_SPACE=threads:2")},
-		program: filepath.Join(t.TempDir(), "program"),
-		bare:    []string{"PATH=" + t.TempDir(), "CC=", "GRAIN_CACHE=" + filepath.Join(t.TempDir(), "kernels")},
-	}
-	for _, l := range sysinfo.Levels() {
-		if l.Runs {
-			b.levels = append(b.levels, l.Name)
-		}
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("the target is x86_64")
 	}
 	return b
 }
@@ -76,24 +77,17 @@ func (b baker) fails(line string, env ...string) string {
 }
 
 func TestBake(t *testing.T) {
-	b := newBaker(t)
-	best, least := b.levels[0], b.levels[len(b.levels)-1]
-	contains(t, b.bake("-target "+best+","+least+" "+bakedProgram+" -- apart 1000"), best+": 2 kernels")
+	b := newOpenMPBaker(t)
+	out := b.bake("-target sm_90," + cpuTarget + " " + bakedProgram + " -- apart 20000")
+	contains(t, out, "sm_90 needs nothing baked")
+	contains(t, out, cpuTarget+": ")
 
 	t.Run("the best variant that a launch allows", func(t *testing.T) {
-		for arguments, want := range map[string]string{
-			"apart 1":          `(disjoint: true, streaming: false)`,
-			"apart 300000":     `(disjoint: true, streaming: false)`,
-			"apart 9000000":    `(disjoint: true, streaming: true)`,
-			"overlapping 5000": `(disjoint: false, streaming: false)`,
-		} {
+		for _, arguments := range []string{"apart 3", "apart 300000", "overlapping 300000"} {
 			out := b.in(t).runBare(arguments, "GRAIN_EXPLAIN=1")
-			contains(t, out, "threads:2\n")
-			contains(t, out, `=== kernel "double", variant 1 `+want)
+			contains(t, out, "omp:0\n")
+			contains(t, out, fmt.Sprintf(`=== kernel "double", variant 1 (disjoint: %t`, strings.HasPrefix(arguments, "apart")))
 			contains(t, out, "\nright\n")
-			if kept := regexp.MustCompile(`[1-9][0-9]* kept`).MatchString(out); kept != strings.HasPrefix(arguments, "overlapping") {
-				t.Errorf("%s: checks are kept: %t", arguments, kept)
-			}
 		}
 	})
 	t.Run("checks that the trial proved away", func(t *testing.T) {
@@ -103,20 +97,8 @@ func TestBake(t *testing.T) {
 		out := b.in(t).fails(b.program+" twice 10", b.bare...)
 		contains(t, out, `kernel "again" launched at `)
 		contains(t, out, "baked/main.go:39: the bundle ")
-		contains(t, out, "for "+best+", lacks it")
-		contains(t, b.in(t).run(b.program+" twice 10"), "right\n")
-	})
-	t.Run("a lesser processor", func(t *testing.T) {
-		if best == least {
-			t.Skip("this machine runs one level")
-		}
-		out := b.in(t).fails(b.program+" twice 10", slices.Concat(b.bare, []string{"GODEBUG=cpu.avx2=off"})...)
-		contains(t, out, "for "+least+", lacks it")
-		contains(t, b.in(t).runBare("apart 300000", "GODEBUG=cpu.avx2=off"), "threads:2\nright\n")
-	})
-	t.Run("the bundle comes before a compiler", func(t *testing.T) {
-		broken := user{t: t, dir: t.TempDir()}.write("cc", "#!/bin/sh\nexit 1\n")
-		contains(t, b.in(t).runBare("apart 300000", "CC="+broken), "threads:2\nright\n")
+		contains(t, out, "for "+cpuTarget+", lacks it, and it cannot be compiled: clang is not on the PATH")
+		contains(t, b.in(t).run(b.program+" twice 10", "GRAIN_SPACE=omp"), "omp:0\nright\n")
 	})
 	t.Run("other bundles", func(t *testing.T) {
 		b := b.in(t)
@@ -129,83 +111,50 @@ func TestBake(t *testing.T) {
 		noError(t, os.WriteFile(other, whole[:len(whole)/2], 0o600))
 		contains(t, b.fails(b.program+" apart 10", setting...), "truncated")
 		noError(t, os.WriteFile(other, whole, 0o600))
-		contains(t, b.run(b.program+" apart 10", setting...), "threads:2\nright\n")
+		contains(t, b.run(b.program+" apart 10", setting...), "omp:0\nright\n")
 		noError(t, os.Chmod(other, 0o666))
 		contains(t, b.fails(b.program+" apart 10", setting...), "other users can write it")
 
-		var gpu bundle.Bundle
-		gpu.Add("sm_90", "source", []byte("cubin"))
-		noError(t, gpu.Write(other))
-		out := b.run(b.program+" apart 10", setting...)
-		contains(t, out, "is for sm_90, not "+best)
-		contains(t, out, "threads:2 (uncompiled)\nright\n")
+		var old bundle.Bundle
+		old.Add("x86-64-v3", "source", []byte("library"))
+		noError(t, old.Write(other))
+		contains(t, b.fails(b.program+" apart 10", setting...), "is for x86-64-v3, not "+cpuTarget)
+		contains(t, b.runBare("apart 10", "GRAIN_BUNDLE="+other, "GRAIN_SPACE=threads:2"), "threads:2\nright\n")
 	})
-	t.Run("a failed trial changes nothing", func(t *testing.T) {
+	t.Run("the bundle stays if nothing is baked", func(t *testing.T) {
 		b := b.in(t)
-		before, err := os.ReadFile(b.program + ".grain")
+		before, err := bundle.Open(b.program+".grain", b.program)
 		noError(t, err)
-		out := b.fails("go tool grain bake -target pentium -o " + b.program + " " + bakedProgram + " -- apart 10")
-		contains(t, out, "baking for pentium: unknown target")
-		contains(t, out, "the trial run failed")
-		if after, err := os.ReadFile(b.program + ".grain"); err != nil || !bytes.Equal(after, before) {
+		bake := "go tool grain bake -o " + b.program + " -target "
+		contains(t, b.fails(bake+"pentium "+bakedProgram+" -- apart 10"), "pentium is an unknown target")
+		contains(t, b.fails(bake+cpuTarget+" "+bakedProgram+" -- overrunning 10"), "the trial run failed")
+		contains(t, b.run(bake+"armv8 "+bakedProgram), "armv8 needs nothing baked")
+		if after, err := bundle.Open(b.program+".grain", b.program); err != nil || !reflect.DeepEqual(after, before) {
 			t.Errorf("the bundle changed; %v", err)
 		}
 	})
 	t.Run("adding", func(t *testing.T) {
 		b := b.in(t)
-		out := b.bake("-add -target " + best + " " + bakedProgram + " -- twice 10")
-		contains(t, out, best+": 3 kernels")
-		contains(t, out, least+": ")
-		contains(t, b.runBare("twice 5000"), "threads:2\nright\n")
+		b.bake("-add -target " + cpuTarget + " " + bakedProgram + " -- twice 20000")
+		contains(t, b.runBare("twice 50000"), "omp:0\nright\n")
 	})
 }
 
 func TestBakeTests(t *testing.T) {
-	b := newBaker(t)
-	b.bake("-test -target=" + b.levels[0] + " " + bakedProgram + " -- -test.run Double")
-	contains(t, b.fails("go tool grain bake -test -target "+b.levels[0]+" -o "+b.program+" "+bakedProgram+" -- -test.run None"), "launched no kernel")
+	b := newOpenMPBaker(t)
+	b.bake("-test -target=" + cpuTarget + " " + bakedProgram + " -- -test.run Double")
+	contains(t, b.fails("go tool grain bake -test -target "+cpuTarget+" -o "+b.program+" "+bakedProgram+" -- -test.run None"), "launched no kernel")
 	b.dir = bakedProgram
-	contains(t, b.runBare("-test.v"), ": threads:2\n--- PASS")
+	contains(t, b.runBare("-test.v"), ": omp:0\n--- PASS")
 }
 
-// A trial of one size bakes the plans that a GPU has for small launches and for large ones.
-func TestBakeForGPU(t *testing.T) {
+// The program would fail with no arguments, so this also shows that there is no trial.
+func TestHostAndCUDANeedNothingBaked(t *testing.T) {
 	b := newBaker(t)
-	if _, err := jit.FindNVRTC(jit.NewestNVRTC); err != nil {
-		testenv.Missing(t, "%v", err)
-	}
-	for _, n := range []string{"20000", "9000000"} {
-		contains(t, b.bake("-add -target sm_90 "+bakedProgram+" -- apart "+n), "sm_90: 4 kernels")
-	}
-}
-
-// The trial runs on the host, and the program then on OpenMP's device on the CPU.
-func TestBakeForOpenMP(t *testing.T) {
-	b := newBaker(t)
-	if _, err := jit.FindClang(""); err != nil {
-		testenv.Missing(t, "%v", err)
-	}
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skip("the target is x86_64")
-	}
-	b.bake("-target omp:x86_64 " + bakedProgram + " -- apart 20000")
-	for _, arguments := range []string{"apart 3", "overlapping 300000"} {
-		contains(t, b.runBare(arguments, "GRAIN_SPACE=omp", "GRAIN_OMP=x86_64"), "omp:0\nright\n")
-	}
-	out := b.fails(b.program+" twice 10", slices.Concat(b.bare, []string{"GRAIN_SPACE=omp", "GRAIN_OMP=x86_64"})...)
-	contains(t, out, "for omp:x86_64, lacks it, and it cannot be compiled: clang is not on the PATH")
-}
-
-func TestBakeCG(t *testing.T) {
-	b := newBaker(t)
-	b.bake("-target " + b.levels[0] + " ../../examples/cg -- -n 8")
-	checks := regexp.MustCompile(`(?m)^(=== kernel|space|iterations|residual|checks:).*$`)
-	baked := checks.FindAllString(b.runBare("-n 30", "GRAIN_EXPLAIN=1"), -1)
-	noError(t, os.Remove(b.program+".grain"))
-	unbaked := checks.FindAllString(b.run(b.program+" -n 30", "GRAIN_EXPLAIN=1"), -1)
-	if !slices.Contains(baked, "space: threads:2") || !slices.Equal(baked, unbaked) {
-		t.Errorf("baked, cg prints\n%s\nand unbaked\n%s", strings.Join(baked, "\n"), strings.Join(unbaked, "\n"))
-	}
+	out := b.bake("-target x86-64-v3,x86-64-v4,sm_90 " + bakedProgram)
+	contains(t, out, "x86-64-v3 needs nothing baked")
+	contains(t, out, "sm_90 needs nothing baked")
+	contains(t, b.runBare("apart 300000", "GRAIN_SPACE=threads:2"), "threads:2\nright\n")
 }
 
 func TestDoctor(t *testing.T) {
@@ -222,9 +171,10 @@ func TestDoctor(t *testing.T) {
 		}
 	}
 	b.run("go tool grain build -o " + b.program + " ./internal/doctor")
-	out = b.runBare("")
-	contains(t, out, "reason    no C compiler")
+	out = b.runBare("", "GRAIN_SPACE=serial")
+	contains(t, out, "compiler  grain's own")
+	contains(t, out, "check: missing\n    reason    no C compiler")
 	contains(t, out, "omp: missing\n    reason    clang is not on the PATH")
 	broken := user{t: t, dir: t.TempDir()}.write("cc", "#!/bin/sh\necho out of order\nexit 1\n")
-	contains(t, b.runBare("", "CC="+broken), "out of order")
+	contains(t, b.runBare("", "GRAIN_SPACE=serial", "CC="+broken), "out of order")
 }

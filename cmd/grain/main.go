@@ -15,11 +15,11 @@
 // build error to launch a function literal that no device could run, and vet reports those too.
 //
 // Explain runs a command, or the tests of any other package, and prints a short report on each kernel: what runs in
-// vectors and why the rest does not, the checks that are kept, and on a GPU its registers. With -code it adds the IR and the source.
+// vectors and why the rest does not, the checks that are kept, and on a GPU its registers. With -code it adds the IR and the instructions.
 //
 // Bake builds a program, or with -test a package's tests, and runs it once. It compiles the kernels of that run
-// for each target, such as x86-64-v3, sm_90 or omp:sm_90, into the bundle BINARY.grain, with which the
-// program needs no compiler. With -add it keeps what the bundle has already.
+// for each target of the space omp, such as omp:sm_90, into the bundle BINARY.grain, with which the
+// program needs no clang. The host and cuda need nothing baked. With -add it keeps what the bundle has already.
 //
 // To have the go command itself build compiled kernels, as an editor or a release tool needs, make grain its -toolexec:
 //
@@ -54,7 +54,7 @@ var subcommands = []subcommand{
 	{"install", "compile and install packages, as go install does", passTo("install")},
 	{"vet", "report likely mistakes, as go vet does, and kernels that would be refused", passTo("vet")},
 	{"explain", "run a program or a package's tests, and show how each kernel is compiled", explain},
-	{"bake", "build a program, and compile its kernels ahead of time for machines with no compiler", bake},
+	{"bake", "build a program, and compile its kernels for the space omp, for machines with no clang", bake},
 	{"doctor", "list this machine's spaces, and say why any is missing", doctor},
 	{"toolexec", "", toolexec.Main},
 }

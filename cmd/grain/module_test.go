@@ -68,13 +68,7 @@ func main() {
 
 // TestOwnModule follows the README in new modules, which get this checkout as they would a release.
 func TestOwnModule(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds grain and its command afresh")
-	}
-	cc, err := exec.LookPath("cc")
-	if err != nil {
-		testenv.Missing(t, "%v", err)
-	}
+	testenv.Long(t, "it builds grain and its command afresh")
 	repository, modules := commit(t), t.TempDir()
 	u := newUser(t, publish(t, repository), modules, "GONOPROXY=none")
 	u.followReadme()
@@ -88,21 +82,7 @@ func TestOwnModule(t *testing.T) {
 		contains(t, u.in(t).run("go run . 10"), "threads:2 (uncompiled): 10\n")
 	})
 	t.Run("no C compiler", func(t *testing.T) {
-		contains(t, u.in(t).run("./program 10", "PATH="+t.TempDir(), "CC="), "threads:2 (uncompiled): 10\n")
-	})
-	t.Run("second run", func(t *testing.T) {
-		u := u.in(t)
-		wrapper := u.write("counting-cc", "#!/bin/sh\necho >>\"$CALLS\"\nexec \"$REAL_CC\" \"$@\"\n")
-		compilations := func(log string) int {
-			log = u.write(log, "")
-			contains(t, u.run("./program 1000", "CC="+wrapper, "REAL_CC="+cc, "CALLS="+log), "threads:2: 1000\n")
-			calls, err := os.ReadFile(log)
-			noError(t, err)
-			return len(calls)
-		}
-		if first, second := compilations("first.log"), compilations("second.log"); first == 0 || second != 0 {
-			t.Errorf("the compiler ran %d times and then %d times, want some and then none", first, second)
-		}
+		contains(t, u.in(t).run("./program 10", "PATH="+t.TempDir(), "CC=absent"), "threads:2: 10\n")
 	})
 	t.Run("sweep of sizes", func(t *testing.T) {
 		out := u.in(t).run("./program 100000000", "GRAIN_EXPLAIN=1")

@@ -66,7 +66,7 @@ type Device interface {
 	// Free gives back either kind, once the work that is on any of the device's queues now has finished. It does not wait.
 	Free(p unsafe.Pointer)
 
-	// Compile builds a program, or finds it in the kernel cache, and loads it.
+	// Compile makes machine code of a program, unless it is that already, and loads it.
 	Compile(p Program) (Kernel, error)
 
 	NewQueue() (Queue, error)

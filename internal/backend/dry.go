@@ -4,7 +4,7 @@ import "unsafe"
 
 // Dry returns a device that plans launches as info says, and compiles them, but has no memory and runs nothing.
 // It lets a machine check or prepare the kernels of a device that it does not have.
-func Dry(info Info, compile func(source string) error) Device { return &dry{info, compile} }
+func Dry(info Info, compile func(text string) error) Device { return &dry{info, compile} }
 
 // nowhere is every allocation. It is outside the heap, where the collector would object to addresses past its end.
 var nowhere uint64
@@ -12,7 +12,7 @@ var nowhere uint64
 // dry is its own queue and its own kernel.
 type dry struct {
 	info    Info
-	compile func(source string) error
+	compile func(text string) error
 }
 
 func (d *dry) Info() *Info                               { return &d.info }

@@ -5,12 +5,11 @@ import (
 	"strings"
 )
 
-// Entry is the name of the function that a kernel's source defines.
+// Entry is the name of the function that a kernel's text defines.
 //
-//	void grain_kernel(const void *args, long long group, long long groups)       // C
-//	void grain_kernel(…, struct checker *checker)                                // StrictC: as C, with one more
-//	extern "C" __global__ void grain_kernel(…)                                   // CUDA: args holds its parameters
+//	.entry grain_kernel(…)                                                       // PTX: args holds its parameters
 //	void grain_kernel(const void *args, const struct grid *grid)                 // OpenMP: runs the whole grid
+//	void grain_kernel(const void *args, u64 group, u64 groups, struct checker *) // StrictC
 const Entry = "grain_kernel"
 
 // A Program is a kernel in the language of a device's target.
@@ -19,6 +18,9 @@ type Program struct {
 	Stack int    // the bytes of stack that machine code needs
 	Name  string // that profilers should show, from [Symbol]; empty if none is looking
 
+	// Origin is such a name after the first launch, on the host. A profile or a debugger may start at any time, so there always is one.
+	Origin string
+
 	// Heap is the bytes that each group of machine code needs beside. Their address goes at HeapAt among the arguments.
 	Heap, HeapAt int
 }
@@ -26,7 +28,7 @@ type Program struct {
 // Entry returns the name that the kernel should have once it is loaded.
 func (p Program) Entry() string { return cmp.Or(p.Name, Entry) }
 
-// CSource returns the text of a program in a language like C, with its entry renamed.
+// CSource returns the text of a program in C, with its entry renamed.
 func (p Program) CSource() string {
 	if p.Name == "" {
 		return p.Text

@@ -179,7 +179,7 @@ func (q logicalWarp) match(digit int) uint32 {
 	if q.t.WarpSize() == warpSize {
 		// A ballot for each bit is faster than Team.Match, whose time grows with the number of different values.
 		hint.Unrolled(digitBits, func(bit int) {
-			// NVRTC would test the bit twice if the vote were for those that have it set.
+			// The vote and the flip then share one test of the bit.
 			unset, flip := digit&(1<<uint(bit)) == 0, ^uint32(0)
 			if unset {
 				flip = 0

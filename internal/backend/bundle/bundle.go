@@ -11,7 +11,10 @@ import (
 	"slices"
 )
 
-// A Bundle holds compiled code for some targets, such as "x86-64-v3", "sm_90" and "omp:sm_90".
+// OffloadPrefix starts the names of the targets of the space omp. No space looks for the code of any other.
+const OffloadPrefix = "omp:"
+
+// A Bundle holds compiled code for some targets, such as "omp:sm_90".
 // Its zero value is empty. Any number of goroutines may read one that none is changing.
 type Bundle struct{ targets map[string]*target }
 

@@ -15,8 +15,8 @@ func Count() (int, error) {
 	return int(n), err
 }
 
-// Choose returns the index of the GPU for a process whose turn that is, among those for which kernels can be compiled or
-// have been baked. It makes no context on any. If there is none, its error gives the reason for each.
+// Choose returns the index of the GPU for a process whose turn that is, among those that are new enough.
+// It makes no context on any. If there is none, its error gives the reason for each.
 func Choose(turn int) (int, error) {
 	count, err := Count()
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package cuda is the back end for NVIDIA GPUs: the driver's API and NVRTC, both loaded while the program runs.
-// With grain's own generator there is no NVRTC: the driver is given PTX, which it assembles and keeps in a cache of its own.
+// Package cuda is the back end for NVIDIA GPUs. It needs only their driver, which it loads while the program runs.
+// That is given PTX, which it assembles and keeps in a cache of its own.
 //
 // It works in a device's primary context, which it shares with any CUDA library in the process.
 package cuda
@@ -21,7 +21,6 @@ var errClosed = errors.New("the device or its queue is closed")
 
 type device struct {
 	info     backend.Info
-	compiler *compiler // nil if programs are PTX
 	handle   uintptr
 	context  uintptr
 	capacity int // of its memory, in bytes
@@ -31,7 +30,7 @@ type device struct {
 
 	// mu guards what follows. It is never held while waiting for the GPU.
 	mu             sync.Mutex
-	kernels        map[[sha256.Size]byte]*kernel // by source
+	kernels        map[[sha256.Size]byte]*kernel // by name and text
 	graphs         map[uintptr]struct{}          // the executable ones
 	queues         []*queue                      // those that are open
 	spareStreams   []uintptr                     // kept until Close, so that a queue's handle is never stale
@@ -39,7 +38,7 @@ type device struct {
 	global, pinned heap
 }
 
-// Open returns the GPU of that index. Its error says whether the driver, the GPU or a compiler for that GPU is missing.
+// Open returns the GPU of that index. Its error says whether the driver or the GPU is missing or too old.
 func Open(index int) (backend.Device, error) {
 	d, err := find(index)
 	if err != nil {
@@ -56,7 +55,7 @@ func Open(index int) (backend.Device, error) {
 	return d, nil
 }
 
-// find returns the GPU of that index with its compiler, but without a context.
+// find returns the GPU of that index without a context.
 func find(index int) (*device, error) {
 	driver, err := loadDriver()
 	if err != nil {
@@ -79,11 +78,8 @@ func find(index int) (*device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = arch.check(); err == nil {
-		err = d.chooseCompiler(arch, driver)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s, with a driver for CUDA %d: %w", d.info.Model, driver.major(), err)
+	if err := arch.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", d.info.Model, err)
 	}
 	return d, nil
 }

@@ -107,19 +107,11 @@ func open(t testing.TB) *rig {
 	if _, err := loadDriver(); err != nil {
 		t.Skip(err)
 	}
-	own, err := backend.OwnGenerator()
-	if must(t, err); !own {
-		needNVRTC(t)
-	}
 	d, err := Open(0)
 	must(t, err)
 	t.Cleanup(func() { must(t, d.Close()) })
 	r := &rig{TB: t, d: d.(*device)}
-	text := ptxFor(d.Info().Target.Clusters)
-	if !own {
-		text = source
-	}
-	r.k, err = d.Compile(backend.Program{Text: text})
+	r.k, err = d.Compile(backend.Program{Text: ptxFor(d.Info().Target.Clusters)})
 	must(t, err)
 	r.q = r.queue()
 	return r

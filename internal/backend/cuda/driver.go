@@ -116,8 +116,7 @@ type launchAttribute struct {
 // A version is one of CUDA, with 12030 for 12.3.
 type version int32
 
-func (v version) major() int     { return int(v / 1000) }
-func (v version) String() string { return fmt.Sprintf("%d.%d", v.major(), v%1000/10) }
+func (v version) String() string { return fmt.Sprintf("%d.%d", v/1000, v%1000/10) }
 
 const (
 	oldestDriver     version = 12000

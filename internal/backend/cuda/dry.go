@@ -9,42 +9,33 @@ import (
 	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
-// Dry returns devices that compile for a target such as "sm_90", but run nothing. The first plans launches as
-// a large GPU of that architecture would. The rest have the other limits of the later GPUs that run the target's code.
-func Dry(target string) ([]backend.Device, error) {
+// limits has those that a kernel's code may depend on, from the table "Technical Specifications per Compute Capability"
+// of the CUDA C++ Programming Guide. A real GPU is asked for its own.
+var limits = map[architecture]struct {
+	resident int // threads on a multiprocessor
+	shared   int // bytes of shared memory for a block that opts in
+}{
+	70:  {2048, 96 << 10},
+	75:  {1024, 64 << 10},
+	80:  {2048, 163 << 10},
+	86:  {1536, 99 << 10},
+	89:  {1536, 99 << 10},
+	90:  {2048, 227 << 10},
+	100: {2048, 227 << 10},
+	120: {1536, 99 << 10},
+}
+
+// Dry returns a device that plans launches as a large GPU of an architecture such as "sm_90" would, but runs nothing.
+// It has ptxas assemble each kernel, as a driver would.
+func Dry(target string) (backend.Device, error) {
 	arch, err := parseArchitecture(target)
 	if err != nil {
 		return nil, err
 	}
-	known := slices.Sorted(maps.Keys(published))
-	if !slices.Contains(known, arch) || target != arch.String() { // no GPU looks in a bundle for a name with a suffix
-		return nil, fmt.Errorf("%s is not known: the architectures are %v", target, known)
+	l, known := limits[arch]
+	if !known || target != arch.String() {
+		return nil, fmt.Errorf("%s is not known: the architectures are %v", target, slices.Sorted(maps.Keys(limits)))
 	}
-	own, err := backend.OwnGenerator()
-	if err != nil {
-		return nil, err
-	}
-	dry := dryNVRTC
-	if own {
-		dry = dryPTX
-	}
-	var devices []backend.Device
-	planned := map[limits]bool{}
-	for _, gpu := range known {
-		if l := published[gpu]; slices.Contains(gpu.compatible(), arch) && !planned[l] {
-			planned[l] = true
-			d, err := dry(arch, dryInfo(arch, l))
-			if err != nil {
-				return nil, err
-			}
-			devices = append(devices, d)
-		}
-	}
-	return devices, nil
-}
-
-// dryPTX returns a device that has ptxas assemble each kernel, as a driver would.
-func dryPTX(arch architecture, info backend.Info) (backend.Device, error) {
 	ptxas, err := jit.FindPTXAS()
 	if err != nil {
 		return nil, err
@@ -53,17 +44,13 @@ func dryPTX(arch architecture, info backend.Info) (backend.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return backend.Dry(info, func(ptx string) error { return ptxas.Check(cache, arch.String(), ptx) }), nil
-}
-
-func dryInfo(arch architecture, l limits) backend.Info {
 	const units, cacheBytes = 132, 50 << 20 // of an H100
 	info := backend.Info{
-		Name: "cuda (dry)", Model: arch.String(), Target: arch.target(firstAtomicPairs), Units: units, Concurrency: units * l.resident, CacheBytes: cacheBytes,
+		Name: "cuda (dry)", Model: target, Target: arch.target(firstAtomicPairs), Units: units, Concurrency: units * l.resident, CacheBytes: cacheBytes,
 		MaxGroups: 1<<31 - 1, MaxThreads: 1024, MaxShared: l.shared,
 	}
 	if info.Target.Clusters {
 		info.MaxCluster = largestCluster
 	}
-	return info
+	return backend.Dry(info, func(ptx string) error { return ptxas.Check(cache, target, ptx) }), nil
 }

@@ -17,16 +17,13 @@ func TestDryRefusesUnknownTargets(t *testing.T) {
 }
 
 func TestDryAssembles(t *testing.T) {
-	if own, _ := backend.OwnGenerator(); !own {
-		t.Skip("it needs GRAIN_GENERATOR=own")
-	}
 	if _, err := jit.FindPTXAS(); err != nil {
 		testenv.Missing(t, "%v", err)
 	}
-	devices, err := Dry("sm_80")
+	d, err := Dry("sm_80")
 	must(t, err)
 	assemble := func(text string) error {
-		_, err := devices[0].Compile(backend.Program{Text: text})
+		_, err := d.Compile(backend.Program{Text: text})
 		return err
 	}
 	must(t, assemble(ptxFor(false)))

@@ -12,12 +12,11 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain/internal/backend/cuda"
-	"github.com/grainhpc/grain/internal/backend/jit"
 	"github.com/grainhpc/grain/internal/run/abi"
 	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
-// These tests run programs on other people's GPUs, with the stand-ins for the driver and for NVRTC in testdata.
+// These tests run programs on other people's GPUs, with the stand-in for the driver in testdata.
 // A process loads one driver, so each program is this binary, started again.
 
 const programVariable = "GRAIN_TEST_PROGRAM"
@@ -42,26 +41,21 @@ var gpus = map[int]struct{ resident, shared int }{
 // A machine has a driver, and the settings of the programs that run on it.
 type machine struct {
 	*testing.T
-	driver string // a folder
-	env    []string
+	env []string
 }
 
 func newMachine(t *testing.T) machine {
 	if !abi.Enabled() {
 		t.Skip("it needs compiled kernels")
 	}
-	for _, name := range []string{"LD_LIBRARY_PATH", "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "GRAIN_SPACE", "GRAIN_TEST_CROSS", "GRAIN_GENERATOR"} {
-		t.Setenv(name, "")
-	}
-	if real, err := jit.FindNVRTC(jit.NewestNVRTC); err == nil {
-		t.Skipf("programs would find %v beside the stand-ins", real)
-	}
+	t.Setenv("GRAIN_SPACE", "")
+	t.Setenv("GRAIN_TEST_CROSS", "")
 	var rest strings.Builder
 	for _, name := range cuda.DriverFunctions() {
 		fmt.Fprintf(&rest, "__attribute__((weak)) int %s(void) { return 0; }\n", name)
 	}
 	driver := library(t, "libcuda.so.1", rest.String(), "testdata/driver.c", "-x", "c", "-")
-	return machine{t, driver, []string{"GRAIN_CACHE=" + filepath.Join(t.TempDir(), "cache"), "GRAIN_OMP=x86_64", "LD_LIBRARY_PATH=" + driver}}
+	return machine{t, []string{"GRAIN_CACHE=" + filepath.Join(t.TempDir(), "cache"), "GRAIN_OMP=x86_64", "LD_LIBRARY_PATH=" + driver}}
 }
 
 // library builds a shared library in a folder of its own, and returns that folder.
@@ -81,18 +75,9 @@ func library(t *testing.T, name, input string, args ...string) string {
 	return dir
 }
 
-// nvrtc returns the folder of a new NVRTC that knows the architectures, which are separated by commas.
-func (m machine) nvrtc(architectures string) string {
-	return library(m.T, "libnvrtc.so.12", "", "testdata/nvrtc.c", "-DARCHITECTURES="+architectures)
-}
-
 func (m machine) with(settings ...string) machine {
 	m.env = slices.Concat(m.env, settings)
 	return m
-}
-
-func (m machine) withLibraries(dirs ...string) machine {
-	return m.with("LD_LIBRARY_PATH=" + strings.Join(append(dirs, m.driver), ":"))
 }
 
 func (m machine) withGPUs(capabilities ...int) machine {

@@ -33,11 +33,9 @@ func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
 	if k != nil {
 		return k, nil
 	}
-	image, err := d.image(p)
-	if err != nil {
-		return nil, err
-	}
-	err = d.withMemory(func() error {
+	const directive = ".entry "
+	image := []byte(strings.Replace(p.Text, directive+backend.Entry, directive+p.Entry(), 1) + "\x00")
+	err := d.withMemory(func() error {
 		loaded, err := d.load(image, p.Entry())
 		if err != nil {
 			return err
@@ -58,16 +56,7 @@ func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
 	return k, nil
 }
 
-// image returns what the driver loads for p.
-func (d *device) image(p backend.Program) ([]byte, error) {
-	if d.compiler != nil {
-		return d.compiler.compile(p.CSource())
-	}
-	const directive = ".entry "
-	return []byte(strings.Replace(p.Text, directive+backend.Entry, directive+p.Entry(), 1) + "\x00"), nil
-}
-
-// loadModule gives the driver an image. If that is PTX the driver assembles it, and the error has the assembler's messages.
+// loadModule has the driver assemble some PTX. The error has the assembler's messages.
 func loadModule(image []byte) (module uintptr, err error) {
 	log := new([4096]byte)
 	ffi.Escape(unsafe.Pointer(log)) // its address is among the values

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -17,7 +16,6 @@ import (
 	"github.com/grainhpc/grain/algo"
 	"github.com/grainhpc/grain/hier"
 	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/mpi"
@@ -59,31 +57,13 @@ func turns() error {
 	return nil
 }
 
-func TestOpenChoosesAGPUThatItCanCompileFor(t *testing.T) {
+func TestOpenPassesOverAGPUThatIsTooOld(t *testing.T) {
 	m := newMachine(t)
-	older, newer := m.nvrtc("61,70,75,80,86,90"), m.nvrtc("75,80,86,90,100,120")
-
-	m.withLibraries(older).withGPUs(61).expect("fill", "the oldest GPUs that grain runs on are sm_70", "using the host", "worked on threads")
-	m.withLibraries(older).withGPUs(120).expect("fill", "not for sm_120: install a newer NVRTC", "using the host", "worked on threads")
-	m.withLibraries(newer).withGPUs(70).expect("fill", "not for sm_70: install NVRTC 12", "worked on threads")
-	m.withLibraries(newer).withGPUs(87).expect("fill", "not for sm_87", "worked on threads")
-	m.withLibraries(newer).withGPUs(130).with("GRAIN_SPACE=cuda").expect("fill", "opening space", "not for sm_130")
-
-	m.withLibraries(older, newer).withGPUs(120).expect("fill", "worked on cuda:0")
-	m.withLibraries(newer, older).withGPUs(70).expect("fill", "worked on cuda:0")
-	m.withLibraries(newer).withGPUs(121).expect("fill", "worked on cuda:0") // with the code of sm_120
-
-	mixed := m.withLibraries(older).withGPUs(61, 86, 120, 90)
+	m.withGPUs(61).expect("fill", "the oldest GPUs that grain runs on are sm_70", "using the host", "worked on threads")
+	mixed := m.withGPUs(61, 86, 61, 90)
 	mixed.expect("fill", "worked on cuda:1")
 	mixed.expect("turns", "1 3 1 3 ")
 	mixed.with("GRAIN_SPACE=cuda:0").expect("fill", "sm_61 is too old")
-
-	broken := t.TempDir()
-	if err := os.WriteFile(filepath.Join(broken, "libnvrtc.so.13"), nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	m.withLibraries(broken).withGPUs(90).expect("fill", "libnvrtc.so.13 does not work", "worked on threads")
-	m.withLibraries(broken, older).withGPUs(90).expect("fill", "worked on cuda:0")
 }
 
 // scan launches a kernel that reads pairs of words, for which a newer driver has an instruction.
@@ -103,20 +83,20 @@ func named() error {
 }
 
 func TestDriverAloneTakesPTX(t *testing.T) {
-	m := newMachine(t).with("GRAIN_GENERATOR=own")
-	for _, capability := range []int{70, 87, 90, 130} {
+	m := newMachine(t)
+	for _, capability := range []int{70, 75, 87, 90, 120, 130} {
 		m.withGPUs(capability).expect("limits", "worked on cuda:0")
 	}
 	for _, version := range []string{"12000", "12020", "12030"} {
 		m.withGPUs(80).with("FAKE_VERSION="+version).expect("scan", "worked on cuda:0")
 	}
 	m.withGPUs(90).with("FAKE_CLUSTER=8", "BLOCKS=8").expect("clusters", "worked on cuda:0")
-	m.withGPUs(61).with("GRAIN_SPACE=cuda").expect("fill", "sm_61 is too old")
+	m.withGPUs(90).with("FAKE_CROWDED=1").expect("limits", "worked on cuda:0")
 	m.withGPUs(90).expect("named", "found by its name")
 	m.withGPUs(90).with("FAKE_REFUSAL=line 7; error").expect("fill", "cuModuleLoadDataEx: CUDA error 218\nline 7; error")
 }
 
-// useLimits launches kernels whose source depends on the GPU's resident threads, on its shared memory, and on their registers.
+// useLimits launches kernels whose code depends on the GPU's resident threads, on its shared memory, and on their registers.
 func useLimits(s *grain.Space) error {
 	const n = 1 << 16
 	keys := sure(grain.NewView1[uint8](s, "keys", n))
@@ -133,39 +113,6 @@ func useLimits(s *grain.Space) error {
 	return err
 }
 
-// The trial runs on an H100, and the bundle then on each GPU that its target's code runs on, with no compiler.
-func TestBundleServesEveryArchitecture(t *testing.T) {
-	m := newMachine(t)
-	runsOn := map[int][]int{
-		70: {70, 75}, 72: {72}, 75: {75}, 80: {80, 86, 89}, 86: {86, 89}, 87: {87}, 90: {90}, 100: {100, 103}, 110: {110}, 120: {120, 121},
-	}
-	trial := bundle.Trial{Dir: t.TempDir()}
-	for target := range runsOn {
-		trial.Targets = append(trial.Targets, fmt.Sprint("sm_", target))
-	}
-	m.withLibraries(m.nvrtc("70,72,75,80,86,87,90,100,110,120")).withGPUs(90).with(trial.Environ()...).expect("limits", "worked on cuda:0")
-	parts := sure(filepath.Glob(filepath.Join(trial.Dir, "*")))
-
-	for target, capabilities := range runsOn {
-		var own bundle.Bundle
-		for _, file := range parts {
-			if part := sure(bundle.Open(file, "")); slices.Equal(part.Targets(), []string{fmt.Sprint("sm_", target)}) {
-				own.Merge(part)
-			}
-		}
-		file := filepath.Join(t.TempDir(), fmt.Sprint("sm_", target))
-		if err := own.Write(file); err != nil {
-			t.Fatal(err)
-		}
-		for _, c := range capabilities {
-			m.with("GRAIN_BUNDLE="+file).withGPUs(c).expect("limits", "worked on cuda:0")
-		}
-		if target == 90 {
-			m.with("GRAIN_BUNDLE="+file).withGPUs(90).with("FAKE_CROWDED=1").expect("limits", "worked on cuda:0")
-		}
-	}
-}
-
 func launchClusters(s *grain.Space) error {
 	v := sure(grain.NewView1[int](s, "v", 1000))
 	h := sure(hier.New(hier.Grid.Dims(2), hier.Cluster.Dims(sure(strconv.Atoi(os.Getenv("BLOCKS")))), hier.Block.Dims(4)))
@@ -176,8 +123,7 @@ func launchClusters(s *grain.Space) error {
 }
 
 func TestDriverLimitsClusters(t *testing.T) {
-	m := newMachine(t)
-	m = m.withLibraries(m.nvrtc("90")).withGPUs(90)
+	m := newMachine(t).withGPUs(90)
 	m.with("FAKE_CLUSTER=16", "BLOCKS=16").expect("clusters", "worked on cuda:0")
 	m.with("FAKE_CLUSTER=8", "BLOCKS=16").expect("clusters", "a cluster of 16 blocks: the limit for this kernel on Fake 90 is 8")
 	m.with("FAKE_CLUSTER=4", "BLOCKS=4").expect("clusters", "worked on cuda:0")
@@ -229,6 +175,5 @@ func usePinned(s *grain.Space) error {
 }
 
 func TestRegisteredMemoryHasAnotherAddress(t *testing.T) {
-	m := newMachine(t)
-	m.withLibraries(m.nvrtc("86")).withGPUs(86).expect("pinned", "worked on cuda:0")
+	newMachine(t).withGPUs(86).expect("pinned", "worked on cuda:0")
 }

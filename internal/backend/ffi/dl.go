@@ -43,9 +43,6 @@ func Load(image []byte) (Library, error) {
 	return lib, nil
 }
 
-// LoadFile loads the library that f is open on, whatever has become of its name. It works only on Linux.
-func LoadFile(f *os.File) (Library, error) { return openDescriptor(f, loads.Add(1)) }
-
 func openDescriptor(f *os.File, serial uint64) (Library, error) {
 	// Descriptors are reused. Spelling the serial number in steps that lead nowhere makes the name unique.
 	path := "/proc/self/fd/"

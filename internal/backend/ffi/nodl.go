@@ -21,8 +21,5 @@ func Supported() error {
 // Load fails as [Supported] does.
 func Load(image []byte) (Library, error) { return 0, Supported() }
 
-// LoadFile fails as [Supported] does.
-func LoadFile(f *os.File) (Library, error) { return 0, Supported() }
-
 // StackBytes returns 0.
 func StackBytes() int { return 0 }

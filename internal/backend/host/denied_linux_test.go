@@ -6,10 +6,9 @@ import (
 	"os/exec"
 	"testing"
 
-	"golang.org/x/sys/unix"
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
-// The child gives up the right to make memory executable, as systemd's MemoryDenyWriteExecute has a service do.
 func TestExecutableMemoryDenied(t *testing.T) {
 	if os.Getenv("GRAIN_TEST_CHILD") == "" {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")
@@ -21,10 +20,7 @@ func TestExecutableMemoryDenied(t *testing.T) {
 		}
 		return
 	}
-	if err := unix.Prctl(unix.PR_SET_MDWE, unix.PR_MDWE_REFUSE_EXEC_GAIN, 0, 0, 0); err != nil {
-		t.Skipf("Linux before 6.3 has no such setting: %v", err)
-	}
-	t.Setenv("GRAIN_GENERATOR", "own")
+	testenv.DenyExecutableMemory(t)
 	d, err := Open("threads", 3, true)
 	must(t, err)
 	wantUncompiled(t, d, "denies executable memory")

@@ -34,7 +34,7 @@ type device struct {
 }
 
 // Open returns the device "serial" or "threads". With 0 workers, threads has as many as the affinity mask and
-// the CPU quota allow. Without compile, or where kernels cannot be compiled or run, the device has memory but no kernels,
+// the CPU quota allow. Without compile, or where machine code cannot run, the device has memory but no kernels,
 // and [backend.Info.Uncompiled] says why.
 func Open(name string, workers int, compile bool) (backend.Device, error) {
 	switch {
@@ -50,34 +50,26 @@ func Open(name string, workers int, compile bool) (backend.Device, error) {
 		workers = cmp.Or(workers, min(runtime.GOMAXPROCS(0), MaxWorkers))
 		name = fmt.Sprintf("threads:%d", workers)
 	}
-	cpu := sysinfo.Processor()
-	d := &device{info: backend.Info{
-		Name: name, Model: cpu.Model, Host: true, Zeroed: true,
-		Target: newTarget(target.PlainGo, cpu.VectorBytes, cpu.FMA),
-		Units:  workers, Concurrency: workers, CacheBytes: cpu.CacheBytes,
+	cpu, set := sysinfo.Processor(), thisInstructionSet()
+	d := &device{pool: native.NewPool(workers), loaded: map[*kernel]bool{}, info: backend.Info{
+		Name: name, Model: cpu.Model, Host: true, Zeroed: true, Target: set.target(),
+		Units: workers, Concurrency: workers, CacheBytes: cpu.CacheBytes,
 	}}
-	d.pool, d.loaded = native.NewPool(workers), map[*kernel]bool{}
 	if !compile {
 		return d.uncompiled("the program was not built by go tool grain"), nil
-	}
-	if own, err := backend.OwnGenerator(); err != nil {
-		return nil, err
-	} else if !own {
-		return openCC(d)
 	}
 	if err := native.SelfTest(); errors.Is(err, native.ErrUnavailable) {
 		return d.uncompiled(err.Error()), nil
 	} else if err != nil {
 		return nil, err
 	}
-	set := thisInstructionSet()
-	d.info.Target, d.info.Compiler = set.target, "grain's own, for "+set.name
+	d.info.Compiler = "grain's own, for " + set.features
 	return d, nil
 }
 
 func (d *device) uncompiled(why string) *device {
 	d.info.Name += " (uncompiled)"
-	d.info.Uncompiled = why
+	d.info.Uncompiled, d.info.Target.Language = why, target.PlainGo
 	return d
 }
 
@@ -114,7 +106,7 @@ func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
 		return nil, err
 	}
 	defer d.leave()
-	code, err := native.Load(p.Text, p.Stack, p.Name)
+	code, err := native.Load(p.Text, p.Stack, cmp.Or(p.Name, p.Origin), p.Name != "")
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,6 @@ func wantError(t *testing.T, err error, text string) {
 
 func open(t testing.TB, workers int, compile bool) (*device, backend.Queue) {
 	t.Helper()
-	t.Setenv("GRAIN_GENERATOR", "own")
 	d, err := Open("threads", workers, compile)
 	must(t, err)
 	t.Cleanup(func() { must(t, d.Close()) })

@@ -58,7 +58,11 @@ func (d *device) describe(l *native.Launch, k backend.Kernel, g *backend.Grid, a
 	}
 	if bytes := own.heap * g.Groups; bytes > 0 {
 		if len(*heap) < bytes {
-			*heap = make([]byte, bytes)
+			p, err := d.Alloc(bytes)
+			if err != nil {
+				return fmt.Errorf("the frames of the teams' threads: %w", err)
+			}
+			*heap = unsafe.Slice((*byte)(p), bytes)
 		}
 		binary.NativeEndian.PutUint64(args[own.heapAt:], uint64(uintptr(unsafe.Pointer(&(*heap)[0]))))
 	}

@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/grainhpc/grain/internal/backend/sysinfo"
 	"github.com/grainhpc/grain/internal/compile/target"
 )
 
@@ -22,7 +21,6 @@ func TestInstructionSets(t *testing.T) {
 		check("nothing", target.ARM64, 16, true)
 		return
 	}
-	sysinfo.Processor() // which remembers what it first finds
 	x, actual := &cpu.X86, cpu.X86
 	defer func() { *x = actual }()
 	features := []struct {

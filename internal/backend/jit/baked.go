@@ -56,9 +56,6 @@ func openBakedCode() (*bakedCode, error) {
 	return s, nil
 }
 
-// Baked returns the code of source for a target in the program's bundle, or nil.
-func (c *Cache) Baked(target, source string) []byte { return c.bundle.Code(target, source) }
-
 // addToTrial gives the trial, if there is one, code that is for one of its targets.
 func (s *bakedCode) addToTrial(r Recipe, code []byte) error {
 	if s.trial == nil || !slices.Contains(s.trial.Targets, r.Machine) {
@@ -85,23 +82,21 @@ type Baked struct {
 	missing   error
 }
 
-// StandIn returns the first of targets that the program's bundle has. If it has none the error wraps missing,
+// StandIn returns a target of the program's bundle. If that lacks it, the error wraps missing,
 // which says why there is no compiler.
-func StandIn(missing error, targets ...string) (*Baked, error) {
+func StandIn(missing error, target string) (*Baked, error) {
 	s, err := openBakedCode()
 	if err != nil {
 		return nil, err
 	}
 	have := s.bundle.Targets()
-	for _, target := range targets {
-		if slices.Contains(have, target) {
-			return &Baked{target, s, missing}, nil
-		}
+	if slices.Contains(have, target) {
+		return &Baked{target, s, missing}, nil
 	}
 	if s.bundlePath == "" {
 		return nil, missing
 	}
-	return nil, fmt.Errorf("%w; and the bundle %s is for %s, not %s", missing, s.bundlePath, strings.Join(have, ", "), strings.Join(targets, " or "))
+	return nil, fmt.Errorf("%w; and the bundle %s is for %s, not %s", missing, s.bundlePath, strings.Join(have, ", "), target)
 }
 
 // String names the bundle and the target.

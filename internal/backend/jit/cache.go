@@ -1,11 +1,12 @@
-// Package jit turns source into machine code while the program runs, with the system's C compiler or with NVRTC,
+// Package jit turns C into machine code while the program runs, with the system's compilers,
 // and keeps the results in a cache on disk. Code that was baked into the program's bundle comes before both.
 //
-// A compiler is known by its files, so that finding one and hitting the cache neither starts nor loads it.
+// A compiler is known by its files, so that finding one and hitting the cache do not start it.
 package jit
 
 import (
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -70,7 +71,7 @@ func OpenCache() (*Cache, error) {
 
 // Build returns the code for r: from the bundle or the cache, or else from compile, whose result it stores.
 func (c *Cache) Build(r Recipe, compile func() ([]byte, error)) ([]byte, error) {
-	if code := c.Baked(r.Machine, r.Source); code != nil {
+	if code := c.bundle.Code(r.Machine, r.Source); code != nil {
 		return code, nil
 	}
 	code, err := c.cached(r, compile)
@@ -138,32 +139,25 @@ func (c *Cache) store(k key, code []byte) {
 	if _, stored := c.load(k); stored {
 		return
 	}
-	if f, err := c.write(k, entry); err == nil {
-		f.Close()
-	}
+	c.write(k, entry)
 }
 
-// write makes room for data, puts it under k, and returns the open file.
-func (c *Cache) write(k key, data []byte) (*os.File, error) {
+// write makes room for data, and puts it under k if it can.
+func (c *Cache) write(k key, data []byte) {
 	path := c.path(k)
 	shard, name := filepath.Split(path)
-	if err := os.MkdirAll(shard, 0o700); err != nil {
-		return nil, err
+	if os.MkdirAll(shard, 0o700) != nil {
+		return
 	}
 	trim(shard, name, max(c.limit/shards-onDisk(int64(len(data))), 0))
 	f, err := os.CreateTemp(shard, name+".*.tmp")
 	if err != nil {
-		return nil, err
+		return
 	}
-	if _, err = f.Write(data); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		f.Close()
+	_, err = f.Write(data)
+	if errors.Join(err, f.Close()) != nil || os.Rename(f.Name(), path) != nil {
 		os.Remove(f.Name())
-		return nil, err
 	}
-	return f, nil
 }
 
 // ours matches the names of entries and of unfinished ones. The folder may hold a user's own files too.

@@ -24,7 +24,6 @@ var ErrNoCC = errors.New("no C compiler: cc is not on the PATH, and CC is not se
 type CC struct {
 	name      string // as the user wrote it
 	path      string
-	given     []string // the arguments in $CC
 	flags     []string
 	dir       string // to run in, if not the program's own
 	machine   string // of its recipes
@@ -62,25 +61,15 @@ func FindCC() (*CC, error) {
 			c.identity += wrapped
 		}
 	}
-	cpu := sysinfo.Processor()
-	c.given, c.machine = words[1:], cpu.Identity
-	c.flags = cFlags(c.given, cpu.VectorBytes)
+	c.machine, c.flags = sysinfo.Processor().Identity, cFlags(words[1:])
 	return c, nil
-}
-
-// For returns the same compiler, building for a level of processor rather than for this machine's.
-func (c *CC) For(l sysinfo.Level) *CC {
-	other := *c
-	other.machine = l.Name
-	other.flags = cFlags(append(slices.DeleteFunc(slices.Clone(c.given), choosesProcessor), "-march="+l.March), l.VectorBytes)
-	return &other
 }
 
 func choosesProcessor(flag string) bool {
 	return strings.HasPrefix(flag, "-march=") || strings.HasPrefix(flag, "-mcpu=")
 }
 
-func cFlags(given []string, vectorBytes int) []string {
+func cFlags(given []string) []string {
 	flags := append(slices.Clone(given),
 		"-std=gnu11", "-O2", "-pipe", "-fPIC", "-shared",
 		"-ffp-contract=off", // the source spells out every fusion that Go allows
@@ -94,9 +83,6 @@ func cFlags(given []string, vectorBytes int) []string {
 		flags = append(flags, "-march=native")
 	case runtime.GOOS != "darwin": // Apple's compiler assumes an Apple processor
 		flags = append(flags, "-mcpu=native")
-	}
-	if vectorBytes == 64 {
-		flags = append(flags, "-mprefer-vector-width=512")
 	}
 	if runtime.GOOS == "linux" {
 		// Two mappings for each loaded kernel rather than five: a process may have about 65,000.

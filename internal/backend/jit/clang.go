@@ -9,13 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/grainhpc/grain/internal/backend/bundle"
 )
 
 // The versions of clang whose offloading is looked for by name, newest first.
 const newestClang, oldestClang = 23, 19
-
-// OffloadPrefix starts a bundle's name for the target of an [Offloader].
-const OffloadPrefix = "omp:"
 
 // ErrNoClang is wrapped by the error of [FindClangs].
 var ErrNoClang = errors.New("clang is not on the PATH")
@@ -94,7 +93,7 @@ func (o *Offloader) String() string { return o.cc.name }
 // Compile returns the bytes of a shared library built from source.
 func (o *Offloader) Compile(cache *Cache, source string, extra ...string) ([]byte, error) {
 	args := slices.Concat(o.cc.flags, extra)
-	return cache.Build(Recipe{Source: source, Machine: OffloadPrefix + o.target, Compiler: o.cc.identity, Flags: args}, func() ([]byte, error) {
+	return cache.Build(Recipe{Source: source, Machine: bundle.OffloadPrefix + o.target, Compiler: o.cc.identity, Flags: args}, func() ([]byte, error) {
 		code, err := o.run(source, args)
 		if err != nil {
 			return nil, fmt.Errorf("the OpenMP compiler %q %w", o.cc.name, err)

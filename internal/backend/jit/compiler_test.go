@@ -3,13 +3,11 @@
 package jit
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -177,52 +175,5 @@ func TestProcessesShareAColdCache(t *testing.T) {
 	}
 	if files, _ := filepath.Glob(filepath.Join(c.dir, "*", "*")); len(files) != 2 {
 		t.Errorf("the cache holds %q, want two entries", files)
-	}
-}
-
-func TestFindNVRTC(t *testing.T) {
-	dirs := []string{t.TempDir(), t.TempDir()}
-	if _, err := findNVRTCs(dirs, 13); err == nil || !strings.Contains(err.Error(), "libnvrtc.so.13 or libnvrtc.so.12") {
-		t.Errorf("got %v", err)
-	}
-	paths := map[int]string{13: filepath.Join(dirs[0], "libnvrtc.so.13"), 12: filepath.Join(dirs[1], "libnvrtc.so.12")}
-	for _, path := range paths {
-		must(t, os.WriteFile(path, nil, 0o600))
-	}
-	for driver, major := range map[int]int{12: 12, 13: 13, 14: 13} {
-		if n, err := findNVRTCs(append(dirs, dirs...), driver); err != nil || n[0].path != paths[major] || len(n) != major-11 {
-			t.Errorf("for CUDA %d: got %v, %v", driver, n, err)
-		}
-	}
-}
-
-func TestNVRTC(t *testing.T) {
-	n, err := FindNVRTC(NewestNVRTC)
-	if err != nil {
-		testenv.Missing(t, "%v", err)
-	}
-	c := newCache(t)
-	const source = `extern "C" __global__ void triple(int *p) { *p *= 3; }`
-	cubin, err := n.Compile(c, "sm_90", source)
-	must(t, err)
-	if !bytes.HasPrefix(cubin, []byte("\x7fELF")) || !bytes.Contains(cubin, []byte("triple")) {
-		t.Errorf("not the kernel's cubin: %.16q", cubin)
-	}
-	if _, err := n.Compile(c, "sm_90", "void f() { missing(); }"); err == nil || !strings.Contains(err.Error(), `"missing" is undefined`) {
-		t.Errorf("bad source: got %v", err)
-	}
-	if known, err := n.Architectures(c); err != nil || !slices.Contains(known, 75) || !slices.Contains(known, 90) {
-		t.Errorf("NVRTC 12 and 13 both compile for sm_75 and sm_90, but got %v, %v", known, err)
-	}
-
-	unloadable := &NVRTC{path: filepath.Join(t.TempDir(), "libnvrtc.so.13"), identity: n.identity}
-	if again, err := unloadable.Compile(c, "sm_90", source); err != nil || !bytes.Equal(again, cubin) {
-		t.Errorf("a hit needed the library: %v", err)
-	}
-	if _, err := unloadable.Architectures(c); err != nil {
-		t.Errorf("asking again needed the library: %v", err)
-	}
-	if _, err := unloadable.Compile(c, "sm_80", source); err == nil || !strings.Contains(err.Error(), "loading NVRTC") {
-		t.Errorf("a miss: got %v", err)
 	}
 }

@@ -17,12 +17,14 @@ type Kernel struct {
 	credit uint32  // an int32; see runTimed
 
 	mapping []byte
-	inPerf  bool // perf has been told its addresses
+	symbol  *codeEntry // that a debugger has, or nil
+	inPerf  bool       // perf has been told its addresses
 }
 
 // Load copies position-independent code, whose entry is its first byte, to the start of a page. That memory is never
-// writable and executable at once. Profilers show the kernel by its name, unless that is empty.
-func Load(text string, stack int, name string) (*Kernel, error) {
+// writable and executable at once. Unless its name is empty, pprof and gdb show the kernel by that. Perf is told only if that is asked
+// for, since it takes a file that outlasts the process.
+func Load(text string, stack int, name string, forPerf bool) (*Kernel, error) {
 	if stack < 0 || stack > MaxStack {
 		return nil, fmt.Errorf("the kernel needs %d bytes of stack, and the limit is %d", stack, MaxStack)
 	}
@@ -31,12 +33,14 @@ func Load(text string, stack int, name string) (*Kernel, error) {
 		return nil, err
 	}
 	k := &Kernel{entry: address(code), stack: uintptr(stack), label: labelFor(name), mapping: code}
-	k.inPerf = name != "" && tellPerf(k.entry, len(text), name)
+	k.symbol, k.inPerf = tellDebugger(k.entry, len(text), name), forPerf && tellPerf(k.entry, len(text), name)
 	return k, nil
 }
 
 // Unload gives back the memory of k, which is not running and will not run again.
 func (k *Kernel) Unload() error {
+	k.symbol.withdraw()
+	k.symbol = nil
 	if k.inPerf { // perf's map has no times, so no other code may ever have these addresses
 		return retire(k.mapping)
 	}

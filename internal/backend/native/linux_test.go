@@ -48,7 +48,7 @@ func protection(t *testing.T, at uintptr) string {
 }
 
 func TestCodeIsNotWritableAndIsUnmapped(t *testing.T) {
-	k, err := Load(nativetest.Tally, 0, "")
+	k, err := Load(nativetest.Tally, 0, "", false)
 	must(t, err)
 	loaded := protection(t, k.entry)
 	must(t, k.Unload())
@@ -58,7 +58,7 @@ func TestCodeIsNotWritableAndIsUnmapped(t *testing.T) {
 }
 
 func TestPerfKnowsNamedKernels(t *testing.T) {
-	k, err := Load(nativetest.Tally, 0, "grain_tally")
+	k, err := Load(nativetest.Tally, 0, "grain_tally", true)
 	must(t, err)
 	must(t, k.Unload())
 	lines, err := os.ReadFile(perfMapName())

@@ -43,7 +43,7 @@ func newPool(t testing.TB, size int) *Pool {
 
 func newKernel(t testing.TB, text string, stack int, name string) *Kernel {
 	t.Helper()
-	k, err := Load(text, stack, name)
+	k, err := Load(text, stack, name, false)
 	must(t, err)
 	t.Cleanup(func() { must(t, k.Unload()) })
 	return k
@@ -159,7 +159,7 @@ func TestTheCall(t *testing.T) {
 }
 
 func TestStackLimit(t *testing.T) {
-	if _, err := Load(nativetest.Tally, MaxStack+1, ""); err == nil || !strings.Contains(err.Error(), "the limit is 1572864") {
+	if _, err := Load(nativetest.Tally, MaxStack+1, "", false); err == nil || !strings.Contains(err.Error(), "the limit is 1572864") {
 		t.Errorf("got %v", err)
 	}
 }

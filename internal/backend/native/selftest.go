@@ -17,7 +17,7 @@ func SelfTest() error {
 	if countersCallRaceDetector() {
 		return fmt.Errorf("%w: the program was built with -race, and with coverage of grain's own packages", ErrUnavailable)
 	}
-	k, err := Load("\x00", 0, "")
+	k, err := Load("\x00", 0, "", false)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
@@ -35,7 +36,7 @@ func findBaked(name string, missing error) (_ builder, info backend.Info, err er
 	} else if target == "" {
 		return nil, info, missing
 	}
-	baked, err := jit.StandIn(missing, jit.OffloadPrefix+target)
+	baked, err := jit.StandIn(missing, bundle.OffloadPrefix+target)
 	if err != nil {
 		return nil, info, err
 	}
@@ -64,7 +65,7 @@ func bakedTarget() (string, error) {
 // onlyTarget returns the family's target among those of a bundle, or "".
 func (f *family) onlyTarget(baked []string) (only string, err error) {
 	for _, name := range baked {
-		target, ok := strings.CutPrefix(name, jit.OffloadPrefix)
+		target, ok := strings.CutPrefix(name, bundle.OffloadPrefix)
 		if !ok || !f.targets.MatchString(target) {
 			continue
 		}

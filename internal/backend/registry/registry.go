@@ -1,20 +1,18 @@
-// Package registry is the one list of back ends. It opens them by name, picks the fastest present, and stands in for them in baking.
+// Package registry is the one list of back ends. It opens them by name, picks the fastest present, and stands in for those that are not.
 package registry
 
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/backend/bundle"
 	"github.com/grainhpc/grain/internal/backend/check"
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
-	"github.com/grainhpc/grain/internal/backend/jit"
 	"github.com/grainhpc/grain/internal/backend/omp"
-	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 // An entry is a kind of space.
@@ -29,8 +27,8 @@ type entry struct {
 
 	present func() bool // whether the machine has an accelerator of this kind; nil if it is none
 
-	targets func() []string                               // that it bakes for; a name in capitals stands for any
-	dry     func(target string) ([]backend.Device, error) // see Dry; nil, nil for another back end's target
+	targets []string                                    // that it has dry devices for; a name in capitals stands for any
+	dry     func(target string) (backend.Device, error) // see Dry; nil, nil for another back end's target
 }
 
 // A Process is what the choice and the opening of a device depend on.
@@ -52,13 +50,8 @@ var entries = []entry{
 	{
 		name: "threads", number: "the number of workers", least: 1, runsPlainGo: true,
 		open:    func(n int, p Process) (backend.Device, error) { return host.Open("threads", n, p.HasIR) },
-		targets: hostLevels,
-		dry: func(target string) ([]backend.Device, error) {
-			if !slices.Contains(hostLevels(), target) {
-				return nil, nil
-			}
-			return one(host.Dry(target))
-		},
+		targets: host.Targets(),
+		dry:     func(target string) (backend.Device, error) { return host.Dry(target), nil },
 	},
 	{
 		name: "cuda", number: "the index of the GPU",
@@ -70,8 +63,8 @@ var entries = []entry{
 			gpus, _ := cuda.Count()
 			return gpus > 0 || len(files) > 0
 		},
-		targets: func() []string { return []string{"sm_NN"} },
-		dry: func(target string) ([]backend.Device, error) {
+		targets: []string{"sm_NN"},
+		dry: func(target string) (backend.Device, error) {
 			if !strings.HasPrefix(target, "sm_") {
 				return nil, nil
 			}
@@ -89,10 +82,10 @@ var entries = []entry{
 			return p.NodeRank % max(n, 1), err
 		},
 		present: omp.MayAccelerate,
-		targets: func() []string { return []string{jit.OffloadPrefix + "TARGET"} },
-		dry: func(target string) ([]backend.Device, error) {
-			if offloaded, ok := strings.CutPrefix(target, jit.OffloadPrefix); ok {
-				return one(omp.Dry(offloaded))
+		targets: []string{bundle.OffloadPrefix + "TARGET"},
+		dry: func(target string) (backend.Device, error) {
+			if offloaded, ok := strings.CutPrefix(target, bundle.OffloadPrefix); ok {
+				return omp.Dry(offloaded)
 			}
 			return nil, nil
 		},
@@ -102,15 +95,6 @@ var entries = []entry{
 		open: func(n int, _ Process) (backend.Device, error) { return check.Open(n) },
 	},
 }
-
-func hostLevels() (names []string) {
-	for _, l := range sysinfo.Levels() {
-		names = append(names, l.Name)
-	}
-	return names
-}
-
-func one(d backend.Device, err error) ([]backend.Device, error) { return []backend.Device{d}, err }
 
 // Accelerators returns the names of the spaces for which this machine seems to have an accelerator, the best first.
 func Accelerators() (names []string) {
@@ -122,19 +106,18 @@ func Accelerators() (names []string) {
 	return names
 }
 
-// Dry returns devices that compile for a target of go tool grain bake, and run nothing. The first has the target's own
-// limits, and the rest those of other machines that run its code.
-func Dry(target string) ([]backend.Device, error) {
+// Dry returns a device that compiles for a target, such as "sm_90" or "omp:gfx90a", and runs nothing.
+func Dry(target string) (backend.Device, error) {
 	var known []string
 	for _, e := range entries {
 		if e.dry == nil {
 			continue
 		}
-		if devices, err := e.dry(target); devices != nil || err != nil {
-			return devices, err
+		if d, err := e.dry(target); d != nil || err != nil {
+			return d, err
 		}
-		known = append(known, e.targets()...)
+		known = append(known, e.targets...)
 	}
 	last := len(known) - 1
-	return nil, fmt.Errorf("unknown target: on this machine they are %s and %s", strings.Join(known[:last], ", "), known[last])
+	return nil, fmt.Errorf("unknown target: they are %s and %s", strings.Join(known[:last], ", "), known[last])
 }

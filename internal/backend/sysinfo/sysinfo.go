@@ -12,33 +12,18 @@ import (
 
 // A CPU describes the processor.
 type CPU struct {
-	Model       string
-	Identity    string // differs between processors for which a compiler's native code may differ
-	VectorBytes int    // of the widest useful vector register
-	FMA         bool   // a fused multiply-add is one instruction
-	CacheBytes  int    // of the last level
+	Model      string
+	Identity   string // differs between processors for which a compiler's native code may differ
+	CacheBytes int    // of the last level
 }
 
 // Processor returns the description of this machine's processor.
 func Processor() CPU { return processor() }
 
 var processor = sync.OnceValue(func() CPU {
-	c := CPU{Model: runtime.GOARCH, VectorBytes: 16, CacheBytes: 8 << 20} // for a system that does not tell
+	c := CPU{Model: runtime.GOARCH, CacheBytes: 8 << 20} // for a system that does not tell
 	describe(&c)
-	switch x := &cpu.X86; runtime.GOARCH {
-	case "amd64":
-		c.FMA = x.HasFMA
-		if x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512BW && x.HasAVX512VL {
-			c.VectorBytes = 64
-		} else if x.HasAVX2 {
-			c.VectorBytes = 32
-		}
-		c.Identity += fmt.Sprint(*x)
-	case "arm64":
-		c.FMA = true
-		c.Identity += fmt.Sprint(cpu.ARM64)
-	}
-	c.Identity = fmt.Sprintln(runtime.GOOS, runtime.GOARCH, c.Model) + c.Identity
+	c.Identity = fmt.Sprintln(runtime.GOOS, runtime.GOARCH, c.Model, cpu.X86, cpu.ARM64) + c.Identity
 	return c
 })
 

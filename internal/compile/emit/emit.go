@@ -1,4 +1,4 @@
-// Package emit prints a kernel as C, CUDA or OpenMP. There is one printer: dialects are data, and preludes.
+// Package emit prints a kernel as C, for OpenMP or for the checker. Neither has vectors or warps. There is one printer: dialects are data, and preludes.
 //
 // Equal kernels give equal bytes. The source holds no file, line, label or text of the user's, other than variables' names
 // reduced to ASCII letters and digits: a failure is known by the number of its check.
@@ -19,7 +19,7 @@ var headerParams = [...]param{
 }
 
 const (
-	preludeRoom = 24 << 10 // about the most that the text has beside the kernel's statements
+	preludeRoom = 12 << 10 // about the most that the text has beside the kernel's statements
 	spinCount   = "u32 spins = 0;"
 )
 
@@ -38,11 +38,10 @@ type printer struct {
 	count  int
 	labels map[string]bool // that have been jumped to
 
-	params, qualified                   []param
-	globals, locals                     []string
-	fallible, barriers                  bool
-	vectors, longVectors, streams, heap bool // it uses them
-	callees                             map[*kir.Func]string
+	params, qualified        []param
+	globals, locals          []string
+	fallible, barriers, heap bool // it has them
+	callees                  map[*kir.Func]string
 }
 
 // Kernel prints k, which has been placed.
@@ -64,12 +63,6 @@ func Kernel(k *kir.Func, opts gen.Options) *gen.Code {
 		b.WriteString(prelude)
 		b.WriteByte('\n')
 	}
-	if p.vectors {
-		fmt.Fprintf(&b, "#define REGISTER %d\n%s\n", p.Target.VectorBytes, vectorPrelude)
-	}
-	if p.longVectors {
-		b.WriteString(longPrelude + "\n")
-	}
 	p.Prelude = b.Len()
 	for _, g := range p.globals {
 		b.WriteString(g + "\n")
@@ -89,42 +82,32 @@ func (p *printer) body(f *kir.Func) {
 
 // declare gives a name to a value that is visible throughout the kernel.
 func (p *printer) declare(v *kir.Value) {
-	p.vectors, p.longVectors = p.vectors || v.Type.IsVector(), p.longVectors || v.Type.IsLong()
 	switch {
 	case v.Op == kir.Param:
 		typ, qualifier := storage(v.Type), ""
 		if v.Type == kir.Ptr && p.Restrict[v.Input()] {
 			qualifier = " restrict"
 		}
-		p.argument(v, v.Type.Size(), v.Type.Size(), typ, typ+qualifier)
-		if v.Type == kir.Ptr && p.Aligned[v.Input()] {
-			p.locals = append(p.locals, fmt.Sprintf("%s = (ptr)__builtin_assume_aligned(%[1]s, %d);", p.names[v], gen.WidestAccess))
-		}
+		p.argument(v, typ, typ+qualifier)
 	case v.Op == kir.Builtin && v.Place().Passed():
-		p.argument(v, 8, 8, "ptr", "ptr")
-	case v.Op == kir.Inline:
-		words := (p.Inputs[v.Input()].Size + 7) / 8
-		typ := fmt.Sprintf("table%d", len(p.params))
-		p.globals = append(p.globals, fmt.Sprintf("struct %s { u64 words[%d]; };", typ, words))
-		p.argument(v, 8*words, 8, typ, "const __grid_constant__ "+typ)
-		p.names[v] = "(ptr)&" + p.names[v]
+		p.argument(v, "ptr", "ptr")
 	case v.Op == kir.Argument:
 		p.names[v] = fmt.Sprint("a", v.Index())
 	case v.Op == kir.Local:
 		p.locals = append(p.locals, fmt.Sprintf("__attribute__((aligned(%d))) char %s[%d];", min(v.Bytes()&-v.Bytes(), 16), p.name(v), v.Bytes()))
 	case v.Op == kir.Table:
 		bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(v.Aux.(kir.Data)+"\x00")), "[]"), " ", ",")
-		p.globals = append(p.globals, fmt.Sprintf("%s __attribute__((aligned(8))) u8 %s[] = {%s};", p.table, p.name(v), bytes))
+		p.globals = append(p.globals, fmt.Sprintf("static const __attribute__((aligned(8))) u8 %s[] = {%s};", p.name(v), bytes))
 		p.names[v] = "(ptr)" + p.names[v]
 	case v.Op == kir.Pause && !slices.Contains(p.locals, spinCount):
 		p.locals = append(p.locals, spinCount)
 	}
 }
 
-func (p *printer) argument(v *kir.Value, size, align int, typ, qualified string) {
+func (p *printer) argument(v *kir.Value, typ, qualified string) {
 	name := p.name(v)
 	p.params, p.qualified = append(p.params, param{typ, name}), append(p.qualified, param{qualified, name})
-	p.AddArg(v, size, align)
+	p.AddArg(v, v.Type.Size(), v.Type.Size())
 }
 
 // name makes a new name for v. Its number keeps it apart from every name in a prelude.

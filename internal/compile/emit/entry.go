@@ -29,13 +29,12 @@ func join(params []param, format, separator string) string {
 }
 
 // code prints the kernel as a function, whose parameters are the arguments after any in the head.
+// A launch may start after one that it depends on has failed, and must then do nothing.
 func (p *printer) code(b *strings.Builder, head string) {
 	fmt.Fprintf(b, "%s%s) {\n", head, join(p.qualified, "%s %s", ", "))
-	if p.queued {
-		b.WriteString("  if (unlikely(gate0 && skip(status, gate0, gate1, gate2, gate3))) return;\n")
-		if len(p.Checks) > 0 {
-			fmt.Fprintf(b, "  if (unlikely(has_failed(status, %s))) %s\n", p.places[kir.Group], p.quit())
-		}
+	b.WriteString("  if (unlikely(gate0 && skip(status, gate0, gate1, gate2, gate3))) return;\n")
+	if len(p.Checks) > 0 {
+		fmt.Fprintf(b, "  if (unlikely(has_failed(status, group))) %s\n", p.quit())
 	}
 	p.statements(b)
 }
@@ -49,31 +48,14 @@ func (p *printer) statements(b *strings.Builder) {
 	b.WriteString("}\n")
 }
 
-func cudaEntry(p *printer, b *strings.Builder, k *kir.Func) {
-	bounds := ""
-	if k.MinGroups > 0 {
-		bounds = fmt.Sprintf("__launch_bounds__(%d, %d) ", k.MaxThreads, k.MinGroups)
-	} else if k.MaxThreads > 0 {
-		bounds = fmt.Sprintf("__launch_bounds__(%d) ", k.MaxThreads)
-	}
-	p.code(b, fmt.Sprintf("extern \"C\" __global__ void %s%s(\n    ", bounds, backend.Entry))
-}
-
-// hostEntry puts the code in a function of its own, since C compilers heed restrict only on parameters.
-func hostEntry(p *printer, b *strings.Builder, _ *kir.Func) {
-	grid := []param{{"u64", "group"}, {"u64", "groups"}}
-	if p.Target.Strict {
-		grid = append(grid, param{"struct checker *", "checker"})
-	}
+func strictEntry(p *printer, b *strings.Builder, _ *kir.Func) {
+	grid := []param{{"u64", "group"}, {"u64", "groups"}, {"struct checker *", "checker"}}
 	p.code(b, fmt.Sprintf("BODY void run(%s, struct heap *heap, ", join(grid, "%s %s", ", ")))
 	fmt.Fprintf(b, "\nstruct args { %s };\n", join(p.params, "%s %s;", " "))
 	fmt.Fprintf(b, "%s void %s(const struct args *a, %s) {\n", exported, backend.Entry, join(grid, "%s %s", ", "))
 	fmt.Fprintf(b, "  struct heap heap = {0};\n  run(%s, &heap, %s);\n", join(grid, "%[2]s", ", "), join(p.params, "a->%[2]s", ", "))
 	if p.heap {
 		b.WriteString("  __builtin_free(heap.p);\n")
-	}
-	if p.streams {
-		b.WriteString("  end_streams();\n")
 	}
 	b.WriteString("}\n")
 }

@@ -11,9 +11,6 @@ import (
 
 // storage returns the C type of a variable of type t.
 func storage(t kir.Type) string {
-	if t.IsVector() {
-		return held(t).String()
-	}
 	if t.IsInteger() {
 		t = t.Unsigned()
 	}
@@ -21,7 +18,7 @@ func storage(t kir.Type) string {
 }
 
 func literal(v *kir.Value) string {
-	switch t := v.Type.Lane(); {
+	switch t := v.Type; {
 	case t == kir.Bool:
 		return strconv.FormatBool(v.Int() != 0)
 	case t == kir.Ptr:
@@ -66,12 +63,8 @@ func group(x string) string {
 // text returns the expression for v.
 func (p *printer) text(v *kir.Value) string {
 	switch {
-	case v.Op == kir.Const && v.Type.IsVector():
-		return splat(v.Type, literal(v))
 	case v.Op == kir.Const:
 		return literal(v)
-	case v.Op == kir.Iota:
-		return "IOTA"
 	case p.inline[v]:
 		return p.expr(v)
 	case v.Op == kir.Builtin && p.names[v] == "":
@@ -87,7 +80,7 @@ func (p *printer) typed(v *kir.Value) string {
 	switch {
 	case !v.Type.IsSigned():
 		return p.operand(v)
-	case v.Op == kir.Const && v.Int() > math.MinInt32 && v.Type.Size() < 8 && !v.Type.IsVector():
+	case v.Op == kir.Const && v.Int() > math.MinInt32 && v.Type.Size() < 8:
 		return group(fmt.Sprint(v.Int()))
 	}
 	return fmt.Sprintf("(%s)%s", v.Type, p.operand(v))
@@ -124,18 +117,7 @@ func signMatters(v *kir.Value) bool {
 	return false
 }
 
-// mayWrap reports whether v is the result, or the low bits of the result, of integer arithmetic that can overflow.
-func mayWrap(v *kir.Value) bool {
-	switch v.Op {
-	case kir.Convert:
-		return v.Type.IsInteger() && v.Args[0].Type.Size() >= v.Type.Size() && mayWrap(v.Args[0])
-	case kir.Add, kir.Sub, kir.Mul, kir.Neg, kir.Shl:
-		return v.Type.IsInteger() && !v.Is(kir.NoWrap)
-	}
-	return false
-}
-
-// infix applies the operator of v to its operands. A comparison of vectors has lanes as wide as theirs.
+// infix applies the operator of v to its operands.
 func (p *printer) infix(v *kir.Value) string {
 	operand := p.operand
 	if signMatters(v) {
@@ -146,24 +128,12 @@ func (p *printer) infix(v *kir.Value) string {
 
 // expr returns the expression that computes the pure value v.
 func (p *printer) expr(v *kir.Value) string {
-	if v.Type.IsVector() {
-		return p.vectorExpr(v)
-	}
 	t, x := v.Type, v.Args[0]
 	cast := func(e string) string { return fmt.Sprintf("(%s)%s", storage(t), group(e)) }
 	if v.Op.Transparent() {
 		return p.text(x)
 	}
 	switch v.Op {
-	case kir.Any:
-		return p.maskBits(x) + " != 0"
-	case kir.FirstLane:
-		return fmt.Sprintf("__builtin_ctz(%s)", p.maskBits(x))
-	case kir.Extract:
-		if t == kir.Bool {
-			return fmt.Sprintf("(%s >> %s & 1)", p.maskBits(x), p.operand(v.Args[1]))
-		}
-		return fmt.Sprintf("(%s)%s[%s]", storage(t), p.operand(x), p.text(v.Args[1]))
 	case kir.Not:
 		return "!" + p.operand(x)
 	case kir.Neg:
@@ -172,16 +142,10 @@ func (p *printer) expr(v *kir.Value) string {
 		}
 		return "-" + p.operand(x)
 	case kir.Select:
-		if v.Is(kir.Erratic) {
-			return fmt.Sprintf("choose(%s, %s, %s)", p.text(x), p.text(v.Args[1]), p.text(v.Args[2]))
-		}
 		return fmt.Sprintf("%s ? %s : %s", p.operand(x), p.operand(v.Args[1]), p.operand(v.Args[2]))
 	case kir.Convert:
 		if x.Type.IsFloat() && t.IsInteger() && t != kir.U64 {
 			return cast(fmt.Sprintf("(%s)%s", t.Truncation(), p.operand(x)))
-		}
-		if t.IsInteger() && t.Size() == 8 && x.Type.Size() == 4 && mayWrap(x) {
-			return fmt.Sprintf("(u64)(%s)wrapped(%s)", x.Type, p.text(x))
 		}
 		return fmt.Sprintf("(%s)%s", storage(t), p.typed(x))
 	case kir.Bitcast:
@@ -197,7 +161,7 @@ func (p *printer) expr(v *kir.Value) string {
 	}
 	switch {
 	case operators[v.Op] == "":
-		return p.call(v)
+		return fmt.Sprintf("%s_%s(%s)", v.Op, v.Type, list(v.Args, p.text)) // the prelude has it
 	case t.Size() < 4 && (v.Op == kir.Add || v.Op == kir.Sub || v.Op == kir.Mul || v.Op == kir.Shl): // C would promote them to int, which can overflow
 		return cast("wrapped((u32)" + p.infix(v) + ")")
 	case v.Op == kir.Min || v.Op == kir.Max:
@@ -206,14 +170,6 @@ func (p *printer) expr(v *kir.Value) string {
 		return cast(p.infix(v))
 	}
 	return p.infix(v)
-}
-
-// call returns a call of the prelude's function for v, or of the library's.
-func (p *printer) call(v *kir.Value) string {
-	if v.Op == kir.Math {
-		return fmt.Sprintf("%s(%s)", strings.ToLower(fmt.Sprint(v.Aux)), list(v.Args, p.text))
-	}
-	return fmt.Sprintf("%s_%s(%s)", v.Op, v.Type, list(v.Args, p.text))
 }
 
 // element returns the lvalue of type t at an address.

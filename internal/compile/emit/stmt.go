@@ -31,22 +31,11 @@ func (p *printer) define(v *kir.Value, expr string) {
 }
 
 func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
-	if s.Op.Writes() && s.Accessed().IsVector() {
-		p.line("%s;", p.move(s))
-		return
-	}
 	switch s.Op {
 	case kir.Store:
 		p.line("%s = %s;", p.element(s.Args[0], s.Args[1].Type), p.text(s.Args[1]))
 	case kir.AtomicStore:
 		p.line("store_%s_%s(%s, %s);", s.Aux, s.Args[1].Type.Unsigned(), p.text(s.Args[0]), p.bits(s.Args[1]))
-	case kir.StorePair:
-		p.line("store_pair(%s);", list(s.Args, p.text))
-	case kir.LoadPair:
-		p.line("u64 %s_second;", p.name(s))
-		p.line("const u64 %s = load_pair(%s, &%[1]s_second);", p.names[s], p.text(s.Args[0]))
-	case kir.Second:
-		p.names[s] = p.names[s.Args[0]] + "_second"
 	case kir.Check:
 		if s.Args[0].IsConst(0) {
 			p.line("{")
@@ -59,18 +48,11 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 		p.tell(s)
 	case kir.Fence:
 		p.line("fence();")
-	case kir.SyncWarp:
-		p.line("__syncwarp(%s);", p.text(s.Args[0]))
 	case kir.Barrier:
 		if p.fallible {
 			p.line("if (barrier_finds_failure()) return;")
 		} else {
 			p.line("barrier();")
-		}
-	case kir.ClusterBarrier:
-		p.line("cluster_barrier();")
-		if p.fallible {
-			p.line("if (load_relaxed_u32(status)) return;")
 		}
 	case kir.Call:
 		p.callFunction(s)
@@ -107,12 +89,6 @@ func (p *printer) stmt(s *kir.Value, next []*kir.Value) {
 // result returns the expression of a statement that has one. The preludes' atomics take and give bits.
 func (p *printer) result(s *kir.Value) string {
 	t := s.Type
-	switch {
-	case t.IsVector() && s.Op.Reads():
-		return p.move(s)
-	case s.Op == kir.Pack:
-		return fmt.Sprintf("(%s){%s}", storage(t), list(s.Args, func(x *kir.Value) string { return fmt.Sprintf("(%s)%s", held(t).Lane(), p.operand(x)) }))
-	}
 	switch s.Op {
 	case kir.Load:
 		return p.element(s.Args[0], t)
@@ -128,12 +104,6 @@ func (p *printer) result(s *kir.Value) string {
 		return fromBits(t, fmt.Sprintf("atomic_%s_%s(%s)", s.Aux, as, list(s.Args, p.bits)))
 	case kir.Heap:
 		return fmt.Sprintf("grow(heap, %s)", p.text(s.Args[0]))
-	case kir.Shuffle:
-		return fmt.Sprintf("__shfl_sync(%s)", list(s.Args, p.text))
-	case kir.Ballot:
-		return fmt.Sprintf("__ballot_sync(%s)", list(s.Args, p.text))
-	case kir.Match:
-		return fmt.Sprintf("__match_any_sync(%s)", list(s.Args, p.text))
 	}
 	panic("emit: cannot print " + s.Op.String())
 }

@@ -145,7 +145,6 @@ const (
 	Rolled                     // the target's own compiler should not unroll this Loop
 	Modest                     // this Within has at most ModestBits and a sign; the operand of this Convert is exact as an F64
 	PerLane                    // this Local is as many times its size as there are lanes, once that is known
-	Erratic                    // the condition of this Select of pointers follows no pattern, so it should not become a branch
 	Batched                    // this Call is independent of the run of calls just before it: neither touches what the other writes, but atomically
 	Together                   // the operands of this store are computed along with those of the store just before it
 )
@@ -156,7 +155,7 @@ var flagNames = []struct {
 }{
 	{NoWrap, "nowrap"}, {FromInt, "fromint"}, {Private, "private"}, {Prefetch, "prefetch"}, {Unlikely, "unlikely"},
 	{Counted, "counted"}, {Unroll, "unroll"}, {Rolled, "rolled"}, {Modest, "modest"}, {PerLane, "perlane"},
-	{Erratic, "erratic"}, {Batched, "batched"}, {Together, "together"},
+	{Batched, "batched"}, {Together, "together"},
 }
 
 // Is reports whether v has the flag f.

@@ -120,7 +120,7 @@ var ops = [opCount]opInfo{
 	Lt:       comparison("lt", numbers, 0),
 	Le:       comparison("le", numbers, 0),
 	Below:    comparison("below", integers, 0),
-	Select:   {name: "select", result: anything | either | same, operands: of(boolean|either, anything|either|same, anything|either|same), flags: Erratic, traits: pure, cost: 1},
+	Select:   {name: "select", result: anything | either | same, operands: of(boolean|either, anything|either|same, anything|either|same), traits: pure, cost: 1},
 	Convert:  {name: "convert", result: numbers | either, operands: of(anything | either), flags: Modest, traits: pure, cost: 1},
 	Bitcast:  {name: "bitcast", result: numbers | either, operands: of(numbers | pointer | either), traits: pure},
 	FMA:      arithmetic("fma", 3, floats, 1, 0),

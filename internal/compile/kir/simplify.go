@@ -85,7 +85,7 @@ func (b *Builder) distribute(op Op, t Type, args []*Value) *Value {
 	}
 	arm := func(x *Value) *Value { return b.Pure(op, t, nil, slices.Replace(slices.Clone(args), i, i+1, x)...) }
 	choice := args[i]
-	return b.Flagged(choice.Flags&Erratic, Select, t, nil, choice.Args[0], arm(choice.Args[1]), arm(choice.Args[2]))
+	return b.Op(Select, choice.Args[0], arm(choice.Args[1]), arm(choice.Args[2]))
 }
 
 // deepestChoice is that of cmp.Compare on floats, which asks four questions.

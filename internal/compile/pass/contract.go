@@ -3,7 +3,7 @@ package pass
 import "github.com/grainhpc/grain/internal/compile/kir"
 
 // contract fuses a product into a sum where Go may. An explicit conversion, which forbids that, is an Opaque.
-// A C compiler is told never to contract, since it cannot see where Go may not.
+// Nothing after it contracts, so every target that has the instruction rounds alike.
 func contract(f *kir.Func, _ *Context) *kir.Func {
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {

@@ -14,7 +14,7 @@ const (
 	mostInlined = 10_000
 )
 
-// expand replaces each function of math that the target lacks by its code. A large one, or one with many uses, is called instead,
+// expand replaces each function of math by its code. A large one, or one with many uses, is called instead,
 // which gives the same bits. The code goes where [analysis.Place] puts the value, so that of an invariant one is outside its loop.
 func expand(f *kir.Func, c *Context) *kir.Func {
 	x := expander{Context: c, code: map[kir.Function]*kir.Func{}, callees: map[kir.Function]*kir.Func{}}
@@ -29,7 +29,7 @@ type expander struct {
 func (x *expander) expand(f *kir.Func) *kir.Func {
 	uses := map[kir.Function]int{}
 	f.Body.Values(func(v *kir.Value) {
-		if name, ok := v.Aux.(kir.Function); ok && x.codeOf(name) != nil {
+		if name, ok := v.Aux.(kir.Function); ok {
 			uses[name]++
 		}
 	})
@@ -40,7 +40,7 @@ func (x *expander) expand(f *kir.Func) *kir.Func {
 	r := new(kir.Rewriter)
 	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
 		for _, m := range before[v] {
-			if name, ok := m.Aux.(kir.Function); ok && uses[name] > 0 {
+			if name, ok := m.Aux.(kir.Function); ok {
 				results[m] = x.call(r, name, r.Values(m.Args), uses[name])
 			}
 		}
@@ -67,14 +67,9 @@ func (x *expander) call(r *kir.Rewriter, name kir.Function, args []*kir.Value, u
 	return r.Call(x.callees[name], args...).Phis
 }
 
-// codeOf returns nil for a function that the target has.
 func (x *expander) codeOf(name kir.Function) *kir.Func {
-	code, known := x.code[name]
-	if !known {
-		if code = x.Library[name]; code != nil {
-			code = x.expand(code)
-		}
-		x.code[name] = code
+	if x.code[name] == nil {
+		x.code[name] = x.expand(x.Library[name])
 	}
-	return code
+	return x.code[name]
 }

@@ -110,9 +110,12 @@ func passThroughout(r *kir.Rewriter, loop *kir.Value, checks []*kir.Value) *kir.
 		}
 		index, bound := ok.Args[0], r.Value(ok.Args[1])
 		if bounds[index] == nil {
-			indices, bounds[index] = append(indices, index), bound
+			indices = append(indices, index)
+		} else { // as a comparison takes it, since the loop may never get to one that is negative
+			u := bound.Type.Unsigned()
+			bound = r.Convert(bound.Type, r.Op(kir.Min, r.Convert(u, bounds[index]), r.Convert(u, bound)))
 		}
-		bounds[index], mayWrap = r.Op(kir.Min, bounds[index], bound), mayWrap || index != count.Counter
+		bounds[index], mayWrap = bound, mayWrap || index != count.Counter
 	}
 	if mayWrap { // an index could leave its bounds and come back
 		pass = r.Op(kir.And, pass, r.Op(kir.Below, span, r.Int(steep)))

@@ -8,7 +8,7 @@ import (
 )
 
 // To jam independent calls of a function is to inline them all at once, each statement for every call before the next statement.
-// All their loads are then issued before any is waited for, which a C compiler cannot arrange, since it may not move a load above a
+// All their loads are then issued before any is waited for, which a later compiler cannot arrange, since it may not move a load above a
 // check. What is the same in all the calls is done once: a load from one address, a check, a branch, a loop.
 
 // findBatches returns the runs of calls in b that can be jammed, by their first.

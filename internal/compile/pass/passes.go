@@ -21,7 +21,7 @@ type Context struct {
 
 	// For a body and a plan.
 	Launch  analysis.Launch
-	Library map[kir.Function]*kir.Func // the code, after [Body], of the functions of math that the target lacks
+	Library map[kir.Function]*kir.Func // the code, after [Body], of the functions of math that the kernel needs
 	Serial  bool                       // one thread runs all the points, which may therefore depend on each other
 
 	// For a variant. The values are those of the plan's kernel, and the numbers are the launch's for its regions.

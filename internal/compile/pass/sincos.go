@@ -6,13 +6,10 @@ import (
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// sincos computes the sine and the cosine of one angle together. Ours are the two results of one function, so the bits are the same.
+// sincos computes the sine and the cosine of one angle together. They are the two results of one function, so the bits are the same.
 // Two copies of that would share their rare path for large angles, which would then be placed before both, and always run.
-func sincos(f *kir.Func, c *Context) *kir.Func {
+func sincos(f *kir.Func, _ *Context) *kir.Func {
 	names := [][3]kir.Function{{"Sinf", "Cosf", "Sincosf"}, {"Sin", "Cos", "Sincos"}}
-	if c.Target.MathLibrary {
-		names = names[:1]
-	}
 	type call struct {
 		name  kir.Aux
 		angle *kir.Value

@@ -86,13 +86,13 @@ func (v *vectorizer) addressOf(s *kir.Value, part, lane int) *kir.Value {
 		return address
 	}
 	running := v.Pure(kir.Extract, kir.Bool, nil, v.vars[part], v.Int(lane))
-	if s.Op == kir.Load { // a branch may guess, so that the load need not wait for the mask
+	if s.Op == kir.Load {
 		return v.Op(kir.Select, running, address, v.Pure(kir.Table, kir.Ptr, kir.Data(make([]byte, 8))))
 	}
 	if v.spare == nil {
 		v.spare = v.Local(8, nil)
 	}
-	return v.Flagged(kir.Erratic, kir.Select, kir.Ptr, nil, running, address, v.spare)
+	return v.Op(kir.Select, running, address, v.spare)
 }
 
 // store has all the parts computed before the first is stored. They then take turns, and each hides the latency of the others.

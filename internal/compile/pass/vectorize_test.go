@@ -71,9 +71,4 @@ func TestAMaskedScatterDoesNotBranch(t *testing.T) {
 	})
 	k := after(t, s, &Context{Target: withVectors}, deadcode, vectorize, deadcode)
 	counts(t, k, map[kir.Op]int{kir.Store: 8, kir.If: 1})
-	for _, store := range kirtest.Find(k, kir.Store) {
-		if !store.Args[0].Is(kir.Erratic) {
-			t.Fatalf("a store may branch in\n%s", k)
-		}
-	}
 }

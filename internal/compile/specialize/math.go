@@ -14,13 +14,7 @@ import (
 // The functions of math that kir.Functions lists stay whole, as a kir.Math, until the pass expand asks for their code.
 // Those of math and math/bits that are not instructions either are compiled from their portable Go source, like any other.
 
-// libraryMath lists the functions that a target's own library has, with the same special cases.
-// A form for float32 is listed only if the manual's bound holds for it. The CUDA C Programming Guide counts errors from the
-// correctly rounded result, so that takes 0 of its units for Exp, Log, Sin and Cos, and at most 3 for the others.
-var libraryMath = strings.Fields(`Exp Exp2 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Erf Erfc Hypot
-	Exp2f Expm1f Log2f Log10f Log1pf Acosf Atanf Atan2f Sinhf Coshf Tanhf Cbrtf Erff Hypotf`)
-
-// vectorMath lists the functions that package vmath has in a form for vectors. They serve the targets that have no library.
+// vectorMath lists the functions that package vmath has in a form for vectors.
 var vectorMath = strings.Fields("Exp Exp2 Expm1 Log Log2 Log1p Pow Cbrt Sin Cos Sincos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Erf Erfc")
 
 const vmathPkg = module + "/internal/compile/vmath"
@@ -33,11 +27,8 @@ func packageOf(name kir.Function) string {
 	return "math"
 }
 
-// Math returns the code of one of kir.Functions, or nil if the target has its own. It has no inputs and no checks.
+// Math returns the code of one of kir.Functions. It has no inputs and no checks.
 func Math(name kir.Function, t target.Target) (*kir.Func, error) {
-	if t.MathLibrary && slices.Contains(libraryMath, string(name)) {
-		return nil, nil
-	}
 	r, err := specialize(capture.Slots{nil}, Linkage{}, Options{Target: t}, func(e *evaluator) {
 		fn := e.function(packageOf(name), string(name))
 		args, results := make([]value, fn.Params), make([]*kir.Value, fn.Results)
@@ -68,7 +59,7 @@ func mathFunction(e *evaluator, c operands) value {
 	name := c.fn.Name
 	switch {
 	case e.expanding && e.frame.depth == 1, e.acc.isExamined(): // package joins runs the code
-		if !e.Target.MathLibrary && slices.Contains(vectorMath, name) {
+		if slices.Contains(vectorMath, name) {
 			return vmathCall(name)(e, c)
 		}
 		return ownSource(e, c)
@@ -80,8 +71,6 @@ func mathFunction(e *evaluator, c operands) value {
 			return vmathCall("PowHalf")(e, c)
 		case y == math.Trunc(y) && y <= 64:
 			return vmathCall("PowWhole")(e, c)
-		case e.Target.MathLibrary && float64(float32(y)) != y: // with any other, the pass single may still make it a Powf
-			return ownSource(e, c)
 		}
 	}
 	first := e.Pure(kir.Math, kir.F64, kir.Function(name), c.scalars()...)

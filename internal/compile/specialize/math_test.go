@@ -15,17 +15,13 @@ func TestMathStandsAlone(t *testing.T) {
 	if !abi.Enabled() {
 		t.Skip("it needs go tool grain test")
 	}
-	for _, library := range []bool{false, true} {
-		for name := range kir.Functions {
-			f, err := Math(name, target.Target{Grouping: target.Workers, MathLibrary: library})
-			switch {
-			case err != nil:
-				t.Fatal(err)
-			case f == nil && !library:
-				t.Errorf("%s has no code", name)
-			case f != nil && (kir.Verify(f) != nil || f.Body.Has(kir.Check) || kirtest.Find(f, kir.Param) != nil):
-				t.Errorf("%s is\n%s%v", name, f, kir.Verify(f))
-			}
+	for name := range kir.Functions {
+		f, err := Math(name, target.Target{Grouping: target.Workers})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if kir.Verify(f) != nil || f.Body.Has(kir.Check) || kirtest.Find(f, kir.Param) != nil {
+			t.Errorf("%s is\n%s%v", name, f, kir.Verify(f))
 		}
 	}
 }

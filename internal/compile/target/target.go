@@ -15,7 +15,6 @@ type Target struct {
 	FMA         bool // a fused multiply-add is one instruction
 	SoftFMA     bool // not even a library has one, so it is compiled from Go
 	Narrow      bool // all integer arithmetic is faster in 32 bits, and not only division
-	MathLibrary bool // it has its own exponentials, logarithms and trigonometric functions
 	Verbatim    bool // no optimising compiler comes after the generator
 
 	MaxLocalBytes  int  // of a thread's own arrays
@@ -34,13 +33,11 @@ type Language uint8
 
 const (
 	PlainGo Language = iota // there is no compiler
-	C
-	CUDA
-	OpenMP
-	StrictC // C that calls a checker
-	AMD64   // machine code
+	AMD64                   // machine code
 	ARM64
-	PTX // the virtual instructions of NVIDIA's GPUs
+	PTX     // the virtual instructions of NVIDIA's GPUs
+	OpenMP  // C with its directives
+	StrictC // C that calls a checker
 )
 
 // A Grouping says what a group of a launch is, and so which schedules it gets. There is no default.

@@ -12,7 +12,7 @@ import (
 func planOnHopper(t *testing.T, l League, scratch ...machine.Reservation) *teamPlan {
 	t.Helper()
 	info := &backend.Info{
-		Target: target.Target{Language: target.CUDA, Grouping: target.Threads, WarpSize: 32, Clusters: true}, Units: 132, Concurrency: 132 * 2048,
+		Target: target.Target{Language: target.PTX, Grouping: target.Threads, WarpSize: 32, Clusters: true}, Units: 132, Concurrency: 132 * 2048,
 		MaxGroups: 1<<31 - 1, MaxThreads: 1024, MaxShared: 227 << 10, MaxCluster: 8,
 	}
 	g := newLeague(info, &l)

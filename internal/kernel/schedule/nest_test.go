@@ -80,7 +80,7 @@ func (c *trial) covers(t *testing.T, n *nest, visit func(f func(Point))) {
 }
 
 func hostInfo(units int) *backend.Info {
-	return &backend.Info{Host: true, Units: units, Target: target.Target{Language: target.C, Grouping: target.Workers, WarpSize: 1}}
+	return &backend.Info{Host: true, Units: units, Target: target.Target{Language: target.AMD64, Grouping: target.Workers, WarpSize: 1}}
 }
 
 func TestLanesOfTheHostCoverTheRange(t *testing.T) {
@@ -226,7 +226,7 @@ func TestVectorsAreAlignedWithTheOutput(t *testing.T) {
 }
 
 func TestSizesGiveTwoVariantsOnADevice(t *testing.T) {
-	info := &backend.Info{Units: 132, MaxGroups: math.MaxInt32, MaxThreads: 1024, MaxShared: 227 << 10, Target: target.Target{Language: target.CUDA, Grouping: target.Threads, WarpSize: warpSize}}
+	info := &backend.Info{Units: 132, MaxGroups: math.MaxInt32, MaxThreads: 1024, MaxShared: 227 << 10, Target: target.Target{Language: target.PTX, Grouping: target.Threads, WarpSize: warpSize}}
 	p := launch.Profile{Cost: 10, Bytes: 16}
 	constants := func(n *nest) [2]int {
 		if n.steps == 1 {

@@ -37,27 +37,14 @@ type baker struct {
 	sources  sync.Map // the set of sources that have been compiled
 }
 
-// Trial returns the shadows that add each launch to the bundle of trial, as planned by each of the devices, which all compile for target.
-func Trial(trial *bundle.Trial, target string, devices []backend.Device) (shadows []Shadow) {
-	cache, b := plan.NewCache(devices[0].Info()), &baker{trial: trial, target: target}
-	for _, d := range devices {
-		sizes := []backend.Device{d}
-		if !d.Info().Host {
-			// A device's plan depends on whether the launch fills it. Every launch is small for the first of these,
-			// and all but the smallest are large for the second, whatever the sizes of the trial and of the real device.
-			// It also depends on a kernel's registers, which only the real device can count. The first assumes the most.
-			sizes = []backend.Device{withUnits(d, 1<<20, true), withUnits(d, 1, false)}
-		}
-		for _, d := range sizes {
-			shadows = append(shadows, Shadow{memory.NewArena(d), cache, b})
-		}
-	}
-	if !devices[0].Info().Host {
-		return shadows
-	}
-	// A host with one thread has other code for a kernel whose points may depend on each other.
-	one := withUnits(devices[0], 1, false)
-	return append(shadows, Shadow{memory.NewArena(one), plan.NewCache(one.Info()), b})
+// Trial returns the shadows that add each launch to the bundle of trial, as planned by a device that compiles for target.
+//
+// A plan depends on whether the launch fills the device. Every launch is small for the first shadow, and all but the smallest are large
+// for the second, whatever the sizes of the trial and of the real device. It also depends on a kernel's registers, which only
+// the real device can count. The first assumes the most.
+func Trial(trial *bundle.Trial, target string, d backend.Device) []Shadow {
+	cache, b := plan.NewCache(d.Info()), &baker{trial: trial, target: target}
+	return []Shadow{{memory.NewArena(withUnits(d, 1<<20, true)), cache, b}, {memory.NewArena(withUnits(d, 1, false)), cache, b}}
 }
 
 // A scaled is a dry device with another number of multiprocessors.

@@ -1,15 +1,16 @@
 package observe
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
 	"unsafe"
 
 	"github.com/grainhpc/grain/internal/backend/ffi"
-	"github.com/grainhpc/grain/internal/backend/jit"
 )
 
 // An nvtx is NVIDIA's library for marking ranges in Nsight. The methods of a nil one do nothing.
@@ -34,12 +35,26 @@ var loadedNVTX = sync.OnceValue(func() *nvtx {
 	return n
 })
 
-func loadNVTX() (*nvtx, error) {
-	path, err := jit.FindNVTX()
-	if err != nil {
-		return nil, err
+// openNVTX looks on the loader's path, and then where CUDA's toolkit is usually installed.
+func openNVTX() (ffi.Library, error) {
+	dirs := []string{""}
+	for _, root := range []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), "/usr/local/cuda", os.Getenv("CONDA_PREFIX")} {
+		if root != "" {
+			dirs = append(dirs, filepath.Join(root, "lib64"), filepath.Join(root, "lib"))
+		}
 	}
-	lib, err := ffi.Open(path)
+	for _, dir := range dirs {
+		for _, name := range []string{"libnvtx3interop.so.1", "libnvToolsExt.so.1"} { // from CUDA 12.9, and before
+			if lib, err := ffi.Open(filepath.Join(dir, name)); err == nil {
+				return lib, nil
+			}
+		}
+	}
+	return 0, errors.New("neither libnvtx3interop.so.1 nor libnvToolsExt.so.1 can be loaded: install the CUDA toolkit, or conda-forge's cuda-nvtx")
+}
+
+func loadNVTX() (*nvtx, error) {
+	lib, err := openNVTX()
 	if err != nil {
 		return nil, err
 	}

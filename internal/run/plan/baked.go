@@ -50,7 +50,7 @@ func (f facts) merit() []int64 {
 		}
 		return n
 	}
-	return []int64{count(f.proved), bit(f.disjoint), bit(f.aligned), bit(f.streaming), count(f.fit)}
+	return []int64{count(f.proved), bit(f.disjoint), bit(f.aligned), count(f.fit)}
 }
 
 // bakedFacts returns those of the bundle's variants that are right for a launch of which now holds, the fastest first.
@@ -58,7 +58,7 @@ func (f facts) merit() []int64 {
 func (p *Plan) bakedFacts(bundle backend.Baked, now facts) (allowed []facts) {
 	for _, text := range bundle.Variants(p.general.Text) {
 		f, ok := parseFacts(text, now)
-		if ok && now.imply(&f) && (now.streaming || !f.streaming) {
+		if ok && now.imply(&f) {
 			allowed = append(allowed, f)
 		}
 	}
@@ -82,7 +82,7 @@ func (p *Plan) assuming(f facts) *Variant {
 // The bundle's facts only say where to look. The source is generated from them again, and finds the code.
 func (p *Plan) baked(b *Binding, now facts) (*Variant, error) {
 	if p.general == nil {
-		general, err := p.generate(b, p.nothingKnown(), 0)
+		general, err := p.generate(b, p.nothingKnown())
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func (p *Plan) baked(b *Binding, now facts) (*Variant, error) {
 		if v := p.assuming(f); v != nil {
 			return v, nil
 		}
-		v, err := p.generate(b, f, 0)
+		v, err := p.generate(b, f)
 		if err != nil {
 			return nil, err
 		}
@@ -130,22 +130,15 @@ func (b *Binding) Family() ([]*Variant, error) {
 	defer p.generating.Unlock()
 	general := p.nothingKnown()
 	wanted := []facts{general, {proved: general.proved, fit: general.fit, disjoint: !p.indirect}}
-	canStream := seen.disjoint && b.info.Host && slices.ContainsFunc(b.Regions, func(r Region) bool { return r.streams(0) })
-	for _, fit := range [][]bool{seen.fit, general.fit} { // larger sizes keep the proofs, but outgrow 32 bits
-		f := seen
-		f.fit, f.streaming = fit, false
-		wanted = append(wanted, f)
-		if canStream {
-			f.streaming = true
-			wanted = append(wanted, f)
-		}
-	}
+	larger := seen // such sizes keep the proofs, but outgrow 32 bits
+	larger.fit = general.fit
+	wanted = append(wanted, seen, larger)
 	var family []*Variant
 	for _, f := range wanted {
 		if slices.ContainsFunc(family, func(v *Variant) bool { return v.Facts() == f.String() }) {
 			continue
 		}
-		v, err := p.generate(b, f, 0)
+		v, err := p.generate(b, f)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"fmt"
 	"os"
+	"path"
 	"runtime"
 	"strings"
 	"sync"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/specialize"
+	"github.com/grainhpc/grain/internal/run/fault"
 )
 
 // A Cache is the plans of one device's target, and the machine code that the device has for their variants.
@@ -82,7 +85,7 @@ func (b *Binding) code(v *Variant) (k backend.Kernel, err error) {
 // load returns the code of v under a name or, past maxSymbols, under the other.
 // A failure to compile is not remembered, since its cause may pass.
 func (b *Binding) load(v *Variant, name, other string) (backend.Kernel, error) {
-	c := b.cache.entry(b.arena.Device, v, name, other)
+	c := b.cache.entry(b, v, name, other)
 	if k := b.cache.kernelOf(c); k != nil {
 		return k, nil
 	}
@@ -108,7 +111,8 @@ func (cache *Cache) kernelOf(c *programCode) backend.Kernel {
 	return c.kernel
 }
 
-func (cache *Cache) entry(d backend.Device, v *Variant, name, other string) *programCode {
+func (cache *Cache) entry(b *Binding, v *Variant, name, other string) *programCode {
+	d := b.arena.Device
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.variants == nil {
@@ -125,6 +129,10 @@ func (cache *Cache) entry(d backend.Device, v *Variant, name, other string) *pro
 	}
 	if known.byName[name] == nil {
 		program := backend.Program{Text: v.Text, Stack: v.Stack, Heap: v.Heap, HeapAt: v.HeapAt, Name: backend.Symbol(name)}
+		if b.info.Host {
+			at := fault.Caller()
+			program.Origin = backend.Symbol(fmt.Sprint(b.Label, " ", path.Base(at.File), " ", at.Line))
+		}
 		if cache.programs[program] == nil {
 			cache.programs[program] = &programCode{program: program}
 		}

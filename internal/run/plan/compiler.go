@@ -17,7 +17,7 @@ type compiler struct {
 	options
 	bodies forest[body]
 	plans  forest[Plan]
-	math   sync.Map // from kir.Function to its *kir.Func, which may be nil
+	math   sync.Map // from kir.Function to its *kir.Func
 }
 
 // options are what a plan depends on beside the launch's values.
@@ -75,7 +75,7 @@ func (c *compiler) addMath(library map[kir.Function]*kir.Func, f *kir.Func) (err
 		if _, known := library[name]; !isMath || known || err != nil {
 			return
 		}
-		if library[name], err = c.mathCode(name); library[name] != nil {
+		if library[name], err = c.mathCode(name); err == nil {
 			err = c.addMath(library, library[name])
 		}
 	})
@@ -87,7 +87,7 @@ func (c *compiler) mathCode(name kir.Function) (*kir.Func, error) {
 		return known.(*kir.Func), nil
 	}
 	f, err := specialize.Math(name, c.Target)
-	if f != nil {
+	if err == nil {
 		f, err = pass.Body(f, &pass.Context{Target: c.Target})
 	}
 	if err == nil {

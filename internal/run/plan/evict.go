@@ -7,7 +7,7 @@ import (
 )
 
 // MaxPlans is the most plans, and the most bodies, that a process keeps for one target. With its variants and their code, a plan takes
-// a few hundred kilobytes. One that has been evicted is specialised again, and finds its code in the kernel cache.
+// a few hundred kilobytes. One that has been evicted is compiled again.
 // Only tests change it.
 var MaxPlans atomic.Int64
 

@@ -53,7 +53,7 @@ func newExplanation(p *Plan, assumed *pass.Context, k *kir.Func, v *Variant) *ex
 	}
 	e := &explanation{number: len(p.variants) + 1, lines: out.String()}
 	if explainingCode {
-		e.code = fmt.Sprintf("--- IR\n%s--- source\n%s", k, v.Readable())
+		e.code = fmt.Sprintf("--- IR\n%s--- code\n%s", k, v.Readable())
 	}
 	return e
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/fault"
 )
 
-// A Variant is the source of a plan for the launches of which some facts hold.
+// A Variant is the code of a plan for the launches of which some facts hold.
 // All of a plan's variants compute the same bits.
 type Variant struct {
 	id variantID
@@ -60,7 +60,7 @@ func (f *facts) imply(other *facts) bool {
 	return implies(f.proved, other.proved) && implies(f.fit, other.fit) && (f.disjoint || !other.disjoint) && (f.aligned || !other.aligned)
 }
 
-// variant returns the source for the kernel of b, whose plan is p and whose regions have been found.
+// variant returns the code for the kernel of b, whose plan is p and whose regions have been found.
 func (p *Plan) variant(b *Binding) (*Variant, error) {
 	var now facts
 	if v := p.lookUp(b, &now); v != nil {
@@ -127,7 +127,7 @@ func (p *Plan) choose(b *Binding, now facts) (*Variant, error) {
 	if v := p.existing(&now); v != nil { // another goroutine has just made it
 		return v, nil
 	}
-	v, err := p.generate(b, p.generalise(now), large(b.info))
+	v, err := p.generate(b, p.generalise(now))
 	if err == nil {
 		p.add(v)
 	}
@@ -192,9 +192,8 @@ func (p *Plan) generalise(now facts) facts {
 	return now
 }
 
-// generate prints the variant that assumes f. If that streams, it streams the outputs of at least the given bytes.
-// Only a variant that runs is explained. The caller holds p.generating.
-func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
+// generate makes the variant that assumes f. Only a variant that runs is explained. The caller holds p.generating.
+func (p *Plan) generate(b *Binding, f facts) (*Variant, error) {
 	selected := func(values []*kir.Value, held []bool) map[*kir.Value]bool {
 		set := map[*kir.Value]bool{}
 		for i, v := range values {
@@ -213,7 +212,7 @@ func (p *Plan) generate(b *Binding, f facts, streamFrom int) (*Variant, error) {
 		exchanged := (p.Orders || r.Access&analysis.Atomically != 0) && r.Access&analysis.Read != 0 && r.Access&analysis.Written != 0
 		opts.Restrict[r.input] = f.disjoint && !exchanged
 		opts.Aligned[r.input] = f.aligned && r.wide()
-		assumed.Streamed[r.input] = f.streaming && r.streams(streamFrom)
+		assumed.Streamed[r.input] = f.streaming && r.streams(large(b.info))
 	}
 	k, err := pass.Variant(p.kernel, assumed)
 	if err != nil {

@@ -10,6 +10,6 @@
 //
 // Property tests are seeded; the flags -rapid.seed and -rapid.checks vary them.
 //
-// Each distinct kernel costs a run of a C compiler, so kernels here are few and dense. Most return a struct with
+// Each distinct kernel costs a compilation, so kernels here are few and dense. Most return a struct with
 // a field for each operation, over a table of inputs that is read from a view so that nothing folds.
 package conformance

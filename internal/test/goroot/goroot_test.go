@@ -28,9 +28,6 @@ func TestPrograms(t *testing.T) {
 	if os.Getenv("GRAIN_TEST_GOROOT") == "" {
 		t.Skip("it builds hundreds of programs: set GRAIN_TEST_GOROOT=1")
 	}
-	if _, err := exec.LookPath("cc"); err != nil {
-		testenv.Missing(t, "no C compiler: %v", err)
-	}
 	folder, err := Folder()
 	if err != nil {
 		testenv.Missing(t, "%v", err)
@@ -106,7 +103,7 @@ type outcome struct {
 }
 
 func launch(t *testing.T, driver, space string, p *Program) outcome {
-	// This ends a kernel that loops for ever, and is longer than grain's own limit on the C compiler.
+	// This ends a kernel that loops for ever.
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	errorFile := filepath.Join(t.TempDir(), "error")

@@ -20,6 +20,7 @@ const (
 type generator struct {
 	*rand.Rand
 	seed    uint64
+	kind    Kind
 	style   style
 	topics  topics
 	shape   [2]string // of its type arguments

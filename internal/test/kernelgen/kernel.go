@@ -16,9 +16,9 @@ type topics struct {
 }
 
 // kernel returns the declarations of the kernel with that seed, for each package.
-func kernel(seed uint64) (texts [numPackages]string) {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed}
-	if g.IntN(5) < 2 {
+func kernel(kind Kind, seed uint64) (texts [numPackages]string) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, kind: kind}
+	if g.IntN(5) < 2 || kind == Inexact {
 		texts[home] = g.aside(g.numericKernel)
 		return texts
 	}
@@ -79,8 +79,8 @@ func (g *generator) exported(stem string) string {
 
 // register writes the kernel's entry for the harness. Its field is a function that write gives the statements of.
 func (g *generator) register(field, signature string, write func()) {
-	g.line("func init() {\nRegister(Kernel{Seed: %d, Serial: %t, Refusable: %t, Numeric: %t, %s: func(e *Env, fx *Fixture) func%s {",
-		g.seed, g.topics.serial, g.topics.foreign, g.numeric, field, signature)
+	g.line("func init() {\nRegister(Kernel{Seed: %d, Serial: %t, Refusable: %t, Numeric: %t, Inexact: %t, %s: func(e *Env, fx *Fixture) func%s {",
+		g.seed, g.topics.serial, g.topics.foreign, g.numeric, g.kind, field, signature)
 	write()
 	g.line("}})\n}")
 }

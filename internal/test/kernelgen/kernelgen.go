@@ -8,6 +8,9 @@
 //	go run ./internal/test/kernelgen/cmd -seed 1 -n 500 -o gen
 //	go tool grain run ./gen serial threads cuda
 //
+// An [Inexact] kernel does what Go leaves open: its products may fuse, and it calls the functions of math. Spaces are then compared with
+// each other, and the program prints a digest of each kernel's results, which must be the same on every machine that has FMA.
+//
 // A kernel depends on its seed alone, so -seed S -n 1 writes a program with just the one that mismatched.
 package kernelgen
 
@@ -48,9 +51,17 @@ func (p pkg) qualifier() string { return [...]string{"left.", "right.", ""}[p] }
 // folder returns where p is in its group. All three have the name lib, so only their paths tell them apart.
 func (p pkg) folder() string { return [...]string{"left/lib", "right/lib", "lib"}[p] }
 
+// A Kind says what a kernel is compared with.
+type Kind bool
+
+const (
+	Exact   Kind = false // plain Go
+	Inexact Kind = true  // itself on other spaces
+)
+
 // Write writes a main package into dir, with the kernels of the n seeds from first on in packages below it.
 // The folder must be in a module that can import grain, and not under grain's own internal, whose lines are never blamed.
-func Write(dir string, first uint64, n int) error {
+func Write(dir string, kind Kind, first uint64, n int) error {
 	root, err := importPath(dir)
 	if err != nil {
 		return err
@@ -70,7 +81,7 @@ func Write(dir string, first uint64, n int) error {
 	imports := fmt.Sprintf("%q\n", path.Join(root, "harness"))
 	for done := 0; done < n; done += groupSize {
 		folder := fmt.Sprint("group", done/groupSize)
-		for p, text := range group(root, folder, first+uint64(done), min(groupSize, n-done)) {
+		for p, text := range group(root, folder, kind, first+uint64(done), min(groupSize, n-done)) {
 			files[path.Join(folder, pkg(p).folder(), "lib.go")] = text
 		}
 		imports += fmt.Sprintf("_ %q\n", path.Join(root, folder, home.folder()))
@@ -111,10 +122,10 @@ func writeGo(name, text string) error {
 }
 
 // group returns the source of each package of a group, for the n seeds from first on.
-func group(root, folder string, first uint64, n int) (sources [numPackages]string) {
+func group(root, folder string, kind Kind, first uint64, n int) (sources [numPackages]string) {
 	var texts [numPackages]strings.Builder
 	for i := range uint64(n) {
-		for p, text := range kernel(first + i) {
+		for p, text := range kernel(kind, first+i) {
 			if text != "" {
 				fmt.Fprintf(&texts[p], "\n// Kernel %d.\n\n%s", first+i, text)
 			}

@@ -35,6 +35,9 @@ var elements = []typ{"float32", "float32", "float32", "float64", "float64", "int
 // numericKernel writes a kernel whose points each have their own element, tuple and row of the outputs.
 func (g *generator) numericKernel() {
 	n := numeric{generator: g, t: pick(g, elements...), other: pick(g, elements...), fields: 2 + g.IntN(4), row: "own", column: "own"}
+	if g.kind == Inexact {
+		n.t = pick[typ](g, "float32", "float64")
+	}
 	field, signature, own, columns := "For", "(i int)", "i", "e.Height"
 	ret := "out.Set(own, acc)\nreturn"
 	n.aim, n.together = pick(g, pointsInLanes, pointsInLanes, pointsInLanes, pointsInLanes, turnsInLanes, turnsInLanes, jammedRows, jammedRows, barriers), true

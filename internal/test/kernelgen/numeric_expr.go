@@ -1,6 +1,9 @@
 package kernelgen
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // value returns an expression of the kernel's type, which is no constant.
 func (n numeric) value(depth int) (e string) {
@@ -20,11 +23,29 @@ func (n numeric) value(depth int) (e string) {
 		option{when(t.isFloat(), 2), func() {
 			e = fmt.Sprintf("%s(math.%s(math.Abs(float64(%s))))", t, pick(g, "Sqrt", "Sqrt", "Floor", "RoundToEven"), x)
 		}},
+		option{when(g.kind == Inexact, 10), func() { e = fmt.Sprintf("(%s * %s)", x, y()) }},
+		option{when(g.kind == Inexact, 3), func() { e = n.function(x) }},
 		option{when(t.isInteger(), 4), func() { e = fmt.Sprintf("(%s %s %s)", x, pick(g, "^", "&", "|"), y()) }},
 		option{when(t.isInteger(), 3), func() { e = fmt.Sprintf("(%s %s %d)", x, pick(g, "<<", ">>", "/", "%"), 1+g.IntN(7)) }},
 		option{when(t.isInteger(), 1), func() { e = convert(t, "int32", fmt.Sprintf("Churn(%s)", convert("int32", t, x))) }},
 	)
 	return e
+}
+
+// functions are calls of math, whose results are mostly finite.
+var functions = strings.Fields(`Exp(%s/8) Exp2(%s/8) Expm1(%s/8) Log(math.Abs(%s)) Log2(math.Abs(%s)) Log10(math.Abs(%s)) Log1p(math.Abs(%s))
+	Cbrt(%s) Hypot(%s,3) Pow(math.Abs(%s),1.75) Pow(%s,2) Pow(%s,7) Pow(1.5,%s) Sin(%s) Cos(%s) Sin(%s*1e12) Tan(%s) Asin(%s/50) Acos(%s/50) Atan(%s)
+	Atan2(%s,-2) Sinh(%s/8) Cosh(%s/8) Tanh(%s) Asinh(%s) Acosh(1+math.Abs(%s)) Atanh(%s/50) Erf(%s) Erfc(%s) Erfinv(%s/50) Gamma(%s/4)
+	J0(%s) Y1(math.Abs(%s)) Mod(%s,1.7) Remainder(%s,1.7) FMA(%s,0.1,1)`)
+
+// function returns one of those of x. If the kernel's type is float32, the call is often one that runs in that.
+func (n numeric) function(x string) string {
+	call, argument := pick(n.generator, functions...), "float64("+x+")"
+	if strings.Contains(call, "%s/") {
+		before, after, _ := strings.Cut(strings.TrimSuffix(call, ")"), "%s")
+		call, argument = before+"%s)", "float64("+x+after+")"
+	}
+	return fmt.Sprintf("%s(math."+call+")", n.t, argument)
 }
 
 func (n numeric) leaf() (e string) {
@@ -53,6 +74,9 @@ func (n numeric) leaf() (e string) {
 
 // product returns a term of the product of the matrices.
 func (n numeric) product() string {
+	if n.kind == Inexact {
+		return fmt.Sprintf("left.At(%s, %s) * right.At(%[2]s, %s)", n.row, n.turn, n.column)
+	}
 	return fmt.Sprintf("%s(left.At(%s, %s) * right.At(%[3]s, %s))", n.t, n.row, n.turn, n.column)
 }
 

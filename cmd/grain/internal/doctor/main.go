@@ -15,7 +15,6 @@ import (
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
 	"github.com/grainhpc/grain/internal/backend/omp"
-	"github.com/grainhpc/grain/internal/backend/sysinfo"
 )
 
 // A kind is a kind of space.
@@ -26,27 +25,20 @@ type kind struct {
 	needs string
 }
 
-const needsCC = "gcc or clang, as cc on the PATH or named by $CC"
+const hostNeeds = "Linux, macOS or Windows on amd64, or the first two on arm64, and leave to make memory executable"
 
 var kinds = []kind{
-	{"serial", nil, func(int) (backend.Device, error) { return host.Open("serial", 1, true) }, needsCC},
-	{"threads", nil, func(int) (backend.Device, error) { return host.Open("threads", 0, true) }, needsCC},
-	{"cuda", cuda.Count, cuda.Open, "an NVIDIA GPU of sm_70 or later, its driver for CUDA 12 or later, and NVRTC from the CUDA toolkit or conda-forge's cuda-nvrtc"},
+	{"serial", nil, func(int) (backend.Device, error) { return host.Open("serial", 1, true) }, hostNeeds},
+	{"threads", nil, func(int) (backend.Device, error) { return host.Open("threads", 0, true) }, hostNeeds},
+	{"cuda", cuda.Count, cuda.Open, "an NVIDIA GPU of sm_70 or later, and its driver for CUDA 12 or later"},
 	{"omp", omp.Count, omp.Open, "clang 19 or later with its offload run time, and a device's driver; $GRAIN_OMP names the compiler and the target"},
-	{"check", nil, check.Open, needsCC},
+	{"check", nil, check.Open, "gcc or clang, as cc on the PATH or named by $CC"},
 }
 
 func main() {
 	for _, k := range kinds {
 		k.report(os.Stdout)
 	}
-	var levels []string
-	for _, l := range sysinfo.Levels() {
-		if l.Runs {
-			levels = append(levels, l.Name)
-		}
-	}
-	fmt.Printf("This processor runs bundles for: %s\n", strings.Join(levels, ", "))
 	space, err := grain.Open("")
 	if err == nil {
 		fmt.Printf("The default space is %s\n", space.Name())

@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum {
-    INVALID_VALUE = 1, NO_BINARY_FOR_GPU = 209, INVALID_PTX = 218, UNSUPPORTED_PTX_VERSION = 222, NOT_FOUND = 500,
+    INVALID_VALUE = 1, INVALID_PTX = 218, UNSUPPORTED_PTX_VERSION = 222, NOT_FOUND = 500,
     ILLEGAL_ADDRESS = 700, INVALID_CLUSTER_SIZE = 912,
 };
 enum { ERROR_LOG = 5, ERROR_LOG_SIZE = 6 };
@@ -81,23 +81,19 @@ static int refuse(const char *message, unsigned count, int *options, void **valu
     return INVALID_PTX;
 }
 
-// A cubin of the stand-in for NVRTC is the name of its architecture. Of PTX, only the directives are read.
+// Only the directives of the PTX are read.
 int cuModuleLoadDataEx(struct function **module, const char *image, unsigned count, int *options, void **values) {
     struct function f = {0};
-    int major, minor, built, own = current->capability;
-    if (sscanf(image, ".version %d.%d .target sm_%d", &major, &minor, &built) == 3) {
-        if (getenv("FAKE_REFUSAL")) return refuse(getenv("FAKE_REFUSAL"), count, options, values);
-        if (built > own) return INVALID_PTX;
-        if (1000 * (major + 4) + 10 * minor > version()) return UNSUPPORTED_PTX_VERSION; // PTX 8.3 came with CUDA 12.3
-        sscanf(strstr(image, ".entry"), ".entry %255[^(]", f.name);
-    } else if (sscanf(image, "sm_%d", &built) != 1 || built / 10 != own / 10 || built > own) {
-        return NO_BINARY_FOR_GPU;
-    }
+    int major, minor, built;
+    if (getenv("FAKE_REFUSAL")) return refuse(getenv("FAKE_REFUSAL"), count, options, values);
+    if (sscanf(image, ".version %d.%d .target sm_%d", &major, &minor, &built) != 3 || built > current->capability) return INVALID_PTX;
+    if (1000 * (major + 4) + 10 * minor > version()) return UNSUPPORTED_PTX_VERSION; // PTX 8.3 came with CUDA 12.3
+    sscanf(strstr(image, ".entry"), ".entry %255[^(]", f.name);
     return *module = memcpy(malloc(sizeof f), &f, sizeof f), 0;
 }
 
 int cuModuleGetFunction(struct function **f, struct function *module, const char *name) {
-    return *f = module, *module->name && strcmp(module->name, name) ? NOT_FOUND : 0;
+    return *f = module, strcmp(module->name, name) ? NOT_FOUND : 0;
 }
 
 int cuFuncGetAttribute(int *value, int attribute) { return *value = attribute == 0 ? 1024 : 0, 0; }

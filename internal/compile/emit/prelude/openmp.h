@@ -9,7 +9,8 @@ _Static_assert(__CUDA_ARCH__ >= 700, "grain needs sm_70 or later, where the thre
 // OpenMP's barrier is bar.sync, at which a whole warp must arrive as one. Below, its threads may wait in different places.
 INLINE void meet(void) { __nvvm_barrier_sync(0); }
 
-// Thousands of threads that compare and swap one word take quadratic time. For tiny addends, see cuda.cuh.
+// Thousands of threads that compare and swap one word take quadratic time. The hardware's sum of f32 flushes subnormal
+// numbers to zero, which changes nothing beside an addend above 2^-100.
 INLINE u64 hardware_add_f64(ptr p, u64 v) { return f64_bits(__atomic_fetch_add((f64 *)p, f64_from_bits(v), __ATOMIC_RELAXED)); }
 INLINE u32 hardware_add_f32(ptr p, u32 v) {
   if (unlikely(fabs_f32(f32_from_bits(v)) < 0x1p-100f)) return atomic_add_f32(p, v);

@@ -14,10 +14,12 @@ import (
 // launches fails the test unless a new space, which has loaded no code yet, runs a kernel.
 func launches(t *testing.T) {
 	t.Helper()
-	data := make([]int, 1000)
-	must(t, count(open(t, "serial"), grain.Wrap1(data), 5))
-	if data[999] != 1004 {
-		t.Fatalf("the last element is %d, want 1004", data[999])
+	s := open(t, "check")
+	v, err := grain.NewView1[int](s, "v", 1000, grain.NoInit)
+	must(t, err)
+	must(t, count(s, v, 5))
+	if data, err := v.Download(); err != nil || data[999] != 1004 {
+		t.Fatalf("got %v, %v; want a last element of 1004", data, err)
 	}
 }
 
@@ -54,7 +56,7 @@ func TestSharedCacheIsRefused(t *testing.T) {
 	cache := t.TempDir()
 	must(t, os.Chmod(cache, 0o777))
 	t.Setenv("GRAIN_CACHE", cache)
-	_, err := grain.Open("serial")
+	_, err := grain.Open("check")
 	failsWith(t, err, cache, "other users can write it")
 }
 
@@ -111,7 +113,7 @@ func TestReadOnlyCache(t *testing.T) {
 		if _, err := os.Stat(script + ".runs"); err == nil {
 			t.Error("a kernel in the cache was compiled again")
 		}
-		works(t, open(t, "serial"))
+		works(t, open(t, "check"))
 	})
 }
 
@@ -120,8 +122,10 @@ func TestFullTemporaryFolder(t *testing.T) {
 		t.Setenv("GRAIN_CACHE", filepath.Join(t.TempDir(), "cache"))
 		t.Setenv("TMPDIR", dir)
 		t.Setenv("LC_ALL", "C")
+		s := open(t, "check")
+		v, err := grain.NewView1[int](s, "v", 1000, grain.NoInit)
+		must(t, err)
 		fill(t, dir)
-		s, v := open(t, "serial"), grain.Wrap1(make([]int, 1000))
 		failsWith(t, count(s, v, 5), "C compiler", "No space left on device")
 		must(t, os.Remove(filepath.Join(dir, "ballast")))
 		must(t, count(s, v, 5))

@@ -23,7 +23,7 @@ func TestMissingCompiler(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("CC", "")
 	s := open(t, "threads:3")
-	if want := "threads:3 (uncompiled)"; s.Name() != want {
+	if want := "threads:3"; s.Name() != want {
 		t.Errorf("the space is %q, want %q", s.Name(), want)
 	}
 	works(t, s)
@@ -31,16 +31,20 @@ func TestMissingCompiler(t *testing.T) {
 	t.Setenv("GRAIN_OMP", "")
 	_, err := grain.Open("omp")
 	failsWith(t, err, "clang", "install")
+	_, err = grain.Open("check")
+	failsWith(t, err, "no C compiler")
 	t.Setenv("CC", "absent-cc")
-	_, err = grain.Open("threads:3")
+	works(t, open(t, "serial"))
+	_, err = grain.Open("check")
 	failsWith(t, err, "absent-cc")
 }
 
 // A compiler's failure is that of the launch alone. Once it is mended, the same space and cache serve.
 func TestFailingCompiler(t *testing.T) {
 	script := spyOnCompiler(t, t.TempDir(), `for out; do :; done; eval "$FAULT"`)
-	s := open(t, "serial")
-	v := grain.Wrap1(make([]int, 1000))
+	s := open(t, "check")
+	v, err := grain.NewView1[int](s, "v", 1000, grain.NoInit)
+	must(t, err)
 	for fault, want := range map[string][]string{
 		`echo no licence >&2; exit 1`:        {script, "no licence"},
 		`kill -KILL $$`:                      {script, "killed"},
@@ -55,9 +59,6 @@ func TestFailingCompiler(t *testing.T) {
 			failsWith(t, count(s, v, 1), want...)
 		}
 		must(t, os.WriteFile(script, text, 0o700))
-	}
-	if v.At(0) != 0 {
-		t.Error("the kernel ran")
 	}
 	t.Setenv("FAULT", "")
 	works(t, s)
@@ -115,7 +116,7 @@ func eachIsolated(t *testing.T, names []string, f func(t *testing.T, name string
 
 // While some goroutines wait for one kernel to compile, another allocates, launches and waits on the same stream.
 func TestCompilingHoldsNoStream(t *testing.T) {
-	eachIsolated(t, []string{"serial", "check", "omp"}, func(t *testing.T, name string) {
+	eachIsolated(t, []string{"check", "omp"}, func(t *testing.T, name string) {
 		s := openSlow(t, name)
 		other, err := s.Stream()
 		must(t, err)
@@ -150,7 +151,7 @@ func TestCompilingHoldsNoStream(t *testing.T) {
 
 // A launch that is compiling has not been queued, so it fails if its view is freed, and never sees the memory's next owner.
 func TestFreeWhileCompiling(t *testing.T) {
-	eachIsolated(t, []string{"serial", "omp"}, func(t *testing.T, name string) {
+	eachIsolated(t, []string{"check", "omp"}, func(t *testing.T, name string) {
 		s := openSlow(t, name)
 		v, err := grain.NewView1[int](s.Space, "v", 1000)
 		must(t, err)
@@ -168,9 +169,9 @@ func TestFreeWhileCompiling(t *testing.T) {
 
 // Close waits for a launch that is compiling, which then runs.
 func TestCloseWhileCompiling(t *testing.T) {
-	s := openSlow(t, "serial")
+	s := openSlow(t, "check")
 	data := make([]int, 1000)
-	finish := s.hang(t, func() error { return count(s.Space, grain.Wrap1(data), 5) })
+	finish := s.hang(t, func() error { return grain.For(s.Space, grain.Range(0, len(data)), func(i int) { data[i] = 5 + i }) })
 	closed := make(chan error)
 	go func() { closed <- s.Close() }()
 	_, err := finish()

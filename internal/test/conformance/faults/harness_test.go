@@ -49,7 +49,7 @@ func open(t *testing.T, name string) *grain.Space {
 	switch {
 	case err != nil && name == "cuda":
 		t.Skip(err)
-	case err != nil && name == "omp":
+	case err != nil && (name == "omp" || name == "check"):
 		testenv.Missing(t, "%v", err)
 	}
 	must(t, err)

@@ -100,7 +100,7 @@ func TestPlansAndCodeAreEvicted(t *testing.T) {
 			recorded, err := grain.Record(s, func(s *grain.Space) error { return apply(s, stages[0], stages[0]) })
 			must(t, err)
 			must(t, recorded.Replay())
-			want, before := 2, libraries(t)
+			want, before := 2, executablePages(t)
 			for range 2 {
 				for _, f := range stages {
 					for _, g := range stages[1:] {
@@ -110,7 +110,7 @@ func TestPlansAndCodeAreEvicted(t *testing.T) {
 					}
 				}
 				must(t, s.Fence())
-				eventually(t, "the unloading of code", func() bool { return libraries(t) <= before+4 })
+				eventually(t, "the unloading of code", func() bool { return executablePages(t) <= before+4 })
 				must(t, recorded.Replay())
 				want += 2
 			}
@@ -121,9 +121,15 @@ func TestPlansAndCodeAreEvicted(t *testing.T) {
 	})
 }
 
-// libraries counts the files from which the process has mapped code.
-func libraries(t *testing.T) int {
+// executablePages counts those of the process. Neighbouring kernels may share a mapping, so counting those would not do.
+func executablePages(t *testing.T) (pages int) {
 	maps, err := os.ReadFile("/proc/self/maps")
 	must(t, err)
-	return strings.Count(string(maps), " r-xp ")
+	for line := range strings.Lines(string(maps)) {
+		var start, end int
+		if _, err := fmt.Sscanf(line, "%x-%x r-xp", &start, &end); err == nil {
+			pages += (end - start) / os.Getpagesize()
+		}
+	}
+	return pages
 }

@@ -19,7 +19,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// TestGolden pins the IR and the source of the other tests' kernels, for one CPU and one GPU, so that a change to the compiler or
+// TestGolden pins the IR and the code of the other tests' kernels, for one CPU and one GPU, so that a change to the compiler or
 // to a schedule shows as a diff. It says nothing of whether the code is right: the other tests do.
 func TestGolden(t *testing.T) {
 	if !abi.Enabled() || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" || os.Getenv("GRAIN_TEST_SPACES") != "" {
@@ -48,7 +48,7 @@ func TestGolden(t *testing.T) {
 
 var (
 	testStart = regexp.MustCompile(`(?m)^=== RUN   Test(\w+)$`)
-	variant   = regexp.MustCompile(`(?s)(=== kernel [^\n]*\n).*?(--- IR\n.*?\n}\n\n)`)
+	variant   = regexp.MustCompile(`(?s)(=== kernel [^\n]*\n).*?(--- IR\n.*?\n(?:}|\t[^\n]*)\n\n)`) // PTX ends with a brace
 )
 
 // explained runs the other tests in a new process, and returns what each compiles for a target. That leaves out the report, which has positions.

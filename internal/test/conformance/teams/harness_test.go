@@ -61,7 +61,7 @@ func compiled(s *grain.Space) bool { return !strings.Contains(s.Name(), "uncompi
 func needCompiled(t *testing.T, s *grain.Space) {
 	t.Helper()
 	if !compiled(s) {
-		t.Skipf("%s runs kernels as plain Go: this test needs `go tool grain test` and a C compiler", s.Name())
+		t.Skipf("%s runs kernels as plain Go: this test needs `go tool grain test`", s.Name())
 	}
 }
 

@@ -14,6 +14,7 @@ type Kernel struct {
 	Serial    bool // its points update the same elements, in any order but not at once
 	Refusable bool // grain may refuse it
 	Numeric   bool // its ranges and loops should be several vectors long
+	Inexact   bool // its bits need not be those of plain Go
 
 	For     func(*Env, *Fixture) func(i int)
 	Shifted func(*Env, *Fixture) func(i int) // for a range that starts at Base

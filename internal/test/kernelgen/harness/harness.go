@@ -54,7 +54,7 @@ func Main() {
 			log.Fatal(err)
 		}
 		if strings.Contains(s.Name(), "uncompiled") {
-			log.Fatalf("%s would compare plain Go with itself: build with `go tool grain`, and install a C compiler", s.Name())
+			log.Fatalf("%s would compare plain Go with itself: build with `go tool grain`", s.Name())
 		}
 		spaces = append(spaces, s)
 	}
@@ -71,7 +71,11 @@ func Main() {
 				streams = append(streams, must(s.Stream()))
 			}
 			for k := range queue {
-				total.test(k, host, streams)
+				if k.Inexact {
+					total.compare(k, streams)
+				} else {
+					total.test(k, host, streams)
+				}
 			}
 		})
 	}
