@@ -4,7 +4,8 @@
 //
 //	go run ./bench/start [-runs n]
 //
-// It builds ./program, and runs it once with an empty kernel cache and then many times with the cache that this has filled.
+// It builds ./program, and runs it once with empty caches and then many times with what this has left in them.
+// Only a device has a cache. One more run with empty ones times the compilation of each kernel.
 // Each run must print what the program does as plain Go. $GRAIN_SPACE chooses where it runs.
 package main
 
@@ -43,15 +44,15 @@ func measure(runs int) error {
 	}
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "program")
-	want, plainErr := output("GRAIN_SPACE=serial", "go", "run", program)
-	_, buildErr := output("", "go", "tool", "grain", "build", "-o", binary, program)
+	want, plainErr := output([]string{"GRAIN_SPACE=serial"}, "go", "run", program)
+	_, buildErr := output(nil, "go", "tool", "grain", "build", "-o", binary, program)
 	if err := errors.Join(plainErr, buildErr); err != nil {
 		return err
 	}
 	times := make([]float64, 1+runs)
 	for i := range times {
 		start := time.Now()
-		got, err := output("GRAIN_CACHE="+filepath.Join(dir, "cache"), binary)
+		got, err := output(caches(filepath.Join(dir, "warm")), binary)
 		times[i] = time.Since(start).Seconds()
 		if err != nil {
 			return err
@@ -62,14 +63,21 @@ func measure(runs int) error {
 	}
 	warm := slices.Sorted(slices.Values(times[1:]))
 	fmt.Printf("empty cache   %6.3f s\nwarm, median  %6.3f s\nwarm, least   %6.3f s\n", times[0], warm[runs/2], warm[0])
-	return nil
+	out, err := output(caches(filepath.Join(dir, "cold")), binary, "-compiling")
+	os.Stdout.Write(bytes.TrimPrefix(out, want))
+	return err
 }
 
-// output runs a command with one more setting in its environment, or none, and returns what it prints.
-func output(setting, name string, args ...string) ([]byte, error) {
+// caches returns the settings that put grain's cache, and that of NVIDIA's driver, in a folder.
+func caches(dir string) []string {
+	return []string{"GRAIN_CACHE=" + filepath.Join(dir, "grain"), "CUDA_CACHE_PATH=" + filepath.Join(dir, "driver")}
+}
+
+// output runs a command with more settings in its environment, and returns what it prints.
+func output(settings []string, name string, args ...string) ([]byte, error) {
 	var messages bytes.Buffer
 	cmd := exec.Command(name, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), setting), &messages
+	cmd.Env, cmd.Stderr = append(os.Environ(), settings...), &messages
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w\n%s", cmd, err, &messages)

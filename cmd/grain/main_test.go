@@ -13,6 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 func goOutput(t *testing.T, args ...string) string {
@@ -67,10 +69,12 @@ func TestScripts(t *testing.T) {
 	cache, cgo := goOutput(t, "env", "GOCACHE"), goOutput(t, "env", "CGO_ENABLED")
 	modules, root := goOutput(t, "env", "GOMODCACHE"), filepath.Dir(goOutput(t, "env", "GOMOD"))
 
+	conditions := map[string]bool{"cgo": cgo == "1", "long": testenv.IsLong()}
+
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Condition:           func(string) (bool, error) { return cgo == "1", nil }, // the only one is [cgo]
+		Condition:           func(name string) (bool, error) { return conditions[name], nil },
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"samecode": sameCode},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"log"
 	"math"
@@ -11,6 +12,12 @@ import (
 )
 
 func main() {
+	timed := flag.Bool("compiling", false, "end with the times that the kernels took to compile")
+	if flag.Parse(); *timed {
+		c := compiling{}
+		grain.AddHook(c)
+		defer c.print()
+	}
 	space := must(grain.Open(""))
 	heat(space)
 	particles(space)

@@ -40,6 +40,8 @@ func (l *legalizer) replace(v *kir.Value) (*kir.Value, bool) {
 		call := l.Copy(v)
 		call.Aux = l.callees[f]
 		return call, true
+	case (v.Op == kir.Div || v.Op == kir.Rem) && !l.Has(v): // the original's dividend says more of its sign than the copy's
+		return l.legal(divider{l.Builder}.expand(v, l.Value(v.Args[0]))), true
 	case v.Op.Pure():
 		return l.legal(l.Copy(v)), true
 	case l.Has(v):

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
@@ -42,26 +41,6 @@ func (l *legalizer) convert(to kir.Type, x *kir.Value) *kir.Value {
 	half := l.Convert(signed.Type, l.Op(kir.Or, l.with(kir.Shr, x, 1), l.with(kir.And, x, 1)))
 	y := l.Convert(to, l.Op(kir.Select, isLarge, half, signed))
 	return l.Op(kir.Select, isLarge, l.Op(kir.Add, y, y), y)
-}
-
-// significantBits returns n such that the form of the integer v shows it to be in [0, 2ⁿ). That is above 64 if it may be negative.
-func significantBits(v *kir.Value) int {
-	n := math.MaxInt
-	switch last := len(v.Args) - 1; {
-	case v.Op == kir.Shr && v.Args[last].Op == kir.Const && !v.Type.IsSigned():
-		n = v.Type.Bits() - int(v.Args[last].Int())
-	case v.Op == kir.And && v.Args[last].Op == kir.Const && v.Args[last].Int() >= 0:
-		n = bits.Len64(uint64(v.Args[last].Int()))
-	case v.Op == kir.Convert && v.Args[0].Type.IsInteger():
-		n = significantBits(v.Args[0])
-	}
-	switch {
-	case !v.Type.IsSigned():
-		return min(n, v.Type.Bits())
-	case n >= v.Type.Bits():
-		return math.MaxInt
-	}
-	return n
 }
 
 // asMantissa returns the F64 that has the bits of another, with those of the U64 x flipped.

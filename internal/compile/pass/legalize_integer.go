@@ -2,6 +2,7 @@ package pass
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
@@ -68,4 +69,31 @@ func (l *legalizer) countBits(op kir.Op, x *kir.Value) *kir.Value {
 		x = l.Op(kir.Add, l.with(kir.And, x, fields), l.with(kir.And, l.with(kir.Shr, x, 1<<i), fields))
 	}
 	return l.with(kir.Shr, l.with(kir.Mul, x, 0x0101010101010101), width-8)
+}
+
+// significantBits returns n such that the form of the integer v shows it to be in [0, 2ⁿ). That is above 64 if it may be negative.
+func significantBits(v *kir.Value) int {
+	n, c := math.MaxInt, int64(-1) // c is the second operand, if that is a constant
+	if len(v.Args) == 2 && v.Args[1].Op == kir.Const {
+		c = v.Args[1].Int()
+	}
+	switch {
+	case v.Op == kir.Const && v.Int() >= 0:
+		n = bits.Len64(uint64(v.Int()))
+	case v.Op == kir.Builtin:
+		n = 31
+	case v.Op == kir.And && c >= 0:
+		n = bits.Len64(uint64(c))
+	case v.Op == kir.Convert && v.Args[0].Type.IsInteger(), v.Op == kir.Div && c > 0, v.Op == kir.Rem:
+		n = significantBits(v.Args[0])
+	case v.Op == kir.Shr:
+		n = max(significantBits(v.Args[0])-int(max(c, 0)), 0)
+	}
+	switch {
+	case !v.Type.IsSigned():
+		return min(n, v.Type.Bits())
+	case n >= v.Type.Bits():
+		return math.MaxInt
+	}
+	return n
 }

@@ -80,12 +80,11 @@ var passes = []struct {
 	{variant, "watch", watch, func(t *target.Target) bool { return t.Strict }}, // after deadcode, so that a dead access is no hazard
 	{variant, "coroutines", coroutines, nil},                                   // after watch, which should not see the frames
 	{variant, "vectorize", vectorize, hasVectors},                              // after assume, since a check that is kept costs a mask
-	{variant, "legalize", legalize, nil},                                       // before split, since it may widen a vector
+	{variant, "legalize", legalize, nil},                                       // after assume, which may narrow a division; before split, since it may widen a vector
 	{variant, "split", split, hasVectors},
 	{variant, "deadcode", deadcode, hasVectors},
 	{variant, "preload", preload, isVerbatim},         // after jamTurns, which looks for such loads
 	{variant, "overlap", overlap, isVerbatimDevice},   // after jamTurns, which needs the loops whole
-	{variant, "divide", divide, isVerbatimDevice},     // after assume, which may narrow a division
 	{variant, "displace", displace, isVerbatimDevice}, // after assume, which finds the sums that do not wrap
 	{variant, "addresses", addresses, isVerbatimHost},
 	{variant, "carry", carry, isVerbatimHost}, // after addresses, which leaves the counter as the index

@@ -15,9 +15,6 @@ func (f *function) atomic(s *kir.Value) {
 		f.write("st"+ordered(s.Aux.(kir.Order), in), address, s.Args[1])
 	case s.Op == kir.CompareAndSwap:
 		f.set(f.bind(s), atom+".cas."+classOf(s.Type).String(), address, f.register(s.Args[1]), f.register(s.Args[2]))
-	case s.Type.IsFloat() && (s.Aux == kir.UpdateMin || s.Aux == kir.UpdateMax):
-		x := f.register(s.Args[1])
-		f.retry(f.bind(s), s.Type, in, address, func(old string) string { return f.extreme(s.Aux.(kir.Update), s.Type, old, x) })
 	case s.Type == kir.F32 && s.Aux == kir.UpdateAdd:
 		f.addFloat32(f.bind(s), in, address, f.register(s.Args[1]))
 	default:
@@ -38,37 +35,8 @@ func update(u kir.Update, t kir.Type) string {
 	return string(u) + "." + classOf(t).String()
 }
 
-// retry translates an update that the hardware lacks to a loop of compare-and-swap, and leaves what the memory held in the
-// register old. An update that would change nothing does not write.
-func (f *function) retry(old string, t kir.Type, in space, address string, next func(old string) string) {
-	c, again, end := classOf(t), f.name("again"), f.name("end")
-	f.set(old, "ld"+ordered(kir.Relaxed, in)+"."+c.String(), address)
-	f.label(again)
-	want := next(old)
-	f.emit(f.when("eq."+c.String(), want, old)+"bra", end)
-	found := f.compute(c, "atom"+string(in)+".cas."+c.String(), address, old, want)
-	changed := f.when("ne."+c.String(), found, old)
-	f.set(old, "mov."+c.String(), found)
-	f.emit(changed+"bra", again)
-	f.label(end)
-}
-
-// extreme returns Go's least or greatest of two floats. The two ways to choose the lesser differ only for NaN and for zeros,
-// and then the union of their bits is right. The greatest is the opposite of the least of the opposites.
-func (f *function) extreme(u kir.Update, t kir.Type, x, y string) string {
-	c := classOf(t)
-	if u == kir.UpdateMax {
-		opposite := func(r string) string { return f.compute(c, "xor."+c.String(), r, number(signBit(t))) }
-		return opposite(f.extreme(kir.UpdateMin, t, opposite(x), opposite(y)))
-	}
-	lesser := func(a, b string) string {
-		return f.compute(c, "selp."+c.String(), a, b, f.compute(pred, "setp.lt."+held(t), a, b))
-	}
-	return f.compute(c, "or."+c.String(), lesser(x, y), lesser(y, x))
-}
-
 // addFloat32 translates an atomic sum. The hardware's flushes subnormal numbers to zero, which changes nothing beside an addend
-// of at least 2⁻¹⁰⁰.
+// of at least 2⁻¹⁰⁰. A smaller one takes a loop of compare-and-swap, which does not write if that would change nothing.
 func (f *function) addFloat32(old string, in space, address, x string) {
 	tiny, end := f.name("tiny"), f.name("end")
 	f.emit(f.when("lt.f32", f.compute(b32, "abs.f32", x), floatLiteral(kir.F32, 0x1p-100))+"bra", tiny)
@@ -76,7 +44,15 @@ func (f *function) addFloat32(old string, in space, address, x string) {
 	f.label(end)
 	f.setAside(func() {
 		f.label(tiny)
-		f.retry(old, kir.F32, in, address, func(old string) string { return f.compute(b32, "add.rn.f32", old, x) })
+		again := f.name("again")
+		f.set(old, "ld"+ordered(kir.Relaxed, in)+".b32", address)
+		f.label(again)
+		sum := f.compute(b32, "add.rn.f32", old, x)
+		f.emit(f.when("eq.b32", sum, old)+"bra", end)
+		found := f.compute(b32, "atom"+string(in)+".cas.b32", address, old, sum)
+		changed := f.when("ne.b32", found, old)
+		f.set(old, "mov.b32", found)
+		f.emit(changed+"bra", again)
 		f.emit("bra", end)
 	})
 }

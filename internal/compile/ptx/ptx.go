@@ -41,7 +41,18 @@ type module struct {
 	fallible bool // the kernel has a check
 }
 
-// Kernel translates k, which has been placed.
+// Has reports whether the generator takes v as it is. The pass legalize replaces what it does not.
+func Has(v *kir.Value) bool {
+	switch v.Op {
+	case kir.Div, kir.Rem:
+		return v.Type.IsFloat()
+	case kir.Atomic:
+		return !v.Type.IsFloat() || v.Aux != kir.UpdateMin && v.Aux != kir.UpdateMax
+	}
+	return true
+}
+
+// Kernel translates k, which has been placed and has only what the generator [Has].
 func Kernel(k *kir.Func, opts gen.Options) *gen.Code {
 	m := &module{
 		Options: opts, Code: gen.NewCode(), level: baseline, symbols: map[any]string{}, params: headerParams(),

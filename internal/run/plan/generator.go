@@ -21,7 +21,7 @@ func generatorFor(t *target.Target) generator {
 	case target.AMD64:
 		return generator{amd64.Kernel, amd64.Level(t.VectorBytes).Has}
 	case target.PTX:
-		return generator{translate: ptx.Kernel}
+		return generator{ptx.Kernel, ptx.Has}
 	case target.ARM64:
 		return generator{arm64.Kernel, arm64.Has}
 	}

@@ -55,7 +55,7 @@ func TestCompilerSeesNoText(t *testing.T) {
 	must(t, os.Mkdir(dir, 0o700))
 	script := spyOnCompiler(t, dir, `echo "$@" >> "$0.seen"; tee -a "$0.seen" > "$0.$$"; exec < "$0.$$"`)
 	t.Setenv("TMPDIR", dir)
-	textStaysText(t, open(t, "serial"))
+	textStaysText(t, open(t, "check"))
 	seen, err := os.ReadFile(script + ".seen")
 	must(t, err)
 	if text := string(seen); !strings.Contains(text, "grain_kernel") || strings.Contains(text, "MARK") {

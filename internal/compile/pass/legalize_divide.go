@@ -7,54 +7,16 @@ import (
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// divide turns the division of an integer by a constant into products and shifts, after Granlund and Montgomery,
-// "Division by Invariant Integers using Multiplication" (1994).
-func divide(f *kir.Func, _ *Context) *kir.Func {
-	byConstant := func(v *kir.Value) bool {
-		return (v.Op == kir.Div || v.Op == kir.Rem) && v.Type.IsInteger()
-	}
-	r := new(kir.Rewriter)
-	r.Replace = func(v *kir.Value) (*kir.Value, bool) {
-		if !byConstant(v) {
-			return nil, false
-		}
-		return divider{r.Builder}.expand(v, r.Value(v.Args[0])), true
-	}
-	return r.RewriteIf(f, byConstant)
-}
-
-// neverNegative reports whether the form of the signed integer v shows that.
-func neverNegative(v *kir.Value) bool {
-	switch v.Op {
-	case kir.Const:
-		return v.Int() >= 0
-	case kir.Builtin:
-		return true
-	case kir.Convert:
-		x := v.Args[0]
-		if x.Op == kir.Builtin && x.Type.IsInteger() { // it is below 2³¹
-			return v.Type.Size() >= 4
-		}
-		return x.Type.IsInteger() && x.Type.Size() < v.Type.Size() && (!x.Type.IsSigned() || neverNegative(x))
-	case kir.And:
-		return v.Args[1].Op == kir.Const && neverNegative(v.Args[1])
-	case kir.Div:
-		return neverNegative(v.Args[1]) && neverNegative(v.Args[0])
-	case kir.Rem, kir.Shr:
-		return neverNegative(v.Args[0])
-	}
-	return false
-}
-
 func isPowerOfTwo(x uint64) bool { return bits.OnesCount64(x) == 1 }
 
-// A divider builds the quotients of integers of 32 or 64 bits.
+// A divider turns the division of an integer by a constant into products and shifts, after Granlund and Montgomery,
+// "Division by Invariant Integers using Multiplication" (1994).
 type divider struct{ *kir.Builder }
 
 // expand returns the Div or Rem v in other terms, with x standing for its dividend.
 func (b divider) expand(v, x *kir.Value) *kir.Value {
 	d := v.Args[1].Int()
-	t := kir.Integer(max(v.Type.Size(), 4), v.Type.IsSigned() && (d < 0 || !neverNegative(v.Args[0]))).Like(v.Type)
+	t := kir.Integer(max(v.Type.Size(), 4), v.Type.IsSigned() && (d < 0 || significantBits(v.Args[0]) > 64)).Like(v.Type)
 	x = b.Convert(t, x)
 	var q *kir.Value
 	switch {

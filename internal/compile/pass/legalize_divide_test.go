@@ -20,6 +20,8 @@ func withInput(k *kir.Func, x int64) int64 {
 	return r.Rewrite(k).Body.Last().Args[1].Int()
 }
 
+var cannotDivide = &Context{Has: func(v *kir.Value) bool { return v.Op != kir.Div && v.Op != kir.Rem }}
+
 func TestDivideMatchesGo(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	numbers := []int64{0, 1, 2, 3, 5, 6, 7, 10, 14, 61, 641, 1_000_000_007}
@@ -38,7 +40,7 @@ func TestDivideMatchesGo(t *testing.T) {
 			for i, op := range []kir.Op{kir.Div, kir.Rem} {
 				s := kirtest.New()
 				s.Set(s.Data, s.Int(0), s.Op(op, s.Param(typ, 4), s.Const(typ, d)))
-				kernels[i] = after(t, s, nil, divide)
+				kernels[i] = after(t, s, cannotDivide, legalize)
 				counts(t, kernels[i], map[kir.Op]int{op: 0})
 			}
 			top := int64(^uint64(0) >> (64 - typ.Bits()) / uint64(d) * uint64(d)) // the error is greatest just below a large multiple
@@ -60,5 +62,5 @@ func TestDivideKnowsThatARankIsNotNegative(t *testing.T) {
 	s := kirtest.New()
 	rank := s.Convert(kir.I32, s.Pure(kir.Builtin, kir.I64, kir.Rank))
 	s.Set(s.Data, s.Int(0), s.Op(kir.Rem, s.Op(kir.Div, rank, s.Const(kir.I32, 32)), s.Const(kir.I32, 4)))
-	counts(t, after(t, s, nil, divide), map[kir.Op]int{kir.Shr: 1, kir.And: 1, kir.Add: 0, kir.Mul: 0})
+	counts(t, after(t, s, cannotDivide, legalize), map[kir.Op]int{kir.Shr: 1, kir.And: 1, kir.Add: 0, kir.Mul: 0})
 }
