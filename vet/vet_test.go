@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/grainhpc/grain/internal/test/testenv"
 )
 
 // TestVetTool runs the command as a user does, so that facts cross the boundaries of packages and processes.
 func TestVetTool(t *testing.T) {
+	testenv.Long(t, "it builds the tool")
 	tool := filepath.Join(t.TempDir(), "grainvet")
 	if out, err := exec.Command("go", "build", "-o", tool, "../cmd/grainvet").CombinedOutput(); err != nil {
 		t.Fatalf("building the tool: %v\n%s", err, out)

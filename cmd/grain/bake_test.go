@@ -1,4 +1,4 @@
-//go:build (linux || darwin) && !grain_nodl
+//go:build long && (linux || darwin) && !grain_nodl
 
 package main
 
@@ -30,7 +30,9 @@ type baker struct {
 const cpuTarget = "omp:x86_64"
 
 func newBaker(t *testing.T) baker {
-	testenv.Long(t, "it builds programs")
+	if testing.Short() {
+		t.Skip("it builds programs")
+	}
 	env := slices.DeleteFunc(os.Environ(), func(s string) bool { return strings.HasPrefix(s, "GRAIN_") && !strings.HasPrefix(s, "GRAIN_CACHE=") })
 	return baker{
 		user:    user{t, ".", append(env, "GRAIN_SPACE=threads:2", "GRAIN_OMP=x86_64")},

@@ -1,3 +1,5 @@
+//go:build long
+
 package cuda
 
 // DriverFunctions returns the names that a driver must define.

@@ -1,4 +1,4 @@
-//go:build linux && !grain_nodl
+//go:build long && linux && !grain_nodl
 
 package cuda_test
 

@@ -55,6 +55,7 @@ func Each(t *testing.T, f func(t *testing.T, m MPI)) {
 // Require ends the test unless m can be used.
 func (m MPI) Require(t testing.TB) {
 	t.Helper()
+	testenv.Long(t, "it starts jobs of several processes")
 	if runtime.GOOS != "linux" || ffi.Supported() != nil {
 		t.Skip("this program cannot load MPI")
 	}

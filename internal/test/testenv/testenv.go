@@ -16,16 +16,19 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
-// Long skips a test that takes long, for the given reason, unless $GRAIN_TEST_LONG is set and -short is not.
+// Long skips a test that takes long, for the given reason, unless the build has the tag long and -short is not given.
+// A file whose tests are all such, or that takes long to compile, has that tag itself.
 func Long(t testing.TB, why string) {
 	t.Helper()
 	if !IsLong() {
-		t.Skipf("%s: set GRAIN_TEST_LONG=1", why)
+		t.Skipf("%s: give -tags long", why)
 	}
 }
 
+var long bool
+
 // IsLong reports whether the tests that take long are wanted.
-func IsLong() bool { return os.Getenv("GRAIN_TEST_LONG") != "" && !testing.Short() }
+func IsLong() bool { return long && !testing.Short() }
 
 // Data returns the path of a public test file, under the folder that $GRAIN_TEST_DATA names.
 func Data(t testing.TB, elem ...string) string {

@@ -1,0 +1,5 @@
+//go:build long
+
+package testenv
+
+func init() { long = true }
