@@ -148,7 +148,7 @@ func (s selector) integers(v *kir.Value) mach.Reg {
 	case kir.MulWide:
 		return s.apply("vpmuludq", v)
 	case kir.And, kir.Or, kir.Xor:
-		return s.apply("vp"+integerNames[v.Op], v)
+		return s.bitwise(v)
 	case kir.Min:
 		return s.apply("vpmin"+sign+lane, v)
 	case kir.Max:
@@ -170,6 +170,22 @@ func (s selector) integers(v *kir.Value) mach.Reg {
 		}
 	}
 	return s.byLane(v)
+}
+
+var truthTables = map[kir.Op]func(x, y int64) int64{
+	kir.And: func(x, y int64) int64 { return x & y }, kir.Or: func(x, y int64) int64 { return x | y }, kir.Xor: func(x, y int64) int64 { return x ^ y },
+}
+
+// bitwise selects an And, an Or or an Xor of vectors. AVX-512 does two at once, given their truth table.
+func (s selector) bitwise(v *kir.Value) mach.Reg {
+	const first, second, third = 0b11110000, 0b11001100, 0b10101010
+	for i, inner := range v.Args {
+		if table := truthTables[inner.Op]; table != nil && s.Level == AVX512 && s.Near(inner) {
+			return s.opWith(truthTables[v.Op](table(first, second), third), "vpternlogd", s.size(v.Type),
+				s.Reg(inner.Args[0]), s.Reg(inner.Args[1]), s.Reg(v.Args[1-i]))
+		}
+	}
+	return s.apply("vp"+integerNames[v.Op], v)
 }
 
 // byLane computes a vector one lane at a time.

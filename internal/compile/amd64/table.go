@@ -148,6 +148,7 @@ vpand|vpandd    rx,vx,mx  660FDB c
 vpandn|vpandnd  rx,vx,mx  660FDF
 vpor|vpord      rx,vx,mx  660FEB c
 vpxor|vpxord    rx,vx,mx  660FEF c
+vpternlogd    rx,=,vx,mx  660F3A25 ib evex
 vpminsb       rx,vx,mx    660F3838 c
 vpminsw       rx,vx,mx    660FEA c
 vpminsd       rx,vx,mx    660F3839 c

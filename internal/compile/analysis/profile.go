@@ -13,11 +13,10 @@ const MaxRank = 6
 // A Profile is what the compiler sees of one point of a range, for the values of one launch.
 // It is the same in every run, and for any number of workers.
 type Profile struct {
-	Cost     int  // a rough count of scalar instructions; a loop counts as many turns
-	Loops    bool // it has a loop that was not unrolled
-	Syncs    bool // it has atomics or fences
-	Bytes    int  // loaded and stored, outside loops
-	Accesses int  // that move those
+	Cost  int  // a rough count of scalar instructions; a loop counts as many turns
+	Loops bool // it has a loop that was not unrolled
+	Syncs bool // it has atomics or fences
+	Bytes int  // loaded and stored, outside loops
 
 	// Turns is the most that any of its loops takes, as far as the launch shows, or 0 if there is none.
 	Turns int
@@ -169,7 +168,6 @@ func (p *Profiler) access(s Reference, firstRead map[*kir.Value]*kir.Value) {
 	}
 	if runs == 1 && region.Op != kir.Local {
 		p.fixed.Bytes += int(a.size)
-		p.fixed.Accesses++
 	}
 	if p.mask(address) == 0 {
 		return

@@ -219,6 +219,11 @@ func (b *Builder) simplifyConvert(t Type, x *Value) *Value {
 	if x.Op == Convert && t.IsInteger() && x.Type.IsInteger() && x.Args[0].Type.IsInteger() && t.Size() <= x.Type.Size() {
 		return b.Convert(t, x.Args[0])
 	}
+	if x.Op == Add && t.IsInteger() && t.Size() < x.Type.Size() && x.Args[1].Op == Const { // the step of a counter that has been narrowed
+		if wide := x.Args[0]; wide.Op == Convert && wide.Args[0].Type == t && x.Type.IsInteger() {
+			return b.Op(Add, wide.Args[0], b.Convert(t, x.Args[1]))
+		}
+	}
 	return nil
 }
 

@@ -71,8 +71,7 @@ var passes = []struct {
 	{plan, "deadcode", deadcode, hasVectors},
 	{plan, "preconvert", preconvert, nil}, // after that, since it counts the arguments that are left
 
-	{variant, "assume", assume, nil},              // first, since the facts name the values of the plan's kernel
-	{variant, "speculate", speculate, hasThreads}, // after assume, since a check that is proved holds nothing back
+	{variant, "assume", assume, nil}, // first, since the facts name the values of the plan's kernel
 	{variant, "deadcode", deadcode, nil},
 	{variant, "hoist", hoist, hasVectors},       // after assume, so that only loops with checks that are kept are copied
 	{variant, "jamTurns", jamTurns, hasThreads}, // after assume, since it needs a nest without checks
@@ -85,13 +84,15 @@ var passes = []struct {
 	{variant, "deadcode", deadcode, hasVectors},
 	{variant, "preload", preload, isVerbatim},         // after jamTurns, which looks for such loads
 	{variant, "overlap", overlap, isVerbatimDevice},   // after jamTurns, which needs the loops whole
+	{variant, "speculate", speculate, hasThreads},     // after overlap, so that several turns share a branch
 	{variant, "displace", displace, isVerbatimDevice}, // after assume, which finds the sums that do not wrap
 	{variant, "addresses", addresses, isVerbatimHost},
 	{variant, "carry", carry, isVerbatimHost}, // after addresses, which leaves the counter as the index
 	{variant, "forward", forward, isVerbatim}, // after displace and addresses, which tell neighbours apart
 	{variant, "unread", unread, isVerbatim},
 	{variant, "coalesce", coalesce, hasVectors},
-	{variant, "place", place, nil}, // after all that rewrite the kernel
+	{variant, "legalize", legalize, nil}, // again, since a load that is forwarded may be a constant, and so change what uses it
+	{variant, "place", place, nil},       // after all that rewrite the kernel
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }

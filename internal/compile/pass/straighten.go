@@ -207,7 +207,11 @@ func (s *straightener) emit(x *version) {
 	for _, stmt := range x.stmts {
 		s.Map(stmt, nil)
 	}
-	if last.Op == kir.Jump && !s.Block.Exits() {
+	switch {
+	case s.Block.Exits():
+	case last.Op == kir.Jump:
 		s.JumpTo(last.Target, merged...)
+	case (&kir.Block{Stmts: stmts}).Exits(): // they always fail, which their loop over the lanes does not show
+		s.Unreachable()
 	}
 }

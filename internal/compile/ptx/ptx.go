@@ -35,7 +35,7 @@ type module struct {
 	level    level
 	globals  strings.Builder // the declarations and functions that precede the kernel
 	names    int             // how many have been made
-	symbols  map[any]string  // of each kir.Data, *kir.Func and argument that has been declared
+	symbols  map[any]string  // of each kir.Data, *kir.Func, constant and argument that has been declared
 	params   []string        // the kernel's, as declarations
 	accesses *analysis.Accesses
 	fallible bool // the kernel has a check
@@ -130,6 +130,15 @@ func (m *module) table(data kir.Data) string {
 		fmt.Fprintf(&m.globals, ".global .align 8 .b8 %s[%d] = {%s};\n\n", m.symbols[data], len(data)+1, bytes)
 	}
 	return m.symbols[data]
+}
+
+// constant returns the name of a variable in constant memory that has the F64 v.
+func (m *module) constant(v *kir.Value) string {
+	if m.symbols[v.Int()] == "" {
+		m.symbols[v.Int()] = m.name("constant")
+		fmt.Fprintf(&m.globals, ".const .f64 %s = %s;\n", m.symbols[v.Int()], literal(v))
+	}
+	return m.symbols[v.Int()]
 }
 
 // onChip returns the name of the group's shared memory, whose size the launch gives.

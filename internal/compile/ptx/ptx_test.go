@@ -193,3 +193,12 @@ func TestLookoutsAreEvenlySpaced(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyALongLiteralIsLoaded(t *testing.T) {
+	code := translated(t, gen.Options{}, func(s sketch) {
+		s.Set(s.Data, s.Int(0), s.Op(kir.FMA, s.Param(kir.F64, 4), s.Float(kir.F64, 0.1), s.Float(kir.F64, 0.5)))
+	})
+	if got := opcodes(code, `^ld\.const`); got != "ld.const.f64" || !strings.Contains(code.Text, "= 0d3FB999999999999A;") {
+		t.Errorf("0.1 alone should be in constant memory:\n%s", code.Text)
+	}
+}

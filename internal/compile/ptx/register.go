@@ -80,6 +80,9 @@ func (f *function) bind(v *kir.Value) string {
 // register returns the register that holds v. The first call for a pure value translates it: at its place, or else on the path of
 // a failure, if only that needs it.
 func (f *function) register(v *kir.Value) string {
+	if v.Op == kir.Const && isLongLiteral(v) {
+		return f.compute(b64, "ld.const.f64", at(f.constant(v), 0))
+	}
 	if v.Op == kir.Const {
 		return f.compute(classOf(v.Type), "mov."+held(v.Type), literal(v))
 	}
@@ -103,7 +106,7 @@ func (f *function) register(v *kir.Value) string {
 
 // operand returns v for an instruction of its own type, which can take a constant as it is.
 func (f *function) operand(v *kir.Value) string {
-	if v.Op == kir.Const && v.Type != kir.Bool {
+	if v.Op == kir.Const && v.Type != kir.Bool && !isLongLiteral(v) {
 		return literal(v)
 	}
 	return f.register(v)
@@ -125,6 +128,12 @@ func literal(v *kir.Value) string {
 		return fmt.Sprintf("0d%016X", uint64(v.Int()))
 	}
 	return number(v.Int())
+}
+
+// isLongLiteral reports whether the constant v is an F64 that an instruction has no room for, which holds only the upper half of one.
+// The assembler would make it in two instructions, and loads it from constant memory in one.
+func isLongLiteral(v *kir.Value) bool {
+	return v.Type == kir.F64 && uint32(v.Int()) != 0
 }
 
 func floatLiteral(t kir.Type, x float64) string { return literal(kir.NewBuilder().Float(t, x)) }

@@ -56,7 +56,6 @@ func forStepsFor(p *launch.Profile) int {
 
 // spareRegisters reports whether a device's For has no use for more than a group on each multiprocessor: either it has few
 // threads, or each asks enough of memory. On an H200, the registers then make nbody and lbm 4% faster.
-// Many accesses that are narrower than a register take many of those, and ask for little.
 func spareRegisters(info *backend.Info, p *launch.Profile, points int) bool {
-	return p.Loops && points <= groupThreads*info.Units || p.Bytes > bytesInFlight && p.Bytes >= 4*p.Accesses
+	return p.Loops && points <= groupThreads*info.Units || p.Bytes > bytesInFlight
 }

@@ -129,3 +129,20 @@ func TestShiftsThatAreNoRotation(t *testing.T) {
 	asPlainGo(t, func(i int) int { x := uint(spread(i)); return int(x/(1<<61) - 8*x) })
 	asPlainGo(t, func(i int) int { x := spread(i); return 2*x + pick(x < 0, -1, 0) })
 }
+
+// The divisor is known to be a constant only once its load has been replaced by what was stored.
+func TestDivisorThatWasJustStored(t *testing.T) {
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
+		sevens, got := make([]int32, 100), make([]int32, 100)
+		must(t, grain.For(s, grain.Range(0, len(got)), func(i int) {
+			grain.MemoryFence() // which keeps the points out of lanes
+			sevens[i] = 7
+			got[i] = int32(i-50) / sevens[i]
+		}))
+		for i := range got {
+			if want := int32(i-50) / 7; got[i] != want {
+				t.Fatalf("point %d gives %d, want %d", i, got[i], want)
+			}
+		}
+	})
+}

@@ -113,3 +113,18 @@ func TestConditionsThatShareOperands(t *testing.T) {
 		return int(math.Float64bits(math.Sqrt(math.Sqrt(float64(i))) / 3))
 	})
 }
+
+// The lanes have a quick way and a slow one through the clamped index, and both end in the failure.
+func TestAPointThatAlwaysFailsAfterAClampedIndex(t *testing.T) {
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
+		x, y := make([]int, 100), make([]int, 100)
+		err := grain.For(s, grain.Range(0, len(x)), func(i int) {
+			count := -1
+			y[i] = x[max(i-1, 0)]
+			y[i] >>= count
+		})
+		if failure, ok := errors.AsType[*grain.KernelError](errors.Join(err, s.Fence())); !ok || failure.Reason != "negative shift amount" {
+			t.Errorf("got %v, want a negative shift", err)
+		}
+	})
+}
