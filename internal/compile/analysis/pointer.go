@@ -21,7 +21,7 @@ type Origins struct {
 func NewTracer(b *kir.Block) *Tracer {
 	t := &Tracer{incoming: b.Incoming(), memo: map[*kir.Value]*Origins{}}
 	b.Walk(func(s *kir.Value) {
-		if s.Op == kir.Store && s.Args[1].Type == kir.Ptr {
+		if s.Op.Writes() && s.Args[1].Type.Lane() == kir.Ptr {
 			t.stored = append(t.stored, s.Args[1])
 		}
 	})
@@ -104,7 +104,8 @@ func (t *Tracer) holders(p *kir.Value, seen map[*kir.Value]bool) (local, foreign
 		local, _ = t.holders(p.Args[0], seen)
 		return local, true
 	default:
-		return p.Op == kir.Local, p.Op != kir.Local
+		local = p.Op == kir.Local || p.Op == kir.Heap // which has the frames of a team's threads
+		return local, !local
 	}
 	for _, q := range next {
 		l, f := t.holders(q, seen)
@@ -120,7 +121,7 @@ func (t *Tracer) mayOverlap(p, q *kir.Value, launch Launch) bool {
 			in, isInput := x.Aux.(kir.Input)
 			other, otherIsInput := y.Aux.(kir.Input)
 			switch {
-			case x == y, x.Op == kir.Scratch && y.Op == kir.Scratch && x.Aux == y.Aux:
+			case x == y, isUntraced(x), isUntraced(y), x.Op == kir.Scratch && y.Op == kir.Scratch && x.Aux == y.Aux:
 				return true
 			case isInput && otherIsInput && launch.Overlap(int(in), int(other)):
 				return true
@@ -128,6 +129,12 @@ func (t *Tracer) mayOverlap(p, q *kir.Value, launch Launch) bool {
 		}
 	}
 	return false
+}
+
+// isUntraced reports whether a base may point into any region. Pointers are not followed through vectors,
+// and a load that has been made for one lane does not say which input it points into.
+func isUntraced(base *kir.Value) bool {
+	return base.Type.IsVector() || base.Op == kir.Extract || base.Op == kir.Load && base.Aux == nil
 }
 
 // Clobbers reports whether b may change what a load gives, itself or by meeting other threads.

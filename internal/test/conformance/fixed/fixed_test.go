@@ -146,3 +146,38 @@ func TestDivisorThatWasJustStored(t *testing.T) {
 		}
 	})
 }
+
+// On a CPU, a thread keeps in its frame the address that it had before the barrier. The loop stores there by another address.
+func TestLoopStoresWhereAnAddressFromBeforeABarrierPoints(t *testing.T) {
+	const teams, size, length = 3, 5, 8
+	turns := 6
+	point := func(rows grain.View2[int], r int, barrier func()) {
+		var local [64]int
+		local[r&3] = r + 1
+		rows.Set(r, 2, r+1)
+		barrier()
+		for j := range turns {
+			rows.Set(r, j, rows.At(r, j)+rows.At(r, 2))
+		}
+		for j := range turns {
+			local[j&63] += local[r&3]
+		}
+		rows.Set(r, length-1, local[5])
+	}
+	want := make([]int, teams*size*length)
+	for r := range teams * size {
+		point(grain.Wrap2(want, teams*size, length), r, func() {})
+	}
+	testspace.Run(t, func(t *testing.T, s *grain.Space) {
+		rows, err := grain.NewView2[int](s, "rows", teams*size, length)
+		must(t, err)
+		must(t, grain.For(s, grain.Teams(teams, size), func(team grain.Team) {
+			point(rows, team.LeagueRank()*size+team.Rank(), team.Barrier)
+		}))
+		got := make([]int, len(want))
+		must(t, grain.Copy(s, grain.Wrap2(got, teams*size, length), rows))
+		if !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	})
+}

@@ -128,3 +128,46 @@ func TestAPointThatAlwaysFailsAfterAClampedIndex(t *testing.T) {
 		}
 	})
 }
+
+// The loop loads what it has stored, through a pointer of which each lane has its own.
+func TestLoopStoresThroughALanesPointer(t *testing.T) {
+	const n, stride = 64, 7
+	turns := 5
+	sum := func(from, to *float64) (sum float64) {
+		for range turns {
+			sum += math.Sqrt(*from) / 3
+			*to = math.Floor(math.Sqrt(sum+1) * 7)
+		}
+		return sum
+	}
+	for name, body := range map[string]func(a, out []float64) func(int){
+		"chosen": func(a, out []float64) func(int) {
+			other := make([]float64, len(a))
+			return func(i int) {
+				to := &a[stride*i]
+				if out[i] > 1 {
+					to = &other[stride*i]
+				}
+				out[i] = sum(&a[stride*i], to)
+			}
+		},
+		"loaded": func(a, out []float64) func(int) {
+			rows := slices.Collect(slices.Chunk(a, stride))
+			return func(i int) { out[i] = sum(&a[stride*i], &rows[i][0]) }
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := make([]float64, n)
+			for i, f := 0, body(make([]float64, n*stride), want); i < n; i++ {
+				f(i)
+			}
+			testspace.Run(t, func(t *testing.T, s *grain.Space) {
+				got := make([]float64, n)
+				must(t, grain.For(s, grain.Range(0, n), body(make([]float64, n*stride), got)))
+				if !slices.Equal(got, want) {
+					t.Errorf("got %v, want %v", got, want)
+				}
+			})
+		})
+	}
+}
