@@ -5,7 +5,6 @@ package ffi
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 )
 
