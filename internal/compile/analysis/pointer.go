@@ -121,7 +121,7 @@ func (t *Tracer) mayOverlap(p, q *kir.Value, launch Launch) bool {
 			in, isInput := x.Aux.(kir.Input)
 			other, otherIsInput := y.Aux.(kir.Input)
 			switch {
-			case x == y, isUntraced(x), isUntraced(y), x.Op == kir.Scratch && y.Op == kir.Scratch && x.Aux == y.Aux:
+			case x == y, !startsRegion(x), !startsRegion(y), x.Op == kir.Scratch && y.Op == kir.Scratch && x.Aux == y.Aux:
 				return true
 			case isInput && otherIsInput && launch.Overlap(int(in), int(other)):
 				return true
@@ -131,10 +131,16 @@ func (t *Tracer) mayOverlap(p, q *kir.Value, launch Launch) bool {
 	return false
 }
 
-// isUntraced reports whether a base may point into any region. Pointers are not followed through vectors,
-// and a load that has been made for one lane does not say which input it points into.
-func isUntraced(base *kir.Value) bool {
-	return base.Type.IsVector() || base.Op == kir.Extract || base.Op == kir.Load && base.Aux == nil
+// startsRegion reports whether a base is known to be the start of one region. Any other may point anywhere:
+// pointers are not followed through vectors or calls, and a load that has been made for one lane has lost its input.
+func startsRegion(base *kir.Value) bool {
+	switch base.Op {
+	case kir.Param, kir.Inline, kir.Local, kir.Table, kir.Builtin, kir.Scratch, kir.Heap:
+		return base.Type == kir.Ptr
+	case kir.Load:
+		return base.Type == kir.Ptr && base.Aux != nil
+	}
+	return false
 }
 
 // Clobbers reports whether b may change what a load gives, itself or by meeting other threads.

@@ -22,6 +22,10 @@ func kernel(kind Kind, seed uint64) (texts [numPackages]string) {
 		texts[home] = g.aside(g.numericKernel)
 		return texts
 	}
+	if g.oneIn(6) {
+		texts[home] = g.aside(g.mazeKernel)
+		return texts
+	}
 	g.style = pick(g, mixed, mixed, divergent, divergent, indexing, indexing)
 	g.types = []typ{"int", pick(g, integers...), pick(g, integers...), pick(g, scalars...), pick(g, scalars...)}
 	g.shape = pick(g, shapes...)
