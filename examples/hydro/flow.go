@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/grainhpc/grain"
+)
+
+const (
+	endTime            = 0.2
+	minCells, maxCells = 16, 1 << 15
+)
+
+// A flow is a gas in the unit square. Masses and volumes are in units of a cell's volume.
+type flow struct {
+	width float64 // of a cell
+
+	density, energy field // the energy is internal, for a unit of mass
+	velocity        [2]field
+	clock           grain.View0[clock]
+
+	// The rest is computed anew by each step.
+	stable                     grain.View0[float64] // the longest step that is
+	pressure, viscosity, mass  field
+	newVelocity                [2]field
+	volumeFlux, massFlux       [2]field
+	energyFlux, nodeFlux, push field // push is the flux of momentum
+}
+
+// A clock is in a view, since it changes from one replay to the next.
+type clock struct {
+	time, step float64
+	steps      int
+}
+
+// newFlow returns the gas at rest, with Sod's left state on the side of the origin.
+func newFlow(s *grain.Space, cells int) (*flow, error) {
+	if cells < minCells || cells > maxCells {
+		return nil, fmt.Errorf("%d cells along a side: there must be from %d to %d", cells, minCells, maxCells)
+	}
+	f := &flow{width: 1 / float64(cells)}
+	var failed, err error
+	if f.clock, err = grain.NewView0[clock](s, "clock"); err != nil {
+		return nil, err
+	}
+	if f.stable, err = grain.NewView0[float64](s, "stable step"); err != nil {
+		return nil, err
+	}
+	newField := func(label string, l layout) (made field) {
+		if made.layout = l; failed == nil {
+			made.View2, failed = grain.NewView2[float64](s, label, cells+2*ghosts+1, cells+2*ghosts+1)
+		}
+		return made
+	}
+	f.density, f.energy, f.mass = newField("density", inCells), newField("energy", inCells), newField("mass", inCells)
+	f.pressure, f.viscosity = newField("pressure", inCells), newField("viscosity", inCells)
+	f.energyFlux, f.nodeFlux, f.push = newField("energy flux", inCells), newField("node flux", inCells), newField("push", inCells)
+	for axis := range axes {
+		f.velocity[axis], f.newVelocity[axis] = newField("velocity", onNodes(axis)), newField("new velocity", onNodes(axis))
+		f.volumeFlux[axis], f.massFlux[axis] = newField("volume flux", onFaces(axis)), newField("mass flux", onFaces(axis))
+	}
+	if failed != nil {
+		return nil, failed
+	}
+	return f, errors.Join(f.fill(s), mirror(s, f.density, f.energy))
+}
+
+// fromDiaphragm returns the distance of a cell's centre, which is negative on the side of the origin.
+func fromDiaphragm(i, j, cells int) float64 {
+	return float64(i+j+1-cells) / float64(cells) / math.Sqrt2
+}
+
+func (f *flow) fill(s *grain.Space) error {
+	density, energy, cells := f.density, f.energy, f.density.cells()
+	return grain.For2(s, density.own().Label("fill"), func(i, j int) {
+		left := 0.5 // the diaphragm cuts the cell in two
+		if x := fromDiaphragm(i-ghosts, j-ghosts, cells); x != 0 {
+			left -= math.Copysign(0.5, x)
+		}
+		rho := left*sod.left.density + (1-left)*sod.right.density
+		density.Set(i, j, rho)
+		energy.Set(i, j, (left*sod.left.pressure+(1-left)*sod.right.pressure)/(gamma-1)/rho)
+	})
+}
+
+// solve advances the flow to endTime, and returns how many steps that took.
+func (f *flow) solve(s *grain.Space) (steps int, err error) {
+	// The order of the sweeps alternates, so it is two steps that repeat.
+	twoSteps, err := grain.Record(s, func(s *grain.Space) error { return errors.Join(f.step(s, 0), f.step(s, 1)) })
+	if err != nil {
+		return 0, err
+	}
+	defer twoSteps.Free()
+	for {
+		if err := twoSteps.Replay(); err != nil {
+			return 0, err
+		}
+		now, err := f.clock.Download()
+		if err != nil {
+			return 0, err
+		}
+		if !(now[0].time < endTime) {
+			return now[0].steps, nil
+		}
+	}
+}
+
+// step moves the mesh with the gas, and then sweeps the gas back onto the fixed mesh along each axis, from the one given.
+func (f *flow) step(s *grain.Space, first int) error {
+	return errors.Join(f.move(s), f.sweep(s, first, true), f.sweep(s, 1-first, false))
+}
+
+// download returns the values of a field without their images, in Go's memory.
+func download(from field) (grain.View2[float64], error) {
+	all, err := from.Download()
+	if err != nil {
+		return grain.View2[float64]{}, err
+	}
+	lo, hi := from.inside(point{}, point{})
+	return grain.Wrap2(all, from.Extent(0), from.Extent(1)).Slice(0, lo[0], hi[0]).Slice(1, lo[1], hi[1]), nil
+}
