@@ -2,11 +2,13 @@ package backend
 
 import "unsafe"
 
-// A Step is a launch, or without a kernel the clearing of some of the device's memory.
+// A Step is a launch, or without a kernel some tasks, or without those the clearing of some of the device's memory.
 type Step struct {
 	Kernel Kernel
 	Grid   Grid // has at least one group
 	Args   []byte
+
+	Tasks *Tasks // only for a target with workers that is not strict
 
 	Zero  unsafe.Pointer
 	Bytes int
@@ -15,6 +17,15 @@ type Step struct {
 	// No step runs beside one that can fail.
 	After []int
 }
+
+// Tasks are lists of calls that can run side by side. One worker makes those of a list, in order. None can fail.
+type Tasks struct {
+	Launches []Step
+	Lists    [][]Call // at least one
+}
+
+// A Call is one group of one of some launches.
+type Call = struct{ Launch, Group int32 }
 
 // A Graph is steps that have been made ready to be queued many times.
 type Graph interface {

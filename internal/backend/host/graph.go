@@ -30,15 +30,32 @@ func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, erro
 	if err := q.check(); err != nil {
 		return nil, err
 	}
-	g := &graph{q, make([]native.Launch, len(steps)), make([][]byte, len(steps)), failed}
-	waits := barriers(steps)
-	for i, s := range steps {
-		if err := q.device.describe(&g.launches[i], s.Kernel, &s.Grid, s.Args, &g.heaps[i]); err != nil {
-			return nil, err
-		}
-		g.launches[i].Barrier = waits[i]
+	g := &graph{queue: q, failed: failed}
+	var err error
+	if g.launches, err = g.describe(steps); err != nil {
+		return nil, err
 	}
 	return g, nil
+}
+
+// describe returns the launches of some steps, as the pool takes them.
+func (g *graph) describe(steps []backend.Step) (launches []native.Launch, err error) {
+	launches = make([]native.Launch, len(steps))
+	for i, waits := range barriers(steps) {
+		if s := &steps[i]; s.Tasks != nil {
+			tasks := &native.Tasks{Lists: s.Tasks.Lists}
+			tasks.Launches, err = g.describe(s.Tasks.Launches)
+			launches[i] = tasks.Launch()
+		} else {
+			g.heaps = append(g.heaps, nil)
+			err = g.queue.device.describe(&launches[i], s.Kernel, &s.Grid, s.Args, &g.heaps[len(g.heaps)-1])
+		}
+		if err != nil {
+			return nil, err
+		}
+		launches[i].Barrier = waits
+	}
+	return launches, nil
 }
 
 func (g *graph) Launch() error { return g.queue.run(g.launches, g.failed) }

@@ -21,6 +21,8 @@ var (
 	await     = (*mailbox).await
 	runShare  = (*thread).runShare
 	runGroups = (*thread).runGroups
+	runLists  = (*thread).runLists
+	runKernel = (*thread).runKernel
 )
 
 // A list is the task of [Pool.Run]. Without workers, the caller runs every group.

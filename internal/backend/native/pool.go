@@ -10,7 +10,7 @@ import (
 
 // A Launch is the calls of a kernel for each of its groups. Those may run one after another, so a group may wait only for earlier ones.
 type Launch struct {
-	Kernel *Kernel
+	Kernel *Kernel // nil for that of [Tasks]
 	Args   unsafe.Pointer
 	Groups int // at least one
 

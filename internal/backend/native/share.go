@@ -31,11 +31,21 @@ func (t *thread) runShare(s *share) {
 	}
 }
 
-// runGroups calls k for the groups first, first + step, ...
+// runGroups runs the groups first, first + step, ... of a launch.
 //
 //go:nosplit
 //go:norace
 func (t *thread) runGroups(k *Kernel, args uintptr, first, step, groups int) {
+	if k == nil {
+		runLists(t, (*Tasks)(pointer(&args)), first, step)
+	} else {
+		runKernel(t, k, args, first, step, groups)
+	}
+}
+
+//go:nosplit
+//go:norace
+func (t *thread) runKernel(k *Kernel, args uintptr, first, step, groups int) {
 	var outer uintptr
 	if k.label != 0 {
 		outer = t.swapLabel(k.label)

@@ -230,22 +230,6 @@ func (p *Profiler) slope(offset Affine, d int) register {
 	return p.sum(offset, moves)
 }
 
-// sum returns that of the coefficients of some unknowns, among which may be nil for the constant.
-func (p *Profiler) sum(form Affine, chosen func(unknown *kir.Value) bool) register {
-	total := p.constant(0)
-	for _, t := range form {
-		if !chosen(t.Unknown) {
-			continue
-		}
-		coefficient := p.constant(t.Factor)
-		if t.Scale != nil {
-			coefficient = p.emit(kir.Mul, kir.I64, 0, coefficient, p.interval(t.Scale, p.root))
-		}
-		total = p.emit(kir.Add, kir.I64, 0, total, coefficient)
-	}
-	return total
-}
-
 // Profile returns the profile of a range of the given rank, from the results of the program.
 func (p *Profiler) Profile(r Results, rank int) Profile {
 	out := p.fixed

@@ -391,3 +391,19 @@ func (at *path) knowsLess(x, y *kir.Value) bool {
 	}
 	return false
 }
+
+// sum returns that of the coefficients of some unknowns, among which may be nil for the constant.
+func (p *Prover) sum(form Affine, chosen func(unknown *kir.Value) bool) register {
+	total := p.constant(0)
+	for _, t := range form {
+		if !chosen(t.Unknown) {
+			continue
+		}
+		coefficient := p.constant(t.Factor)
+		if t.Scale != nil {
+			coefficient = p.emit(kir.Mul, kir.I64, 0, coefficient, p.interval(t.Scale, p.root))
+		}
+		total = p.emit(kir.Add, kir.I64, 0, total, coefficient)
+	}
+	return total
+}

@@ -28,7 +28,10 @@ func For(s *launch.Batch, l *Loop, action Action) error {
 	if err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, body, &k, grid)
+	if err := launch.Run(s, l.Label, body, &k, grid); err != nil || !s.WantsBands() {
+		return err
+	}
+	return k.offerBands(s, l, body)
 }
 
 type forBody struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/observe"
 	"github.com/grainhpc/grain/internal/run/plan"
+	"github.com/grainhpc/grain/internal/run/record"
 	"github.com/grainhpc/grain/internal/run/stream"
 	"github.com/grainhpc/grain/internal/run/tune"
 )
@@ -24,10 +25,11 @@ type Batch struct {
 	memory     workingMemory
 	dispatcher dispatcher         // nil for a shadow
 	direct     *stream.Dispatcher // the same, unless the batch is recorded
+	recorded   *record.Dispatcher // the same, if it is
 
 	steps     []step
 	bindings  []*plan.Binding // first those of the steps, and then spare ones
-	launches  int             // how many of the steps have a binding
+	launches  int             // how many of the bindings the steps have
 	results   []stream.Use
 	private   []*privateCopies // those that the launches update
 	yielded   bool             // the stream has been given up since the first check of a view
@@ -42,6 +44,7 @@ type Batch struct {
 // A step is a launch, or else the clearing of some of the workspace.
 type step struct {
 	launch *plan.Binding
+	bands  record.Bands
 	zero   unsafe.Pointer
 	bytes  int
 }
@@ -56,7 +59,6 @@ type workingMemory interface {
 type dispatcher interface {
 	workingMemory
 	Zero(dst unsafe.Pointer, n int) error
-	Launch(b *plan.Binding, results []stream.Use) error
 	EndPattern()
 	Close()
 }
@@ -128,12 +130,15 @@ func (b *Batch) dispatch() error {
 			return err
 		}
 	}
-	for _, s := range b.steps {
+	for i := range b.steps {
 		var err error
-		if s.launch != nil {
-			err = b.dispatcher.Launch(s.launch, b.results)
-		} else {
+		switch s := &b.steps[i]; {
+		case s.launch == nil:
 			err = b.dispatcher.Zero(s.zero, s.bytes)
+		case b.recorded != nil:
+			err = b.recorded.Launch(s.launch, s.bands)
+		default:
+			err = b.direct.Launch(s.launch, b.results)
 		}
 		if err != nil {
 			b.discardPrivate()

@@ -71,7 +71,8 @@ func (l *Launcher) Begin() (b *Batch) {
 	b = &Batch{launcher: l, arena: l.stream.Arena, cache: l.device.cache, info: l.stream.Info}
 	b.starter, _ = b.arena.Device.(backend.Starter)
 	if l.recorder != nil {
-		b.dispatcher = l.recorder.NewDispatcher()
+		b.recorded = l.recorder.NewDispatcher()
+		b.dispatcher = b.recorded
 	} else {
 		b.direct = stream.NewDispatcher(l.stream)
 		b.dispatcher = b.direct

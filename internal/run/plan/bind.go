@@ -26,6 +26,9 @@ type Binding struct {
 	Plan *Plan
 	reading
 
+	// Cached may be set until Release, to say that what the launch writes will be read again while it is in the cache.
+	Cached bool
+
 	// Prepare sets these.
 	Label   string
 	Grid    backend.Grid
@@ -116,7 +119,7 @@ func (b *Binding) Release() {
 		clear(b.Links)
 		clear(b.visited)
 	}
-	b.Plan, b.Slots, b.Regions, b.Links = nil, b.Slots[:0], b.Regions[:0], b.Links[:0]
+	b.Plan, b.Slots, b.Regions, b.Links, b.Cached = nil, b.Slots[:0], b.Regions[:0], b.Links[:0], false
 }
 
 // resized returns s with length n, and undefined contents.

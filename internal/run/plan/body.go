@@ -20,6 +20,7 @@ type body struct {
 	notes          *[]pass.Note
 	profiler       *analysis.Profiler
 	profilerInputs programInputs
+	survey         survey
 
 	mu       sync.Mutex
 	results  analysis.Results

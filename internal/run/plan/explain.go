@@ -16,6 +16,9 @@ import (
 // `go tool grain explain` sets the variable to 1, and with -code to "code".
 var explaining, explainingCode = os.Getenv("GRAIN_EXPLAIN") != "", os.Getenv("GRAIN_EXPLAIN") == "code"
 
+// Explaining reports whether the program is to say what grain makes of its kernels.
+func Explaining() bool { return explaining }
+
 // notesOf returns where the passes should put their notes, after some earlier ones, or nil if nobody will read them.
 func notesOf(earlier *[]pass.Note) *[]pass.Note {
 	if !explaining {

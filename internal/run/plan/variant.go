@@ -92,7 +92,7 @@ func (p *Plan) lookUp(b *Binding, now *facts) (v *Variant) {
 		p.proverInputs = inputsOf(&p.prover.Program, p.inputs)
 	}
 	now.disjoint, now.aligned = !p.indirect && b.disjoint(), !b.info.Host && b.aligned()
-	for i := 0; i < len(b.Regions) && now.disjoint && b.info.Host; i++ {
+	for i := 0; i < len(b.Regions) && now.disjoint && b.info.Host && !b.Cached; i++ {
 		now.streaming = now.streaming || b.Regions[i].streams(large(b.info))
 	}
 	b.key = append(p.proverInputs.read(&b.reading, b.Grid), bit(now.disjoint), bit(now.aligned), bit(now.streaming))

@@ -7,10 +7,9 @@ import (
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/plan"
-	"github.com/grainhpc/grain/internal/run/stream"
 )
 
-// A Dispatcher takes the place of a [stream.Dispatcher] while launches are recorded. The memory that it gives belongs to the recording.
+// A Dispatcher takes the place of a stream's while launches are recorded. The memory that it gives belongs to the recording.
 //
 // Patterns take several workspaces and sets of counters in turn, so that sharing them does not put neighbours in order.
 // Large workspaces are shared, to save memory.
@@ -27,7 +26,7 @@ const smallWorkspace = 1 << 20
 // NewDispatcher returns a dispatcher that adds steps to r.
 func (r *Recorder) NewDispatcher() *Dispatcher { return &Dispatcher{recorder: r} }
 
-// Workspace is [stream.Dispatcher.Workspace].
+// Workspace is as that of a stream's dispatcher.
 func (d *Dispatcher) Workspace(n int, _ bool) (machine.Address, error) {
 	b := &d.small[d.turn]
 	if n > smallWorkspace || d.large.P != nil && slices.Contains(d.given, d.large) {
@@ -37,7 +36,7 @@ func (d *Dispatcher) Workspace(n int, _ bool) (machine.Address, error) {
 	return machine.Address{P: b.P}, err
 }
 
-// Counters is [stream.Dispatcher.Counters].
+// Counters is as that of a stream's dispatcher.
 func (d *Dispatcher) Counters(n int, _ bool) (machine.Address, error) {
 	b := &d.counters[d.turn]
 	fresh, err := d.give(b, n)
@@ -70,8 +69,8 @@ func (d *Dispatcher) Zero(dst unsafe.Pointer, n int) error {
 }
 
 // Launch adds a prepared launch as a step.
-func (d *Dispatcher) Launch(b *plan.Binding, _ []stream.Use) error {
-	return d.recorder.launch(b, d.given)
+func (d *Dispatcher) Launch(b *plan.Binding, bands Bands) error {
+	return d.recorder.launch(b, bands, d.given)
 }
 
 // EndPattern is told that the next launch belongs to another pattern.

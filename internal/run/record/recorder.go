@@ -23,10 +23,8 @@ type Recorder struct {
 	encoder *stream.Encoder
 
 	contents
-	steps    []backend.Step
-	numbers  []int // of each step among the fallible ones, from 1, or else 0
+	entries  []entry
 	fallible []plan.Fallible
-	order    ordering
 	kept     map[unsafe.Pointer]bool
 	used     map[*memory.Block]int // places in uses
 	account  ledger.Summary
@@ -57,7 +55,7 @@ func NewRecorder(s *stream.Stream) *Recorder {
 }
 
 // launch adds a prepared launch as a step. Its workspace and its counters are among the working buffers.
-func (r *Recorder) launch(b *plan.Binding, working []memory.Buffer) error {
+func (r *Recorder) launch(b *plan.Binding, bands Bands, working []memory.Buffer) error {
 	switch {
 	case b.Plan.WritesCaptures():
 		return fault.Labelled(b.Label, errWritesSlice)
@@ -66,27 +64,31 @@ func (r *Recorder) launch(b *plan.Binding, working []memory.Buffer) error {
 	case b.Grid.Groups <= 0:
 		return nil
 	}
-	// The step keeps its own copy of what it captured, on the host too.
+	step, err := r.encode(b)
+	if err != nil {
+		return err
+	}
+	e := entry{Step: step, label: b.Label, touches: r.note(b, working)}
+	if b.CanFail() {
+		r.fallible = append(r.fallible, b.Fallible())
+		e.number = len(r.fallible)
+	}
+	r.summarise(b)
+	r.entries = append(r.entries, e)
+	return r.addBands(bands, b.Variant.Streams())
+}
+
+// encode returns a step that has its own copy of what b captured, on the host too.
+func (r *Recorder) encode(b *plan.Binding) (backend.Step, error) {
 	b.FindAllRegions()
 	code, args, err := r.encoder.Encode(b, true)
 	r.own(r.encoder.TakeCaptures())
 	if err != nil {
-		return err
+		return backend.Step{}, err
 	}
 	*plan.Header(args) = gen.Header{}
 	r.variants = append(r.variants, b.Variant)
-	number := 0
-	if b.CanFail() {
-		r.fallible = append(r.fallible, b.Fallible())
-		number = len(r.fallible)
-	}
-	touches := r.note(b, working)
-	r.summarise(b)
-	// A step that can fail runs alone, so that its failure finds all before it done and none after it started.
-	after := r.order.add(touches, number != 0)
-	r.steps = append(r.steps, backend.Step{Kernel: code, Grid: b.Grid, Args: cloneAligned(args), After: after})
-	r.numbers = append(r.numbers, number)
-	return nil
+	return backend.Step{Kernel: code, Grid: b.Grid, Args: cloneAligned(args)}, nil
 }
 
 // cloneAligned returns a copy of args that is aligned to 8.
@@ -99,9 +101,7 @@ func cloneAligned(args []byte) []byte {
 
 // zero adds the clearing of n bytes as a step.
 func (r *Recorder) zero(dst unsafe.Pointer, n int) {
-	after := r.order.add([]touch{span(dst, n, true)}, false)
-	r.steps = append(r.steps, backend.Step{Zero: dst, Bytes: n, After: after})
-	r.numbers = append(r.numbers, 0)
+	r.entries = append(r.entries, entry{Step: backend.Step{Zero: dst, Bytes: n}, touches: []touch{span(dst, n, true)}})
 }
 
 // note keeps the memory of the launch's views, and returns what it shares with other steps.

@@ -85,7 +85,7 @@ func (r *Recording) build(from *Recorder) error {
 	if s.Info.Host {
 		failed = r.slot.Status()
 	}
-	r.graph, err = backend.NewGraph(s.Queue, from.steps, failed)
+	r.graph, err = backend.NewGraph(s.Queue, from.steps(), failed)
 	return err
 }
 
@@ -93,14 +93,16 @@ func (r *Recording) build(from *Recorder) error {
 // those that can fail look at their own, and the others have it as their gate.
 func (r *Recording) report(from *Recorder) {
 	r.slot.AssignRecording(from.fallible, from.blocks)
-	for i, step := range from.steps {
-		if step.Kernel == nil {
-			continue
-		}
-		h := plan.Header(step.Args)
-		if *h = r.slot.Header(from.numbers[i]); from.numbers[i] == 0 {
-			for g := range h.Gates {
-				h.Gates[g] = h.Status
+	for _, e := range from.entries {
+		for _, step := range [...]backend.Step{e.Step, e.inBands} {
+			if step.Kernel == nil {
+				continue
+			}
+			h := plan.Header(step.Args)
+			if *h = r.slot.Header(e.number); e.number == 0 {
+				for g := range h.Gates {
+					h.Gates[g] = h.Status
+				}
 			}
 		}
 	}

@@ -1,0 +1,92 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
+
+// A Reach says where one access of a body goes, for the values of one launch.
+type Reach struct {
+	Input   int // the launch's number for the region
+	Size    int // of what is accessed
+	Written bool
+
+	// Affine says that the access is Start bytes into the region, and Slope more for a step along each coordinate, modulo 2⁶⁴.
+	// Otherwise it may be anywhere in the region.
+	Affine bool
+	Start  int
+	Slope  [MaxRank]int
+}
+
+// A Surveyor finds the reaches of a body.
+type Surveyor struct {
+	*Prover
+	// Obstacle is why the reaches would not be all that the points do, or is empty.
+	Obstacle string
+
+	reaches []surveyed
+}
+
+// A surveyed is a reach, with the registers that give its numbers.
+type surveyed struct {
+	Reach
+	start register
+	slope [MaxRank]register
+}
+
+// NewSurveyor prepares the reaches of a body that has been through its passes.
+func NewSurveyor(k *kir.Func) *Surveyor {
+	s := &Surveyor{Prover: NewProver(k, func(kir.Op) bool { return false })}
+	k.Body.Values(func(v *kir.Value) {
+		switch {
+		case v.Op.Syncs():
+			s.Obstacle = "it has atomics"
+		case v.Op == kir.Builtin:
+			s.Obstacle = "it keeps memory for each thread"
+		}
+	})
+	for _, r := range References(k) {
+		switch r.Region.Op {
+		case kir.Local, kir.Table, kir.Inline:
+		case kir.Param:
+			s.add(r)
+		default:
+			s.Obstacle = "it goes through a pointer that it loads or chooses"
+		}
+	}
+	return s
+}
+
+func (s *Surveyor) add(r Reference) {
+	at := surveyed{Reach: Reach{Input: r.Region.Input(), Size: r.Accessed().Size(), Written: r.Op.Writes()}}
+	at.Affine = !slices.ContainsFunc(r.Offset, func(t Term) bool {
+		if t.Unknown == nil {
+			return false
+		}
+		_, isCoordinate := t.Unknown.Axis()
+		return !isCoordinate
+	})
+	at.start = s.sum(r.Offset, func(unknown *kir.Value) bool { return unknown == nil })
+	for d := range at.slope {
+		at.slope[d] = s.sum(r.Offset, func(unknown *kir.Value) bool { return unknown != nil && unknown.Aux == kir.Axis(d) })
+	}
+	s.reaches = append(s.reaches, at)
+}
+
+// Reaches returns those of a launch, from the results of the program.
+func (s *Surveyor) Reaches(r Results) []Reach {
+	all := make([]Reach, len(s.reaches))
+	for i, at := range s.reaches {
+		exact := func(x register) int {
+			at.Affine = at.Affine && r[x].Lo == r[x].Hi
+			return int(r[x].Lo)
+		}
+		at.Start = exact(at.start)
+		for d, slope := range at.slope {
+			at.Slope[d] = exact(slope)
+		}
+		all[i] = at.Reach
+	}
+	return all
+}

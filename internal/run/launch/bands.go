@@ -1,0 +1,36 @@
+package launch
+
+import (
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/kernel/machine"
+	"github.com/grainhpc/grain/internal/run/plan"
+	"github.com/grainhpc/grain/internal/run/record"
+	"github.com/grainhpc/grain/internal/run/wavefront"
+)
+
+// This file is how a schedule lets a recording tile a launch with its neighbours. All of it is about the latest launch of the batch.
+
+// A Reach is where an access of a body goes in a view.
+type Reach = plan.Reach
+
+// WantsBands reports whether b is recorded, on a machine that can run the bands of several launches together.
+func (b *Batch) WantsBands() bool { return b.recorded != nil && record.Tiles(b.info) }
+
+// Reaches returns those of the launch, whose kernel only calls the body, or else why they are not known.
+func (b *Batch) Reaches(body *Body) (all []Reach, obstacle string) {
+	return b.steps[len(b.steps)-1].launch.Reaches(body)
+}
+
+// DeclineBands says why the launch is not cut into any.
+func (b *Batch) DeclineBands(why string) { b.steps[len(b.steps)-1].bands.Obstacle = why }
+
+// RunInBands gives the launch another form, in which each group is a band. It is otherwise as [Run].
+func RunInBands[K machine.Kernel](b *Batch, label string, body *Body, k *K, g backend.Grid, footprints []wavefront.Footprint) error {
+	b.nextBinding().Cached = true
+	binding, err := prepare(b, label, body, k, g)
+	if err != nil {
+		return err
+	}
+	b.steps[len(b.steps)-1].bands, b.launches = record.Bands{Launch: binding, Footprints: footprints}, b.launches+1
+	return nil
+}

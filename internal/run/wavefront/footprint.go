@@ -1,0 +1,58 @@
+package wavefront
+
+// A Launch is one whose range has been cut into bands along its outermost loop. Its bands can run in any order, and side by side.
+type Launch struct {
+	Bands      int // 0 if it cannot be cut
+	Footprints []Footprint
+	Streams    bool // when it runs whole, it writes what it does not read past the cache
+}
+
+// A Footprint has the addresses of some of a launch's accesses.
+type Footprint struct {
+	First   Interval // of band 0
+	Step    int      // from one band to the next
+	All     Interval // of all bands, of which the last may be short
+	Written bool
+
+	// These are only for judging whether tiling pays.
+	View  int // the address of the view
+	Bytes int // in the lines of the cache that are touched
+}
+
+// An Interval is the numbers from Lo up to Hi.
+type Interval struct{ Lo, Hi int }
+
+func (a Interval) meet(b Interval) Interval { return Interval{max(a.Lo, b.Lo), min(a.Hi, b.Hi)} }
+func (a Interval) empty() bool              { return a.Lo >= a.Hi }
+
+func (f *Footprint) conflicts(other *Footprint) bool {
+	return (f.Written || other.Written) && !f.All.meet(other.All).empty()
+}
+
+// of returns the addresses of a band.
+func (f *Footprint) of(band int) Interval {
+	return Interval{f.First.Lo + band*f.Step, f.First.Hi + band*f.Step}.meet(f.All)
+}
+
+// touching returns which of a launch's bands touch some addresses.
+func (f *Footprint) touching(at Interval, bands int) Interval {
+	at = at.meet(f.All)
+	below, above := at.Lo-f.First.Hi, at.Hi-f.First.Lo // a band's distance from the first lies strictly between these
+	switch {
+	case at.empty():
+		return Interval{}
+	case f.Step > 0:
+		return Interval{floorDiv(below, f.Step) + 1, floorDiv(above-1, f.Step) + 1}.meet(Interval{0, bands})
+	case f.Step < 0:
+		return Interval{floorDiv(-above, -f.Step) + 1, floorDiv(-below-1, -f.Step) + 1}.meet(Interval{0, bands})
+	}
+	return Interval{0, bands}
+}
+
+// floorDiv divides by a positive number.
+func floorDiv(x, by int) int {
+	if x < 0 {
+		x -= by - 1
+	}
+	return x / by
+}
