@@ -25,7 +25,7 @@ func (k *forKernel) offerBands(s *launch.Batch, l *Loop, body *launch.Body) erro
 		obstacle = "its body has a loop"
 	case host.Workers == 1 && !slices.Equal(n.tile[:outer], n.extent[:outer]):
 		obstacle = "a single thread keeps the order of its tiles"
-	case !slices.ContainsFunc(reaches, func(r launch.Reach) bool { return r.View.Bytes >= host.LeastView() }):
+	case !s.HasBands() && !slices.ContainsFunc(reaches, func(r launch.Reach) bool { return r.View.Bytes >= host.LeastView() }):
 		obstacle = "its views are small"
 	}
 	if obstacle != "" {

@@ -16,6 +16,9 @@ type Reach = plan.Reach
 // WantsBands reports whether b is recorded, on a machine that can run the bands of several launches together.
 func (b *Batch) WantsBands() bool { return b.recorded != nil && record.Tiles(b.info) }
 
+// HasBands reports whether an earlier launch of the recording has any. A small one, such as that of a boundary, would otherwise part it from the next.
+func (b *Batch) HasBands() bool { return b.recorded.HasBands() }
+
 // Reaches returns those of the launch, whose kernel only calls the body, or else why they are not known.
 func (b *Batch) Reaches(body *Body) (all []Reach, obstacle string) {
 	return b.steps[len(b.steps)-1].launch.Reaches(body)

@@ -73,6 +73,9 @@ func (d *Dispatcher) Launch(b *plan.Binding, bands Bands) error {
 	return d.recorder.launch(b, bands, d.given)
 }
 
+// HasBands reports whether any launch so far has been cut into bands.
+func (d *Dispatcher) HasBands() bool { return d.recorder.hasBands }
+
 // EndPattern is told that the next launch belongs to another pattern.
 func (d *Dispatcher) EndPattern() {
 	if len(d.given) > 0 {

@@ -24,6 +24,7 @@ type Recorder struct {
 
 	contents
 	entries  []entry
+	hasBands bool // some entry has
 	fallible []plan.Fallible
 	kept     map[unsafe.Pointer]bool
 	used     map[*memory.Block]int // places in uses

@@ -47,7 +47,7 @@ func (r *Recorder) addBands(bands Bands, streams bool) error {
 	default:
 		var err error
 		e.inBands, err = r.encode(b)
-		e.cut = wavefront.Launch{Bands: b.Grid.Groups, Footprints: bands.Footprints, Streams: streams}
+		e.cut, r.hasBands = wavefront.Launch{Bands: b.Grid.Groups, Footprints: bands.Footprints, Streams: streams}, true
 		return err
 	}
 	return nil
