@@ -31,7 +31,7 @@ func For(s *launch.Batch, l *Loop, action Action) error {
 	if err := launch.Run(s, l.Label, body, &k, grid); err != nil || !s.WantsBands() {
 		return err
 	}
-	return k.offerBands(s, l, body)
+	return k.offerBands(s, l, body, points)
 }
 
 type forBody struct {

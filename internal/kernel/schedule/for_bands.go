@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
@@ -13,7 +12,7 @@ import (
 
 // offerBands gives a recording a second way to run the launch that has just been added: with a group for each band of its outermost loop.
 // The kernel is the same, with other tiles.
-func (k *forKernel) offerBands(s *launch.Batch, l *Loop, body *launch.Body) error {
+func (k *forKernel) offerBands(s *launch.Batch, l *Loop, body *launch.Body, points int) error {
 	n, host := &k.nest, wavefront.MachineOf(s.Info())
 	outer := n.depth - 1
 	reaches, obstacle := s.Reaches(body)
@@ -23,6 +22,8 @@ func (k *forKernel) offerBands(s *launch.Batch, l *Loop, body *launch.Body) erro
 		obstacle = "its policy has a schedule, chunks or tiles of its own"
 	case body.Profile.Loops:
 		obstacle = "its body has a loop"
+	case body.Profile.Transposes && outer > 0 && min(n.extent[0], n.extent[1]) > transposeEdge:
+		obstacle = "it transposes, in tiles of its own"
 	case host.Workers == 1 && !slices.Equal(n.tile[:outer], n.extent[:outer]):
 		obstacle = "a single thread keeps the order of its tiles"
 	case !s.HasBands() && !slices.ContainsFunc(reaches, func(r launch.Reach) bool { return r.View.Bytes >= host.LeastView() }):
@@ -46,7 +47,7 @@ func (k *forKernel) offerBands(s *launch.Batch, l *Loop, body *launch.Body) erro
 	n.tile[outer] = min(turns, n.extent[outer])
 	n.number()
 	n.shares, k.shares.count = n.tiles, n.tiles
-	return launch.RunInBands(s, l.Label, body, k, backend.Grid{Groups: n.tiles, Threads: 1}, n.footprints(reaches))
+	return launch.RunInBands(s, l.Label, body, k, wavefront.Launch{Bands: n.tiles, Footprints: n.footprints(reaches), Work: work(points, &body.Profile)})
 }
 
 // bound reports whether a reach is affine, and stays so near its view that its addresses do not wrap. It makes any other not affine.

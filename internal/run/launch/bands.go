@@ -28,12 +28,12 @@ func (b *Batch) Reaches(body *Body) (all []Reach, obstacle string) {
 func (b *Batch) DeclineBands(why string) { b.steps[len(b.steps)-1].bands.Obstacle = why }
 
 // RunInBands gives the launch another form, in which each group is a band. It is otherwise as [Run].
-func RunInBands[K machine.Kernel](b *Batch, label string, body *Body, k *K, g backend.Grid, footprints []wavefront.Footprint) error {
+func RunInBands[K machine.Kernel](b *Batch, label string, body *Body, k *K, cut wavefront.Launch) error {
 	b.nextBinding().Cached = true
-	binding, err := prepare(b, label, body, k, g)
+	binding, err := prepare(b, label, body, k, backend.Grid{Groups: cut.Bands, Threads: 1})
 	if err != nil {
 		return err
 	}
-	b.steps[len(b.steps)-1].bands, b.launches = record.Bands{Launch: binding, Footprints: footprints}, b.launches+1
+	b.steps[len(b.steps)-1].bands, b.launches = record.Bands{Launch: binding, Cut: cut}, b.launches+1
 	return nil
 }

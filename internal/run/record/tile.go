@@ -19,9 +19,9 @@ func Tiles(info *backend.Info) bool {
 
 // Bands is the form of a launch in which each group is a band, or else why it has none.
 type Bands struct {
-	Launch     *plan.Binding
-	Footprints []wavefront.Footprint
-	Obstacle   string
+	Launch   *plan.Binding
+	Cut      wavefront.Launch
+	Obstacle string
 }
 
 // An entry is a launch or a clearing, as it has been recorded.
@@ -47,7 +47,8 @@ func (r *Recorder) addBands(bands Bands, streams bool) error {
 	default:
 		var err error
 		e.inBands, err = r.encode(b)
-		e.cut, r.hasBands = wavefront.Launch{Bands: b.Grid.Groups, Footprints: bands.Footprints, Streams: streams}, true
+		e.cut, r.hasBands = bands.Cut, true
+		e.cut.Streams = streams
 		return err
 	}
 	return nil

@@ -4,6 +4,7 @@ package wavefront
 type Launch struct {
 	Bands      int // 0 if it cannot be cut
 	Footprints []Footprint
+	Work       int  // a rough count of its instructions
 	Streams    bool // when it runs whole, it writes what it does not read past the cache
 }
 

@@ -14,6 +14,8 @@ type front struct {
 	launches []placed
 	bands    []band
 	traffic  traffic
+
+	wideWork, thinWork float64
 }
 
 // A placed launch has its bands among the front's, from first on.
@@ -39,23 +41,23 @@ const (
 
 	// farthest bounds the bands of one launch that a band may wait for, because of one access.
 	farthest = 64
-	// A launch is wide if it has this many bands for each worker. Any other must be thin, as a boundary's is: it touches
-	// no more than that many bands would.
-	wideBands, thinBands = 4, 64
+	// A launch is wide if it has this many bands for each worker. Any other is thin, as a boundary's is, and may be left to one worker.
+	wideBands = 4
+	// mostThin bounds the time of a run's thin launches, as a share of that of its wide ones.
+	mostThin = 1.0 / 8
+	// stencilBands is how many bands of each view the cache must hold, however little the launches lag.
+	stencilBands = 3
 )
 
 // add takes one more launch, or returns why it cannot.
 func (f *front) add(l *Launch) Reason {
-	var own traffic
-	own.add(l)
-	_, touched := own.together()
 	wide := l.Bands >= wideBands*f.Workers
 	switch {
 	case l.Bands == 0:
 		return Uncut
 	case len(f.launches) == mostLaunches:
 		return Longest
-	case !wide && touched > thinBands*f.BandBytes():
+	case !wide && (f.thinWork+float64(l.Work))*float64(f.Workers) > mostThin*f.wideWork:
 		return FewBands
 	}
 	bands, joins, ok := f.place(l, wide)
@@ -70,6 +72,11 @@ func (f *front) add(l *Launch) Reason {
 		}
 	}
 	f.launches, f.bands, f.traffic = append(f.launches, placed{l, len(f.bands)}), append(f.bands, bands...), grown
+	if wide {
+		f.wideWork += float64(l.Work)
+	} else {
+		f.thinWork += float64(l.Work)
+	}
 	for _, pair := range joins {
 		a, b := f.root(pair[0]), f.root(pair[1])
 		f.bands[max(a, b)].wedge = min(a, b)
@@ -143,7 +150,8 @@ func (f *front) judge(bands []band, with *traffic) Reason {
 		return Wedges
 	}
 	_, touched := with.together()
-	if share := float64(lag) / float64(len(bands)-inWedges) / endTime; share*float64(touched) > float64(f.Cache/(2*f.Workers)) {
+	share := max(float64(lag)/float64(len(bands)-inWedges)/endTime, stencilBands/float64(len(bands)))
+	if share*float64(touched) > float64(f.Cache/(2*f.Workers)) {
 		return Overflows
 	}
 	return ""

@@ -89,7 +89,7 @@ func Schedule(launches []Launch, m Machine) (runs []Run) {
 }
 
 func equal(a, b Launch) bool {
-	return a.Bands == b.Bands && a.Streams == b.Streams && slices.Equal(a.Footprints, b.Footprints)
+	return a.Bands == b.Bands && a.Work == b.Work && a.Streams == b.Streams && slices.Equal(a.Footprints, b.Footprints)
 }
 
 // longestRun returns the one that starts with the first of some launches.

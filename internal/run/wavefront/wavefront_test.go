@@ -151,7 +151,9 @@ func TestReasons(t *testing.T) {
 		whole, end Reason
 	}{
 		{[]Launch{{}, write(0)}, m, Uncut, ""},
-		{[]Launch{{Bands: 3, Footprints: write(0).Footprints}}, m, FewBands, ""},
+		{[]Launch{{Bands: 3, Work: 1}}, m, FewBands, ""},
+		{[]Launch{{Bands: bands, Work: 160}, {Bands: 1, Work: 10}}, m, Cached, ""},
+		{[]Launch{{Bands: bands, Work: 160}, {Bands: 1, Work: 10}, {Bands: 1, Work: 1}}, m, Cached, FewBands},
 		{[]Launch{write(0), read(rows(0, bands, 0, bands, 0, false))}, m, NoReuse, Far},
 		{[]Launch{write(0), read(rows(0, bands, bands-1, bands, -1, false))}, m, NoReuse, Wedges},
 		{[]Launch{write(0), write(1)}, m, NoReuse, ""},
