@@ -36,7 +36,8 @@ func (k *forKernel) offerBands(s *launch.Batch, l *Loop, body *launch.Body, poin
 	widest := 1 // the bytes that a turn of the outermost loop moves any address by
 	for i := range reaches {
 		if r := &reaches[i]; n.bound(r) {
-			widest = max(widest, r.Slope[n.dim[outer]], -r.Slope[n.dim[outer]])
+			slope := max(r.Slope[n.dim[outer]], -r.Slope[n.dim[outer]])
+			widest = max(widest, min(slope, r.View.Bytes/n.extent[outer])) // which is less if only a few turns make the access
 		}
 	}
 	turns := ceilDiv(host.BandBytes(), widest)

@@ -1,5 +1,7 @@
 package wavefront
 
+import "iter"
+
 // A Launch is one whose range has been cut into bands along its outermost loop. Its bands can run in any order, and side by side.
 type Launch struct {
 	Bands      int // 0 if it cannot be cut
@@ -26,8 +28,17 @@ type Interval struct{ Lo, Hi int }
 func (a Interval) meet(b Interval) Interval { return Interval{max(a.Lo, b.Lo), min(a.Hi, b.Hi)} }
 func (a Interval) empty() bool              { return a.Lo >= a.Hi }
 
-func (f *Footprint) conflicts(other *Footprint) bool {
-	return (f.Written || other.Written) && !f.All.meet(other.All).empty()
+// conflicts yields the pairs of footprints by which a later launch may have to wait for an earlier one.
+func conflicts(earlier, later []Footprint) iter.Seq2[*Footprint, *Footprint] {
+	return func(yield func(a, b *Footprint) bool) {
+		for i := range earlier {
+			for j := range later {
+				if a, b := &earlier[i], &later[j]; (a.Written || b.Written) && !a.All.meet(b.All).empty() && !yield(a, b) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // of returns the addresses of a band.

@@ -15,13 +15,13 @@ type front struct {
 	bands    []band
 	traffic  traffic
 
-	wideWork, thinWork float64
+	work, extra float64 // of the launches that lose nothing in bands, and what the others add to it
 }
 
 // A placed launch has its bands among the front's, from first on.
 type placed struct {
-	*Launch
-	first int
+	bands, first int
+	open         []Footprint // those that no later launch has covered
 }
 
 // A band is a call, and when it is made.
@@ -43,22 +43,32 @@ const (
 	farthest = 64
 	// A launch is wide if it has this many bands for each worker. Any other is thin, as a boundary's is, and may be left to one worker.
 	wideBands = 4
-	// mostThin bounds the time of a run's thin launches, as a share of that of its wide ones.
-	mostThin = 1.0 / 8
+	// A launch is sparse, as one on a column is, if it has less than an instruction for this many bytes of a band.
+	// Its calls then cost callWork each, and its points lose their vectors.
+	sparseBytes, callWork, lostLanes = 16, 100, 4
+	// mostExtra bounds the time of a run's thin and sparse launches, as a share of that of the others.
+	mostExtra = 1.0 / 8
 	// stencilBands is how many bands of each view the cache must hold, however little the launches lag.
 	stencilBands = 3
 )
 
 // add takes one more launch, or returns why it cannot.
 func (f *front) add(l *Launch) Reason {
-	wide := l.Bands >= wideBands*f.Workers
-	switch {
-	case l.Bands == 0:
+	if l.Bands == 0 {
 		return Uncut
+	}
+	wide, work, extra := l.Bands >= wideBands*f.Workers, float64(l.Work), 0.0
+	switch {
 	case len(f.launches) == mostLaunches:
 		return Longest
-	case !wide && (f.thinWork+float64(l.Work))*float64(f.Workers) > mostThin*f.wideWork:
-		return FewBands
+	case !wide:
+		if work, extra = 0, work*float64(f.Workers); f.extra+extra > mostExtra*f.work {
+			return FewBands
+		}
+	case l.Work/l.Bands < f.BandBytes()/sparseBytes:
+		if work, extra = 0, lostLanes*work+callWork*float64(l.Bands); f.extra+extra > mostExtra*f.work {
+			return Sparse
+		}
 	}
 	bands, joins, ok := f.place(l, wide)
 	if !ok {
@@ -66,22 +76,32 @@ func (f *front) add(l *Launch) Reason {
 	}
 	grown := traffic{f.traffic.apart, maps.Clone(f.traffic.views)}
 	grown.add(l)
-	if wide && len(f.launches) > 0 {
+	if wide {
 		if why := f.judge(bands, &grown); why != "" {
 			return why
 		}
 	}
-	f.launches, f.bands, f.traffic = append(f.launches, placed{l, len(f.bands)}), append(f.bands, bands...), grown
-	if wide {
-		f.wideWork += float64(l.Work)
-	} else {
-		f.thinWork += float64(l.Work)
-	}
+	f.cover(l)
+	f.launches = append(f.launches, placed{l.Bands, len(f.bands), slices.Clone(l.Footprints)})
+	f.bands, f.traffic, f.work, f.extra = append(f.bands, bands...), grown, f.work+work, f.extra+extra
 	for _, pair := range joins {
 		a, b := f.root(pair[0]), f.root(pair[1])
 		f.bands[max(a, b)].wedge = min(a, b)
 	}
 	return ""
+}
+
+// cover forgets the footprints that lie, band by band, inside one that l writes. Whatever would wait for them waits for l, which has.
+func (f *front) cover(l *Launch) {
+	for i := range f.launches {
+		if earlier := &f.launches[i]; earlier.bands == l.Bands {
+			earlier.open = slices.DeleteFunc(earlier.open, func(old Footprint) bool {
+				return slices.ContainsFunc(l.Footprints, func(own Footprint) bool {
+					return own.Written && own.Step == old.Step && own.First.meet(old.First) == old.First && own.All.meet(old.All) == old.All
+				})
+			})
+		}
+	}
 }
 
 // place returns the bands of a launch that follows the front's, and the pairs of bands that must be in one wedge.
@@ -95,9 +115,9 @@ func (f *front) place(l *Launch, wide bool) (bands []band, joins [][2]int32, ok 
 		}
 	}
 	for _, earlier := range f.launches {
-		for theirs, own := range earlier.conflicts(l) {
+		for theirs, own := range conflicts(earlier.open, l.Footprints) {
 			for g := range bands {
-				awaited := theirs.touching(own.of(g), earlier.Bands)
+				awaited := theirs.touching(own.of(g), earlier.bands)
 				if awaited.Hi-awaited.Lo > farthest {
 					return nil, nil, false
 				}
@@ -117,19 +137,6 @@ func (f *front) place(l *Launch, wide bool) (bands []band, joins [][2]int32, ok 
 		bands[g].time = max(bands[g].time, bands[g-1].time)
 	}
 	return bands, joins, true
-}
-
-// conflicts yields the pairs of footprints by which a later launch may have to wait for l.
-func (l *Launch) conflicts(later *Launch) func(yield func(earlier, later *Footprint) bool) {
-	return func(yield func(earlier, later *Footprint) bool) {
-		for i := range l.Footprints {
-			for j := range later.Footprints {
-				if a, b := &l.Footprints[i], &later.Footprints[j]; a.conflicts(b) && !yield(a, b) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // timeOf returns that of a band which waits for nothing.

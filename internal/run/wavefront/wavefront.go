@@ -54,9 +54,10 @@ type Reason string
 const (
 	Uncut     Reason = "it is not cut into bands"
 	FewBands  Reason = "its outermost loop is too short to share among the threads"
+	Sparse    Reason = "it has too little work in each band"
 	Far       Reason = "it needs elements that the launches before it reach far from its own points"
 	Wedges    Reason = "too much of it would lie where the threads' parts meet"
-	Overflows Reason = "the cache would not hold what lies between it and the first"
+	Overflows Reason = "the cache would not hold the bands that are in use at once"
 	Longest   Reason = "a run has at most 256 launches"
 	Cached    Reason = "the views fit in the cache as it is"
 	NoReuse   Reason = "too few bytes would be saved"
@@ -67,7 +68,7 @@ const (
 	remembered   = 16 // runs, since time steps repeat
 )
 
-// Schedule divides launches into runs. Its time is in proportion to their number.
+// Schedule divides launches into runs. Each is compared only with those of its own run.
 func Schedule(launches []Launch, m Machine) (runs []Run) {
 	type precedent struct {
 		seen []Launch // all that decided the run: its launches, and the next

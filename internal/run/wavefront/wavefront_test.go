@@ -21,7 +21,7 @@ func rows(view, bands, from, to, step int, written bool) Footprint {
 // stencils returns time steps that go back and forth between two views.
 func stencils(steps, bands int) (all []Launch) {
 	for s := range steps {
-		all = append(all, Launch{Bands: bands, Footprints: []Footprint{rows(s%2, bands, 0, 3, 1, false), rows(1-s%2, bands, 1, 2, 1, true)}})
+		all = append(all, Launch{Bands: bands, Work: bands * row, Footprints: []Footprint{rows(s%2, bands, 0, 3, 1, false), rows(1-s%2, bands, 1, 2, 1, true)}})
 	}
 	return all
 }
@@ -72,7 +72,7 @@ func verify(t *testing.T, launches []Launch, run Run, m Machine) {
 				t.Fatalf("band %d of launch %d is left out, or out of order", g, i)
 			}
 			for j := range i {
-				for theirs, own := range launches[j].conflicts(&launches[i]) {
+				for theirs, own := range conflicts(launches[j].Footprints, launches[i].Footprints) {
 					for h, other := range when[j] {
 						if !theirs.of(h).meet(own.of(g)).empty() && !other.precedes(at) {
 							t.Fatalf("band %d of launch %d does not wait for band %d of launch %d", g, i, h, j)
@@ -92,6 +92,7 @@ func TestRandomLaunchesKeepTheirOrder(t *testing.T) {
 		for i := range launches {
 			l := &launches[i]
 			l.Bands = []int{height, height, height - 1, height / 2, 1}[r.IntN(5)]
+			l.Work = l.Bands * row
 			for k := range 1 + r.IntN(3) {
 				from, step := r.IntN(3), height/l.Bands
 				switch r.IntN(20) {
@@ -142,9 +143,9 @@ func TestReasons(t *testing.T) {
 	const bands = 400
 	m := Machine{Workers: 2, Cache: 100 * row}
 	write := func(view int) Launch {
-		return Launch{Bands: bands, Footprints: []Footprint{rows(view, bands, 0, 1, 1, true)}}
+		return Launch{Bands: bands, Work: bands * row, Footprints: []Footprint{rows(view, bands, 0, 1, 1, true)}}
 	}
-	read := func(f Footprint) Launch { return Launch{Bands: bands, Footprints: []Footprint{f}} }
+	read := func(f Footprint) Launch { return Launch{Bands: bands, Work: bands * row, Footprints: []Footprint{f}} }
 	for _, c := range []struct {
 		launches   []Launch
 		m          Machine
@@ -152,10 +153,13 @@ func TestReasons(t *testing.T) {
 	}{
 		{[]Launch{{}, write(0)}, m, Uncut, ""},
 		{[]Launch{{Bands: 3, Work: 1}}, m, FewBands, ""},
-		{[]Launch{{Bands: bands, Work: 160}, {Bands: 1, Work: 10}}, m, Cached, ""},
-		{[]Launch{{Bands: bands, Work: 160}, {Bands: 1, Work: 10}, {Bands: 1, Work: 1}}, m, Cached, FewBands},
+		{[]Launch{{Bands: bands, Work: 160_000}, {Bands: 1, Work: 10_000}}, m, Cached, ""},
+		{[]Launch{{Bands: bands, Work: 160_000}, {Bands: 1, Work: 10_000}, {Bands: 1, Work: 1}}, m, Cached, FewBands},
 		{[]Launch{write(0), read(rows(0, bands, 0, bands, 0, false))}, m, NoReuse, Far},
 		{[]Launch{write(0), read(rows(0, bands, bands-1, bands, -1, false))}, m, NoReuse, Wedges},
+		{[]Launch{{Bands: bands, Work: bands}}, m, Sparse, ""},
+		{append([]Launch{write(0)}, slices.Repeat([]Launch{{Bands: bands, Work: bands}}, 2)...), m, NoReuse, Sparse},
+		{stencils(2, 16), Machine{2, 16 * row}, Overflows, ""},
 		{[]Launch{write(0), write(1)}, m, NoReuse, ""},
 		{stencils(8, bands), Machine{2, 4 * bands * 2 * row}, Cached, ""},
 		{stencils(20, bands), m, "", Overflows},
@@ -164,6 +168,20 @@ func TestReasons(t *testing.T) {
 		if run := Schedule(c.launches, c.m)[0]; run.Whole != c.whole || run.End != c.end {
 			t.Errorf("got %q and %q, want %q and %q", run.Whole, run.End, c.whole, c.end)
 		}
+	}
+}
+
+func TestCoveredFootprintsAreForgotten(t *testing.T) {
+	const bands = 400
+	f := front{Machine: Machine{Workers: 2, Cache: 100 * row}}
+	update := Launch{Bands: bands, Work: bands * row, Footprints: []Footprint{rows(0, bands, 0, 1, 1, false), rows(0, bands, 0, 1, 1, true)}}
+	for range 3 {
+		if why := f.add(&update); why != "" {
+			t.Fatal(why)
+		}
+	}
+	if len(f.launches[0].open)+len(f.launches[1].open) > 0 || len(f.launches[2].open) != 2 {
+		t.Errorf("the launches are %+v, of which only the last should be open", f.launches)
 	}
 }
 
