@@ -27,7 +27,7 @@ type Recording struct {
 var errNoRecording = errors.New("grain: the recording was freed, or did not come from Record")
 
 // Record calls f with a space that keeps the launches that it is given, and runs none of them. [Recording.Replay] then
-// runs them on s, with the results of the same launches unrecorded, bit for bit, and with far less time spent on each.
+// runs them on s, with the results of the same launches unrecorded, bit for bit but for NaNs, and with far less time spent on each.
 // If f returns an error, so does Record.
 //
 // [For], [ReduceInto], [ReduceArray] and [ScanInto] can be recorded, with any policy, and so can [Fill] and [Copy]

@@ -15,6 +15,9 @@ import (
 // ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
 var ErrOutOfMemory = errors.New("out of memory")
 
+// MostCacheBytes is the most of a host's last level that a program counts on. A larger one is shared with other programs.
+const MostCacheBytes = 64 << 20
+
 // Info describes a device.
 type Info struct {
 	Name        string // "serial", "threads:16", "threads:16 (uncompiled)", "cuda:0"

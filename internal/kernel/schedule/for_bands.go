@@ -114,7 +114,6 @@ func (n *nest) footprint(r *launch.Reach) wavefront.Footprint {
 		slope := max(r.Slope[n.dim[j]], -r.Slope[n.dim[j]])
 		bytes += min(bytes, slope) * (n.extent[j] - 1)
 	}
-	all, outer := over(n.extent), n.depth-1
-	all = wavefront.Interval{Lo: max(all.Lo, whole.Lo), Hi: min(all.Hi, whole.Hi)} // an access under a condition may seem to leave its view
+	all, outer := over(n.extent).Meet(whole), n.depth-1 // an access under a condition may seem to leave its view
 	return wavefront.Footprint{First: over(n.tile), Step: r.Slope[n.dim[outer]] * n.tile[outer], All: all, Written: r.Written, View: view, Bytes: bytes}
 }

@@ -13,19 +13,23 @@ import (
 // A Reach is where an access of a body goes in a view.
 type Reach = plan.Reach
 
-// WantsBands reports whether b is recorded, on a machine that can run the bands of several launches together.
-func (b *Batch) WantsBands() bool { return b.recorded != nil && record.Tiles(b.info) }
+func (b *Batch) latest() *step { return &b.steps[len(b.steps)-1] }
+
+// WantsBands reports whether the launch is recorded and cannot fail, on a machine that can run the bands of several launches together.
+func (b *Batch) WantsBands() bool {
+	return b.recorded != nil && record.Tiles(b.info) && !b.latest().launch.CanFail()
+}
 
 // HasBands reports whether an earlier launch of the recording has any. A small one, such as that of a boundary, would otherwise part it from the next.
 func (b *Batch) HasBands() bool { return b.recorded.HasBands() }
 
 // Reaches returns those of the launch, whose kernel only calls the body, or else why they are not known.
 func (b *Batch) Reaches(body *Body) (all []Reach, obstacle string) {
-	return b.steps[len(b.steps)-1].launch.Reaches(body)
+	return b.latest().launch.Reaches(body)
 }
 
 // DeclineBands says why the launch is not cut into any.
-func (b *Batch) DeclineBands(why string) { b.steps[len(b.steps)-1].bands.Obstacle = why }
+func (b *Batch) DeclineBands(why string) { b.latest().bands.Obstacle = why }
 
 // RunInBands gives the launch another form, in which each group is a band. It is otherwise as [Run].
 func RunInBands[K machine.Kernel](b *Batch, label string, body *Body, k *K, cut wavefront.Launch) error {
@@ -34,6 +38,6 @@ func RunInBands[K machine.Kernel](b *Batch, label string, body *Body, k *K, cut 
 	if err != nil {
 		return err
 	}
-	b.steps[len(b.steps)-1].bands, b.launches = record.Bands{Launch: binding, Cut: cut}, b.launches+1
+	b.latest().bands, b.launches = record.Bands{Launch: binding, Cut: cut}, b.launches+1
 	return nil
 }

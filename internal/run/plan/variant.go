@@ -231,8 +231,7 @@ func (p *Plan) generate(b *Binding, f facts) (*Variant, error) {
 
 // large returns the size from which an output would push everything else out of the cache.
 func large(info *backend.Info) int {
-	const sharedCache = 64 << 20 // a larger last level is shared with other programs
-	return min(max(info.CacheBytes, 8<<20), sharedCache)
+	return min(max(info.CacheBytes, 8<<20), backend.MostCacheBytes)
 }
 
 // streams reports whether the kernel only writes r, and r has at least the given bytes.

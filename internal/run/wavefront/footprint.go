@@ -25,15 +25,17 @@ type Footprint struct {
 // An Interval is the numbers from Lo up to Hi.
 type Interval struct{ Lo, Hi int }
 
-func (a Interval) meet(b Interval) Interval { return Interval{max(a.Lo, b.Lo), min(a.Hi, b.Hi)} }
-func (a Interval) empty() bool              { return a.Lo >= a.Hi }
+// Meet returns the numbers that are in both.
+func (a Interval) Meet(b Interval) Interval { return Interval{max(a.Lo, b.Lo), min(a.Hi, b.Hi)} }
+
+func (a Interval) empty() bool { return a.Lo >= a.Hi }
 
 // conflicts yields the pairs of footprints by which a later launch may have to wait for an earlier one.
 func conflicts(earlier, later []Footprint) iter.Seq2[*Footprint, *Footprint] {
 	return func(yield func(a, b *Footprint) bool) {
 		for i := range earlier {
 			for j := range later {
-				if a, b := &earlier[i], &later[j]; (a.Written || b.Written) && !a.All.meet(b.All).empty() && !yield(a, b) {
+				if a, b := &earlier[i], &later[j]; (a.Written || b.Written) && !a.All.Meet(b.All).empty() && !yield(a, b) {
 					return
 				}
 			}
@@ -43,20 +45,20 @@ func conflicts(earlier, later []Footprint) iter.Seq2[*Footprint, *Footprint] {
 
 // of returns the addresses of a band.
 func (f *Footprint) of(band int) Interval {
-	return Interval{f.First.Lo + band*f.Step, f.First.Hi + band*f.Step}.meet(f.All)
+	return Interval{f.First.Lo + band*f.Step, f.First.Hi + band*f.Step}.Meet(f.All)
 }
 
 // touching returns which of a launch's bands touch some addresses.
 func (f *Footprint) touching(at Interval, bands int) Interval {
-	at = at.meet(f.All)
+	at = at.Meet(f.All)
 	below, above := at.Lo-f.First.Hi, at.Hi-f.First.Lo // a band's distance from the first lies strictly between these
 	switch {
 	case at.empty():
 		return Interval{}
 	case f.Step > 0:
-		return Interval{floorDiv(below, f.Step) + 1, floorDiv(above-1, f.Step) + 1}.meet(Interval{0, bands})
+		return Interval{floorDiv(below, f.Step) + 1, floorDiv(above-1, f.Step) + 1}.Meet(Interval{0, bands})
 	case f.Step < 0:
-		return Interval{floorDiv(-above, -f.Step) + 1, floorDiv(-below-1, -f.Step) + 1}.meet(Interval{0, bands})
+		return Interval{floorDiv(-above, -f.Step) + 1, floorDiv(-below-1, -f.Step) + 1}.Meet(Interval{0, bands})
 	}
 	return Interval{0, bands}
 }

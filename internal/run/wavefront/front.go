@@ -97,7 +97,7 @@ func (f *front) cover(l *Launch) {
 		if earlier := &f.launches[i]; earlier.bands == l.Bands {
 			earlier.open = slices.DeleteFunc(earlier.open, func(old Footprint) bool {
 				return slices.ContainsFunc(l.Footprints, func(own Footprint) bool {
-					return own.Written && own.Step == old.Step && own.First.meet(old.First) == old.First && own.All.meet(old.All) == old.All
+					return own.Written && own.Step == old.Step && own.First.Meet(old.First) == old.First && own.All.Meet(old.All) == old.All
 				})
 			})
 		}

@@ -21,8 +21,8 @@ type Machine struct {
 	Cache   int // the bytes that they can count on together
 }
 
-// MostCache bounds the cache that is counted on, since a larger last level is shared with other programs. Tests lower it, to tile small views.
-var MostCache = 64 << 20
+// MostCache bounds the cache that is counted on. Tests lower it, to tile small views.
+var MostCache = backend.MostCacheBytes
 
 // MachineOf returns that of a host.
 func MachineOf(info *backend.Info) Machine {

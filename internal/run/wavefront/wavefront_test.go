@@ -35,7 +35,7 @@ func TestTouching(t *testing.T) {
 		at := Interval{lo, lo + r.IntN(20)}
 		got := f.touching(at, bands)
 		for band := range bands {
-			if want := !f.of(band).meet(at).empty(); want != (got.Lo <= band && band < got.Hi) && (want || f.Step != 0) {
+			if want := !f.of(band).Meet(at).empty(); want != (got.Lo <= band && band < got.Hi) && (want || f.Step != 0) {
 				t.Fatalf("%+v: the bands %v touch %v, but of band %d that is %t", f, got, at, band, want)
 			}
 		}
@@ -74,7 +74,7 @@ func verify(t *testing.T, launches []Launch, run Run, m Machine) {
 			for j := range i {
 				for theirs, own := range conflicts(launches[j].Footprints, launches[i].Footprints) {
 					for h, other := range when[j] {
-						if !theirs.of(h).meet(own.of(g)).empty() && !other.precedes(at) {
+						if !theirs.of(h).Meet(own.of(g)).empty() && !other.precedes(at) {
 							t.Fatalf("band %d of launch %d does not wait for band %d of launch %d", g, i, h, j)
 						}
 					}
