@@ -1,10 +1,11 @@
-// Tiling times sequences of launches whose views do not fit in the cache, recorded and one by one.
+// Tiling times sequences of launches, recorded and one by one. The views of most do not fit in the cache.
 //
 // Usage:
 //
-//	go tool grain run ./bench/tiling [-rounds n] [-mib size]
+//	go tool grain run ./bench/tiling [-rounds n] [-mib size] [-record launches]
 //
 // Each form runs on views of its own, in alternating rounds, and the two must end with the same bits. $GRAIN_SPACE chooses where.
+// With -record it measures the making of recordings instead, up to that many launches.
 package main
 
 import (
@@ -25,14 +26,20 @@ func main() {
 	log.SetPrefix("tiling: ")
 	rounds := flag.Int("rounds", 7, "the number of `rounds`, of which the best counts")
 	mib := flag.Int("mib", 128, "the `size` of a view, in MiB")
-	if flag.Parse(); flag.NArg() > 0 || *rounds < 1 || *mib < 1 || *mib > 1<<20 {
-		log.Fatal("usage: tiling [-rounds n] [-mib size], with at least one of each")
+	most := flag.Int("record", 0, "measure grain.Record instead, on up to this many `launches`")
+	if flag.Parse(); flag.NArg() > 0 || *most < 0 || *rounds < 1 || *mib < 1 || *mib > 1<<20 {
+		log.Fatal("usage: tiling [-rounds n] [-mib size] [-record launches], with at least one of each")
 	}
 	space, err := grain.Open("")
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := errors.Join(run(os.Stdout, space, *mib<<20/8, *rounds), space.Close()); err != nil {
+	if elements := *mib << 20 / 8; *most > 0 {
+		err = runScheduling(os.Stdout, space, elements, *most)
+	} else {
+		err = run(os.Stdout, space, elements, *rounds)
+	}
+	if err := errors.Join(err, space.Close()); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -44,7 +51,7 @@ func run(out io.Writer, space *grain.Space, elements, rounds int) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
-		fmt.Fprintf(out, "%-12s %16.2f %16.2f   %.2fx\n", row.name, 1e3*apart.Seconds(), 1e3*recorded.Seconds(), float64(apart)/float64(recorded))
+		fmt.Fprintf(out, "%-12s %16.3f %16.3f   %.2fx\n", row.name, 1e3*apart.Seconds(), 1e3*recorded.Seconds(), float64(apart)/float64(recorded))
 	}
 	return nil
 }

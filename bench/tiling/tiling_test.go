@@ -16,3 +16,12 @@ func TestRowsVerify(t *testing.T) {
 		}
 	})
 }
+
+func TestSchedulingHasEveryRow(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, space *grain.Space) {
+		var out strings.Builder
+		if err := runScheduling(&out, space, 1000, 10); err != nil || strings.Count(out.String(), "\n") != 1+len(scheduledRows) {
+			t.Errorf("got %v, and:\n%s", err, &out)
+		}
+	})
+}

@@ -48,13 +48,13 @@ func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], value Value[T]) er
 		if err != nil {
 			return err
 		}
-		return launch.Run(s, l.Label, body, &k, grid)
+		return launchReduction(s, l, body, points, &k, &k.reduction, grid)
 	}
 	grid, err := k.plan(s, l, &body.Profile, points, out.Op, out.longestChain(s.Info(), &body.Profile))
 	if err != nil {
 		return err
 	}
-	return launch.Run(s, l.Label, body, &k, grid)
+	return launchReduction(s, l, body, points, &k, &k.reduction, grid)
 }
 
 type reduceBody[T any] struct {

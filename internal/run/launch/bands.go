@@ -23,7 +23,7 @@ func (b *Batch) WantsBands() bool {
 // HasBands reports whether an earlier launch of the recording has any. A small one, such as that of a boundary, would otherwise part it from the next.
 func (b *Batch) HasBands() bool { return b.recorded.HasBands() }
 
-// Reaches returns those of the launch, whose kernel only calls the body, or else why they are not known.
+// Reaches returns those of the launch, whose kernel calls the body at each point, or else why they are not known.
 func (b *Batch) Reaches(body *Body) (all []Reach, obstacle string) {
 	return b.latest().launch.Reaches(body)
 }
@@ -31,13 +31,13 @@ func (b *Batch) Reaches(body *Body) (all []Reach, obstacle string) {
 // DeclineBands says why the launch is not cut into any.
 func (b *Batch) DeclineBands(why string) { b.latest().bands.Obstacle = why }
 
-// RunInBands gives the launch another form, in which each group is a band. It is otherwise as [Run].
+// RunInBands gives the launch another form, in which each group is a band or a strip. It is otherwise as [Run].
 func RunInBands[K machine.Kernel](b *Batch, label string, body *Body, k *K, cut wavefront.Launch) error {
 	b.nextBinding().Cached = true
-	binding, err := prepare(b, label, body, k, backend.Grid{Groups: cut.Bands, Threads: 1})
+	binding, err := prepare(b, label, body, k, backend.Grid{Groups: cut.Groups(), Threads: 1})
 	if err != nil {
 		return err
 	}
-	b.latest().bands, b.launches = record.Bands{Launch: binding, Cut: cut}, b.launches+1
+	b.latest().bands, b.launches = record.Bands{Launch: binding, Whole: b.latest().launch, Cut: cut}, b.launches+1
 	return nil
 }

@@ -23,7 +23,8 @@ type Reach struct {
 	View capture.Span
 }
 
-// Reaches returns those of a prepared launch whose kernel only calls one body, or else why they are not known.
+// Reaches returns those of a prepared launch whose kernel calls one body, or else why they are not known.
+// A view that the rest of the kernel touches, as a reduction does its result, has a reach that is not affine.
 // It leaves out the Go memory that the body captures, which a recording copies and never writes.
 func (b *Binding) Reaches(in *Inspection) (all []Reach, obstacle string) {
 	s := &in.body.survey
@@ -40,14 +41,25 @@ func (b *Binding) Reaches(in *Inspection) (all []Reach, obstacle string) {
 	for _, reach := range s.surveyor.Reaches(s.results) {
 		i := slices.IndexFunc(b.Regions, func(r Region) bool { return r.input == reach.Input })
 		switch {
-		case i < 0 || b.Regions[i].Kind == capture.Working || b.Regions[i].Block != nil && b.Regions[i].Block.Proxy != nil:
-			return nil, "it touches memory that is not a plain view's"
+		case i < 0 || b.Regions[i].Kind == capture.Working:
+			return nil, notPlain
 		case b.Regions[i].Kind == capture.ViewData:
 			all = append(all, Reach{reach, b.Regions[i].Span})
 		}
 	}
+	for i := range b.Regions {
+		switch r := &b.Regions[i]; {
+		case !r.Reads() && !r.Writes():
+		case r.Block != nil && r.Block.Proxy != nil:
+			return nil, notPlain
+		case r.Kind == capture.ViewData && !slices.ContainsFunc(all, func(known Reach) bool { return known.Input == r.input && known.View == r.Span }):
+			all = append(all, Reach{analysis.Reach{Input: r.input, Written: r.Writes()}, r.Span})
+		}
+	}
 	return all, ""
 }
+
+const notPlain = "it touches memory that is not a plain view's"
 
 // Streams reports whether the variant writes its large outputs past the cache.
 func (v *Variant) Streams() bool { return v.streaming }

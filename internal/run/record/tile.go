@@ -20,6 +20,7 @@ func Tiles(info *backend.Info) bool {
 // Bands is the form of a launch in which each group is a band, or else why it has none.
 type Bands struct {
 	Launch   *plan.Binding
+	Whole    *plan.Binding // the usual form
 	Cut      wavefront.Launch
 	Obstacle string
 }
@@ -43,10 +44,10 @@ func (r *Recorder) addBands(bands Bands, streams bool) error {
 	case e.number != 0 || b != nil && b.CanFail():
 		e.obstacle = "it has a check that was not proved away"
 	case b == nil:
-		e.obstacle = cmp.Or(bands.Obstacle, "it is not a For over a range")
+		e.obstacle = cmp.Or(bands.Obstacle, "it is not a For or a ReduceInto over a range")
 	default:
 		var err error
-		e.inBands, err = r.encode(b)
+		e.inBands, err = r.encodeAgain(b, bands.Whole)
 		e.cut, r.hasBands = bands.Cut, true
 		e.cut.Streams = streams
 		return err
@@ -117,6 +118,9 @@ func explain(entries []entry, runs []wavefront.Run) string {
 		switch {
 		case run.Phases != nil:
 			fmt.Fprintf(&out, "tiled together, to move about %.1f MB in place of %.1f", float64(run.Moved)/1e6, float64(run.Apart)/1e6)
+			if run.Lockstep {
+				out.WriteString(", with a strip of each plane for each thread")
+			}
 		case run.Whole == wavefront.Uncut:
 			fmt.Fprintf(&out, "not tiled, since %s", entries[first].obstacle)
 		default:

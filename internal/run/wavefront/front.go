@@ -1,194 +1,254 @@
 package wavefront
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
 )
 
-// A front is a run that is growing. It places each band of each launch.
+// A front is a run that is growing. It places each group of each launch.
 type front struct {
 	Machine
+	beats    int // in which the workers cross a range in lockstep, or 0 if they leave wedges
 	launches []placed
-	bands    []band
+	groups   []group
 	traffic  traffic
 
 	work, extra float64 // of the launches that lose nothing in bands, and what the others add to it
 }
 
-// A placed launch has its bands among the front's, from first on.
+// A placed launch has its groups among the front's, from first on.
 type placed struct {
-	bands, first int
-	open         []Footprint // those that no later launch has covered
+	bands, strips, first int
+	wide                 bool
+	open                 []Footprint // those that no later launch has covered
 }
 
-// A band is a call, and when it is made.
-type band struct {
+// A group is a call, and when it is made.
+type group struct {
 	backend.Call
-	// time is how far through the range the front has gone when the band runs. No band is earlier than one that it waits for.
+	// time is how far through the range the front has gone when the group runs. No group is earlier than one that it waits for.
 	time   int32
-	worker int32
-	// wedge is outside for a band that waits only for its own worker's that are outside too.
-	// Otherwise it is the index of a band of the same wedge, which leads to one that has its own index.
+	worker int16
+	tick   uint8 // in lockstep, that of the time at which it would run if it waited for nothing
+	// wedge is outside for a group that is in none. Otherwise it is the index of a group of the same wedge, which leads to one that has its own index.
 	wedge int32
 }
 
 const (
-	outside = -1
-	endTime = 1 << 24
-
-	// farthest bounds the bands of one launch that a band may wait for, because of one access.
+	// farthest bounds the bands of one launch that a group may wait for, because of one access.
 	farthest = 64
-	// A launch is wide if it has this many bands for each worker. Any other is thin, as a boundary's is, and may be left to one worker.
-	wideBands = 4
 	// A launch is sparse, as one on a column is, if it has less than an instruction for this many bytes of a band.
 	// Its calls then cost callWork each, and its points lose their vectors.
 	sparseBytes, callWork, lostLanes = 16, 100, 4
 	// mostExtra bounds the time of a run's thin and sparse launches, as a share of that of the others.
 	mostExtra = 1.0 / 8
-	// stencilBands is how many bands of each view the cache must hold, however little the launches lag.
+	// stencilBands is the most bands of each view that a launch is taken to use at once.
 	stencilBands = 3
 )
+
+// grow takes launches for as long as it can, and returns why it cannot take the next, if there is one.
+func (f *front) grow(launches []Launch) Reason {
+	for i := range launches {
+		if why := f.add(&launches[i]); why != "" {
+			return why
+		}
+	}
+	return ""
+}
 
 // add takes one more launch, or returns why it cannot.
 func (f *front) add(l *Launch) Reason {
 	if l.Bands == 0 {
 		return Uncut
 	}
-	wide, work, extra := l.Bands >= wideBands*f.Workers, float64(l.Work), 0.0
+	wide, work, extra := f.wide(l), float64(l.Work), 0.0
 	switch {
 	case len(f.launches) == mostLaunches:
 		return Longest
+	case l.Strips > 0 && f.beats == 0:
+		return InStrips
 	case !wide:
 		if work, extra = 0, work*float64(f.Workers); f.extra+extra > mostExtra*f.work {
 			return FewBands
 		}
-	case l.Work/l.Bands < f.BandBytes()/sparseBytes:
-		if work, extra = 0, lostLanes*work+callWork*float64(l.Bands); f.extra+extra > mostExtra*f.work {
+	case l.Work/l.Groups() < f.BandBytes()/sparseBytes:
+		if work, extra = 0, lostLanes*work+callWork*float64(l.Groups()); f.extra+extra > mostExtra*f.work {
 			return Sparse
 		}
 	}
-	bands, joins, ok := f.place(l, wide)
+	groups, joins, ok := f.place(l, wide)
 	if !ok {
 		return Far
 	}
 	grown := traffic{f.traffic.apart, maps.Clone(f.traffic.views)}
 	grown.add(l)
 	if wide {
-		if why := f.judge(bands, &grown); why != "" {
+		if why := f.judge(l, groups, &grown); why != "" {
 			return why
 		}
 	}
-	f.cover(l)
-	f.launches = append(f.launches, placed{l.Bands, len(f.bands), slices.Clone(l.Footprints)})
-	f.bands, f.traffic, f.work, f.extra = append(f.bands, bands...), grown, f.work+work, f.extra+extra
+	first := len(f.groups)
+	f.groups, f.traffic, f.work, f.extra = f.groups[:first+len(groups)], grown, f.work+work, f.extra+extra
 	for _, pair := range joins {
 		a, b := f.root(pair[0]), f.root(pair[1])
-		f.bands[max(a, b)].wedge = min(a, b)
+		f.groups[max(a, b)].wedge = min(a, b)
 	}
+	f.cover(l, first)
+	f.launches = append(f.launches, placed{l.Bands, l.Strips, first, wide, slices.Clone(l.Footprints)})
 	return ""
 }
 
-// cover forgets the footprints that lie, band by band, inside one that l writes. Whatever would wait for them waits for l, which has.
-func (f *front) cover(l *Launch) {
+// wide reports whether a launch keeps the workers busy. Any other is thin, as a boundary's is, and may be left to one worker.
+func (f *front) wide(l *Launch) bool {
+	if f.beats > 0 {
+		return 4*l.Groups() >= 3*f.beats*f.Workers
+	}
+	return l.Bands >= wideBands*f.Workers
+}
+
+// cover forgets the footprints that those of l cover, if each group of l runs after the same group of their launch.
+// Whatever would wait for them waits for l, whose groups start at first. So a launch is compared with few others, however long the run.
+func (f *front) cover(l *Launch, first int) {
+	covered := func(old Footprint) bool {
+		return slices.ContainsFunc(l.Footprints, func(own Footprint) bool { return own.covers(&old) })
+	}
 	for i := range f.launches {
-		if earlier := &f.launches[i]; earlier.bands == l.Bands {
-			earlier.open = slices.DeleteFunc(earlier.open, func(old Footprint) bool {
-				return slices.ContainsFunc(l.Footprints, func(own Footprint) bool {
-					return own.Written && own.Step == old.Step && own.First.Meet(old.First) == old.First && own.All.Meet(old.All) == old.All
-				})
-			})
+		earlier := &f.launches[i]
+		follows := earlier.bands == l.Bands && earlier.strips == l.Strips && slices.ContainsFunc(earlier.open, covered)
+		for g := 0; follows && g < l.Groups(); g++ {
+			follows = f.precedes(int32(earlier.first+g), int32(first+g))
+		}
+		if follows {
+			earlier.open = slices.DeleteFunc(earlier.open, covered)
 		}
 	}
 }
 
-// place returns the bands of a launch that follows the front's, and the pairs of bands that must be in one wedge.
-// It fails if a band would wait for too many.
-func (f *front) place(l *Launch, wide bool) (bands []band, joins [][2]int32, ok bool) {
-	bands = make([]band, l.Bands)
-	for g := range bands {
-		bands[g] = band{Call: backend.Call{Launch: int32(len(f.launches)), Group: int32(g)}, worker: int32(g * f.Workers / l.Bands), wedge: outside}
+// precedes reports whether a group is sure to have ended when one of a later launch starts.
+func (f *front) precedes(i, j int32) bool {
+	switch a, b := &f.groups[i], &f.groups[j]; {
+	case a.time > b.time:
+		return false
+	case f.beats > 0:
+		return a.worker == b.worker || a.beat() < b.beat()
+	case a.wedge == outside:
+		return a.worker == b.worker || b.wedge != outside
+	default:
+		return b.wedge != outside && f.root(i) == f.root(j)
+	}
+}
+
+// place returns the groups of a launch that follows the front's, and the pairs of groups that must be in one wedge.
+// The groups lie in the spare room of the front's. It fails if one would wait for too many.
+func (f *front) place(l *Launch, wide bool) (groups []group, joins [][2]int32, ok bool) {
+	first, count := len(f.groups), l.Groups()
+	if first+count > cap(f.groups) {
+		f.groups = slices.Grow(f.groups, max(first, count))
+	}
+	groups = f.groups[first : first+count]
+	for g := range groups {
+		groups[g] = group{Call: backend.Call{Launch: int32(len(f.launches)), Group: int32(g)}, worker: int16(g * f.Workers / count), wedge: outside}
 		if wide {
-			bands[g].time = timeOf(g, l.Bands)
+			groups[g].time, groups[g].worker = f.start(l, g)
+			groups[g].tick = uint8(groups[g].time)
 		}
 	}
 	for _, earlier := range f.launches {
+		most := farthest
+		if earlier.wide { // waiting for all of it, as for a reduction's result, would make one wedge of all the workers'
+			most = min(most, earlier.bands-1)
+		}
 		for theirs, own := range conflicts(earlier.open, l.Footprints) {
-			for g := range bands {
-				awaited := theirs.touching(own.of(g), earlier.bands)
-				if awaited.Hi-awaited.Lo > farthest {
+			for g := range groups {
+				at := own.ofGroup(g, l.Strips)
+				bands := theirs.touching(at, earlier.bands)
+				if bands.Hi-bands.Lo > most {
 					return nil, nil, false
 				}
-				for i := earlier.first + awaited.Lo; i < earlier.first+awaited.Hi; i++ {
-					b, other, index := &bands[g], &f.bands[i], int32(len(f.bands)+g)
-					if b.time = max(b.time, other.time); other.wedge != outside || other.worker != b.worker {
-						b.wedge = index
-					}
-					if other.wedge != outside {
-						joins = append(joins, [2]int32{int32(i), index})
-					}
+				if f.beats > 0 {
+					f.awaitInLockstep(&groups[g], &earlier, theirs, at, bands)
+				} else {
+					joins = f.awaitInWedges(&groups[g], bands.Plus(earlier.first), joins)
 				}
 			}
 		}
 	}
-	for g := 1; g < len(bands) && f.Workers == 1; g++ {
-		bands[g].time = max(bands[g].time, bands[g-1].time)
+	for g := 1; g < len(groups) && f.Workers == 1; g++ {
+		groups[g].time = max(groups[g].time, groups[g-1].time)
 	}
-	return bands, joins, true
+	return groups, joins, true
 }
 
-// timeOf returns that of a band which waits for nothing.
-func timeOf(band, bands int) int32 { return int32((band + 1) * endTime / bands) }
-
-// judge returns why the bands of a wide launch would spoil the run, or nothing.
-func (f *front) judge(bands []band, with *traffic) Reason {
-	inWedges, lag := 0, 0
-	for g, b := range bands {
-		if b.wedge != outside {
-			inWedges++
-		} else {
-			lag += int(b.time - timeOf(g, len(bands)))
-		}
+// start returns when and where a group of a wide launch runs if it waits for nothing.
+func (f *front) start(l *Launch, g int) (time int32, worker int16) {
+	if f.beats > 0 {
+		return f.startInLockstep(l, g)
 	}
-	// There is one wedge fewer than there are workers, so the fewer those are, the more of them wait meanwhile.
-	if 16*inWedges > min(f.Workers, 8)*len(bands) {
+	return timeOf(g, l.Bands), int16(g * f.Workers / l.Bands)
+}
+
+// judge returns why the groups of a wide launch would spoil the run, or nothing.
+func (f *front) judge(l *Launch, groups []group, with *traffic) Reason {
+	var share float64 // of the views, that is in use at once
+	if f.beats > 0 {
+		share = f.shareInLockstep(l, groups)
+	} else if share = f.shareInWedges(l, groups); f.mostlyWedges(groups) {
 		return Wedges
 	}
-	_, touched := with.together()
-	share := max(float64(lag)/float64(len(bands)-inWedges)/endTime, stencilBands/float64(len(bands)))
-	if share*float64(touched) > float64(f.Cache/(2*f.Workers)) {
+	if _, touched := with.together(); share*float64(touched) > float64(f.Cache/2) {
 		return Overflows
 	}
 	return ""
 }
 
-// root returns the first band of a wedge, given any.
-func (f *front) root(i int32) int32 {
-	for f.bands[i].wedge != i {
-		f.bands[i].wedge = f.bands[f.bands[i].wedge].wedge
-		i = f.bands[i].wedge
+// phases returns the calls of each phase that has any. They are the beats, or else what is outside the wedges and then what is in them.
+func (f *front) phases() (phases [][][]backend.Call) {
+	for i, g := range f.groups {
+		if g.wedge != outside { // a wedge goes to the worker of its first group
+			f.groups[i].worker = f.groups[f.root(int32(i))].worker
+		}
 	}
-	return i
+	for _, g := range byTime(f.groups) {
+		phase := 0
+		if f.beats > 0 {
+			phase = int(g.beat())
+		} else if g.wedge != outside {
+			phase = 1
+		}
+		for len(phases) <= phase {
+			phases = append(phases, nil)
+		}
+		if phases[phase] == nil {
+			phases[phase] = make([][]backend.Call, f.Workers)
+		}
+		phases[phase][g.worker] = append(phases[phase][g.worker], g.Call)
+	}
+	return slices.DeleteFunc(phases, func(lists [][]backend.Call) bool { return lists == nil })
 }
 
-// phases returns the calls outside the wedges, and then those in them, if there are any. A wedge goes to the worker of its first band.
-func (f *front) phases() [][][]backend.Call {
-	for i, b := range f.bands {
-		if b.wedge != outside {
-			f.bands[i].worker = f.bands[f.root(int32(i))].worker
+// byTime sorts groups, and keeps the order of those that have the same time. It is a radix sort, since a run may have a million.
+func byTime(groups []group) []group {
+	const digitBits, digits = 8, 1 << 8
+	sorted := make([]group, len(groups))
+	for shift := 0; shift < 32; shift += digitBits {
+		var next [digits + 1]int
+		for i := range groups {
+			next[groups[i].time>>shift%digits+1]++
 		}
-	}
-	slices.SortFunc(f.bands, func(a, b band) int { return cmp.Or(int(a.time-b.time), int(a.Launch-b.Launch), int(a.Group-b.Group)) })
-	phases := [][][]backend.Call{make([][]backend.Call, f.Workers), make([][]backend.Call, f.Workers)}
-	used := 1
-	for _, b := range f.bands {
-		lists := phases[0]
-		if b.wedge != outside {
-			lists, used = phases[1], 2
+		if next[1] == len(groups) {
+			continue
 		}
-		lists[b.worker] = append(lists[b.worker], b.Call)
+		for d := range digits {
+			next[d+1] += next[d]
+		}
+		for _, g := range groups {
+			at := &next[g.time>>shift%digits]
+			sorted[*at] = g
+			*at++
+		}
+		groups, sorted = sorted, groups
 	}
-	return phases[:used]
+	return groups
 }

@@ -7,6 +7,8 @@
 //	launch 2   a a . . . . b b      a and b are two workers' bands, and the dots are a wedge
 //	launch 1   a a a . . b b b
 //	launch 0   a a a a b b b b
+//
+// Where bands are so large that the cache would not hold a front for each worker, they are cut into strips, and the workers move one front in lockstep.
 package wavefront
 
 import (
@@ -30,7 +32,16 @@ func MachineOf(info *backend.Info) Machine {
 }
 
 // BandBytes is how much of a view a band should cover: enough to pay for a call, and little enough that many fit in a core's cache.
-func (m Machine) BandBytes() int { return max(m.Cache/1024, 1) }
+func (m Machine) BandBytes() int { return max(min(m.Cache/1024, 32<<10), 1) }
+
+// Strips returns into how many a band should be cut that covers the given bytes of a view, or 0.
+// A worker's part of it must pay for the barrier of a beat, and one worker alone must keep the order of the points.
+func (m Machine) Strips(bytes int) int {
+	if m.Workers == 1 || bytes < max(4, m.Workers/2)*m.BandBytes() {
+		return 0
+	}
+	return (bytes-1)/(m.Workers*m.BandBytes())*m.Workers + m.Workers
+}
 
 // LeastView is the size of the smallest view that is worth cutting a launch for. It would take dozens of smaller ones to fill the cache.
 func (m Machine) LeastView() int { return m.Cache / 64 }
@@ -43,6 +54,8 @@ type Run struct {
 	// If there is no phase, the launches run whole, for the reason in Whole.
 	Phases [][][]backend.Call
 	Whole  Reason
+	// Lockstep says that the phases are the beats of a front that the workers share.
+	Lockstep bool
 
 	End          Reason // why the next launch is not part of it
 	Moved, Apart int    // estimates of the bytes that pass to and from memory: as a tiled run, and whole
@@ -58,6 +71,7 @@ const (
 	Far       Reason = "it needs elements that the launches before it reach far from its own points"
 	Wedges    Reason = "too much of it would lie where the threads' parts meet"
 	Overflows Reason = "the cache would not hold the bands that are in use at once"
+	InStrips  Reason = "it is cut into strips, which the launches before it cannot keep step with"
 	Longest   Reason = "a run has at most 256 launches"
 	Cached    Reason = "the views fit in the cache as it is"
 	NoReuse   Reason = "too few bytes would be saved"
@@ -90,18 +104,19 @@ func Schedule(launches []Launch, m Machine) (runs []Run) {
 }
 
 func equal(a, b Launch) bool {
-	return a.Bands == b.Bands && a.Work == b.Work && a.Streams == b.Streams && slices.Equal(a.Footprints, b.Footprints)
+	return a.Bands == b.Bands && a.Strips == b.Strips && a.Work == b.Work && a.Streams == b.Streams && slices.Equal(a.Footprints, b.Footprints)
 }
 
 // longestRun returns the one that starts with the first of some launches.
 func longestRun(launches []Launch, m Machine) (run Run) {
-	f := front{Machine: m}
-	for run.Launches < len(launches) {
-		if run.End = f.add(&launches[run.Launches]); run.End != "" {
-			break
+	f := &front{Machine: m}
+	if run.End = f.grow(launches); run.End == InStrips {
+		lockstep := &front{Machine: m, beats: launches[len(f.launches)].Bands}
+		if end := lockstep.grow(launches); len(f.launches) == 0 || len(lockstep.launches) > len(f.launches) {
+			f, run.End = lockstep, end
 		}
-		run.Launches++
 	}
+	run.Launches = len(f.launches)
 	moved, touched := f.traffic.together()
 	switch run.Moved, run.Apart = moved, f.traffic.apart; {
 	case run.Launches == 0:
@@ -111,7 +126,7 @@ func longestRun(launches []Launch, m Machine) (run Run) {
 	case run.Launches == 1 || 5*run.Moved > 4*run.Apart:
 		run.Whole = NoReuse
 	default:
-		run.Phases = f.phases()
+		run.Phases, run.Lockstep = f.phases(), f.beats > 0
 	}
 	return run
 }

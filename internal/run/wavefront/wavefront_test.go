@@ -54,7 +54,7 @@ func verify(t *testing.T, launches []Launch, run Run, m Machine) {
 	t.Helper()
 	when := make([][]moment, run.Launches)
 	for i := range when {
-		when[i] = make([]moment, launches[i].Bands)
+		when[i] = make([]moment, launches[i].Groups())
 	}
 	for p, lists := range run.Phases {
 		for l, list := range lists {
@@ -74,7 +74,7 @@ func verify(t *testing.T, launches []Launch, run Run, m Machine) {
 			for j := range i {
 				for theirs, own := range conflicts(launches[j].Footprints, launches[i].Footprints) {
 					for h, other := range when[j] {
-						if !theirs.of(h).Meet(own.of(g)).empty() && !other.precedes(at) {
+						if !theirs.ofGroup(h, launches[j].Strips).Meet(own.ofGroup(g, launches[i].Strips)).empty() && !other.precedes(at) {
 							t.Fatalf("band %d of launch %d does not wait for band %d of launch %d", g, i, h, j)
 						}
 					}
@@ -156,6 +156,7 @@ func TestReasons(t *testing.T) {
 		{[]Launch{{Bands: bands, Work: 160_000}, {Bands: 1, Work: 10_000}}, m, Cached, ""},
 		{[]Launch{{Bands: bands, Work: 160_000}, {Bands: 1, Work: 10_000}, {Bands: 1, Work: 1}}, m, Cached, FewBands},
 		{[]Launch{write(0), read(rows(0, bands, 0, bands, 0, false))}, m, NoReuse, Far},
+		{[]Launch{{Bands: 8, Work: 8 * row, Footprints: []Footprint{rows(0, 8, 0, 1, 0, true)}}, read(rows(0, bands, 0, 1, 0, false))}, m, Cached, Far},
 		{[]Launch{write(0), read(rows(0, bands, bands-1, bands, -1, false))}, m, NoReuse, Wedges},
 		{[]Launch{{Bands: bands, Work: bands}}, m, Sparse, ""},
 		{append([]Launch{write(0)}, slices.Repeat([]Launch{{Bands: bands, Work: bands}}, 2)...), m, NoReuse, Sparse},
@@ -182,6 +183,24 @@ func TestCoveredFootprintsAreForgotten(t *testing.T) {
 	}
 	if len(f.launches[0].open)+len(f.launches[1].open) > 0 || len(f.launches[2].open) != 2 {
 		t.Errorf("the launches are %+v, of which only the last should be open", f.launches)
+	}
+}
+
+func TestStencilsAreComparedWithFewOthers(t *testing.T) {
+	const steps, bands = 20, 400
+	for name, c := range map[string]struct {
+		beats    int
+		launches []Launch
+	}{"wedges": {0, stencils(steps, bands)}, "lockstep": {bands, inStrips(stencils(steps, bands), 4)}} {
+		f := front{Machine: Machine{Workers: 2, Cache: bands * row}, beats: c.beats}
+		if why := f.grow(c.launches); why != "" {
+			t.Fatalf("%s: %s", name, why)
+		}
+		for i, l := range f.launches[:len(f.launches)-2] {
+			if len(l.open) > 0 {
+				t.Errorf("%s: launch %d is still open", name, i)
+			}
+		}
 	}
 }
 

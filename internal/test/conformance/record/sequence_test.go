@@ -228,7 +228,7 @@ func TestSequencesAreTiled(t *testing.T) {
 	check(t, err)
 	for text, least := range map[string]int{
 		"=== recording of": 20, "tiled together, to move about": 5,
-		"since it has a check that was not proved away": 1, "since it is not a For over a range": 1, "the next cannot join, since": 1,
+		"since it has a check that was not proved away": 1, "the next cannot join, since": 1,
 	} {
 		if got := strings.Count(string(out), text); got < least {
 			t.Errorf("the explanation has %q %d times, want at least %d", text, got, least)
