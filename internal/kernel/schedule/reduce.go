@@ -48,13 +48,16 @@ func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], value Value[T]) er
 		if err != nil {
 			return err
 		}
-		return launchReduction(s, l, body, points, &k, &k.reduction, grid)
+		return launch.Run(s, l.Label, body, &k, grid)
 	}
 	grid, err := k.plan(s, l, &body.Profile, points, out.Op, out.longestChain(s.Info(), &body.Profile))
 	if err != nil {
 		return err
 	}
-	return launchReduction(s, l, body, points, &k, &k.reduction, grid)
+	if err := launch.Run(s, l.Label, body, &k, grid); err != nil || !s.WantsBands() {
+		return err
+	}
+	return k.offerBands(s, l, body, points)
 }
 
 type reduceBody[T any] struct {

@@ -1,24 +1,19 @@
 package schedule
 
 import (
-	"github.com/grainhpc/grain/internal/backend"
-	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/wavefront"
 )
 
-// launchReduction adds the launch of k, whose schedule is r. A recording may also run it with a group for each share, as its bands.
+// offerBands gives a recording a second way to run the launch that has just been added: with a group for each share, as its bands.
 // The shares and the order of their joins are the same, and so are the bits.
-func launchReduction[K machine.Kernel, A any](s *launch.Batch, l *Loop, body *launch.Body, points int, k *K, r *reduction[A], grid backend.Grid) error {
-	if err := launch.Run(s, l.Label, body, k, grid); err != nil || !s.WantsBands() {
-		return err
-	}
-	reaches, obstacle := r.nest.survey(s, l, body)
+func (k *reduceKernel[T]) offerBands(s *launch.Batch, l *Loop, body *launch.Body, points int) error {
+	reaches, obstacle := k.nest.survey(s, l, body)
 	if obstacle != "" {
 		s.DeclineBands(obstacle)
 		return nil
 	}
-	return launch.RunInBands(s, l.Label, body, k, wavefront.Launch{Bands: r.combiner.shares.count, Footprints: r.footprints(reaches), Work: work(points, &body.Profile)})
+	return launch.RunInBands(s, l.Label, body, k, wavefront.Launch{Bands: k.combiner.shares.count, Footprints: k.footprints(reaches), Work: work(points, &body.Profile)})
 }
 
 // footprints returns those of the shares. Whichever ends last joins the partial results and writes the result, so each is taken to.

@@ -13,6 +13,7 @@ type front struct {
 	beats    int // in which the workers cross a range in lockstep, or 0 if they leave wedges
 	launches []placed
 	groups   []group
+	spare    []group // for sorting; like the room of groups, it is kept for the next run
 	traffic  traffic
 
 	work, extra float64 // of the launches that lose nothing in bands, and what the others add to it
@@ -48,8 +49,10 @@ const (
 	stencilBands = 3
 )
 
-// grow takes launches for as long as it can, and returns why it cannot take the next, if there is one.
-func (f *front) grow(launches []Launch) Reason {
+// grow starts a run that has the given beats. It takes launches for as long as it can,
+// and returns why it cannot take the next, if there is one.
+func (f *front) grow(launches []Launch, beats int) Reason {
+	*f = front{Machine: f.Machine, beats: beats, groups: f.groups[:0], spare: f.spare}
 	for i := range launches {
 		if why := f.add(&launches[i]); why != "" {
 			return why
@@ -201,54 +204,4 @@ func (f *front) judge(l *Launch, groups []group, with *traffic) Reason {
 		return Overflows
 	}
 	return ""
-}
-
-// phases returns the calls of each phase that has any. They are the beats, or else what is outside the wedges and then what is in them.
-func (f *front) phases() (phases [][][]backend.Call) {
-	for i, g := range f.groups {
-		if g.wedge != outside { // a wedge goes to the worker of its first group
-			f.groups[i].worker = f.groups[f.root(int32(i))].worker
-		}
-	}
-	for _, g := range byTime(f.groups) {
-		phase := 0
-		if f.beats > 0 {
-			phase = int(g.beat())
-		} else if g.wedge != outside {
-			phase = 1
-		}
-		for len(phases) <= phase {
-			phases = append(phases, nil)
-		}
-		if phases[phase] == nil {
-			phases[phase] = make([][]backend.Call, f.Workers)
-		}
-		phases[phase][g.worker] = append(phases[phase][g.worker], g.Call)
-	}
-	return slices.DeleteFunc(phases, func(lists [][]backend.Call) bool { return lists == nil })
-}
-
-// byTime sorts groups, and keeps the order of those that have the same time. It is a radix sort, since a run may have a million.
-func byTime(groups []group) []group {
-	const digitBits, digits = 8, 1 << 8
-	sorted := make([]group, len(groups))
-	for shift := 0; shift < 32; shift += digitBits {
-		var next [digits + 1]int
-		for i := range groups {
-			next[groups[i].time>>shift%digits+1]++
-		}
-		if next[1] == len(groups) {
-			continue
-		}
-		for d := range digits {
-			next[d+1] += next[d]
-		}
-		for _, g := range groups {
-			at := &next[g.time>>shift%digits]
-			sorted[*at] = g
-			*at++
-		}
-		groups, sorted = sorted, groups
-	}
-	return groups
 }

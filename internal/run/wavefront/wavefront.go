@@ -40,7 +40,8 @@ func (m Machine) Strips(bytes int) int {
 	if m.Workers == 1 || bytes < max(4, m.Workers/2)*m.BandBytes() {
 		return 0
 	}
-	return (bytes-1)/(m.Workers*m.BandBytes())*m.Workers + m.Workers
+	// On Zen 3, strips of two to four times BandBytes ran the heat equation of bench/tiling fastest.
+	return (bytes-1)/(2*m.Workers*m.BandBytes())*m.Workers + m.Workers
 }
 
 // LeastView is the size of the smallest view that is worth cutting a launch for. It would take dozens of smaller ones to fill the cache.
@@ -89,12 +90,13 @@ func Schedule(launches []Launch, m Machine) (runs []Run) {
 		run  Run
 	}
 	var recent []precedent
+	f := front{Machine: m}
 	for len(launches) > 0 {
 		i := slices.IndexFunc(recent, func(p precedent) bool {
 			return len(p.seen) <= len(launches) && slices.EqualFunc(p.seen, launches[:len(p.seen)], equal)
 		})
 		if i < 0 {
-			run := longestRun(launches, m)
+			run := f.longestRun(launches)
 			recent = append(recent[max(len(recent)-remembered+1, 0):], precedent{launches[:min(run.Launches+1, len(launches))], run})
 			i = len(recent) - 1
 		}
@@ -108,12 +110,11 @@ func equal(a, b Launch) bool {
 }
 
 // longestRun returns the one that starts with the first of some launches.
-func longestRun(launches []Launch, m Machine) (run Run) {
-	f := &front{Machine: m}
-	if run.End = f.grow(launches); run.End == InStrips {
-		lockstep := &front{Machine: m, beats: launches[len(f.launches)].Bands}
-		if end := lockstep.grow(launches); len(f.launches) == 0 || len(lockstep.launches) > len(f.launches) {
-			f, run.End = lockstep, end
+func (f *front) longestRun(launches []Launch) (run Run) {
+	if run.End = f.grow(launches, 0); run.End == InStrips {
+		before := len(f.launches)
+		if run.End = f.grow(launches, launches[before].Bands); before > 0 && len(f.launches) <= before {
+			run.End = f.grow(launches, 0)
 		}
 	}
 	run.Launches = len(f.launches)
@@ -121,7 +122,7 @@ func longestRun(launches []Launch, m Machine) (run Run) {
 	switch run.Moved, run.Apart = moved, f.traffic.apart; {
 	case run.Launches == 0:
 		run.Launches, run.Whole, run.End = 1, run.End, ""
-	case touched <= m.Cache/2:
+	case touched <= f.Cache/2:
 		run.Whole = Cached
 	case run.Launches == 1 || 5*run.Moved > 4*run.Apart:
 		run.Whole = NoReuse

@@ -192,8 +192,8 @@ func TestStencilsAreComparedWithFewOthers(t *testing.T) {
 		beats    int
 		launches []Launch
 	}{"wedges": {0, stencils(steps, bands)}, "lockstep": {bands, inStrips(stencils(steps, bands), 4)}} {
-		f := front{Machine: Machine{Workers: 2, Cache: bands * row}, beats: c.beats}
-		if why := f.grow(c.launches); why != "" {
+		f := front{Machine: Machine{Workers: 2, Cache: bands * row}}
+		if why := f.grow(c.launches, c.beats); why != "" {
 			t.Fatalf("%s: %s", name, why)
 		}
 		for i, l := range f.launches[:len(f.launches)-2] {

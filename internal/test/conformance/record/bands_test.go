@@ -25,7 +25,7 @@ var tiledCases = []struct {
 }{
 	{"dot", 2 << 20, sumAfterUpdates(grain.Sum[float64]()), `1 to 3 \(.*"sum"\): tiled together.*cannot join, since it needs elements`},
 	{"single", 1 << 20, sumAfterUpdates(grain.Sum[float32]()), `1 to 3 \(.*"sum"\): tiled together`},
-	{"exact", 2 << 20, sumAfterUpdates(grain.ExactSum[float64]()), `1 to 3 \(.*"sum"\): tiled together`},
+	{"max", 2 << 20, sumAfterUpdates(grain.Max[float64]()), `1 to 3 \(.*"sum"\): tiled together`},
 	{"residuals", 2 << 20, residuals, `1 to 10 \("relax", "residual"\): tiled together`},
 	{"finally", 2 << 20, finallyReadsAView, `1 to 2 \("halve"\): tiled together.*\n3 \("sum"\): not tiled.*\n4 \("scan"\): not tiled, since it is not a For or a ReduceInto`},
 	{"cube", 512 << 10, cube, `1 to 7 \("step", "damp", "face"\): tiled together.*with a strip of each plane`},
