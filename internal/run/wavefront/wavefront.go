@@ -53,10 +53,9 @@ type Run struct {
 
 	// Phases follow each other. Each has a list of calls for each worker, in which the launches count from the run's first.
 	// If there is no phase, the launches run whole, for the reason in Whole.
-	Phases [][][]backend.Call
-	Whole  Reason
-	// Lockstep says that the phases are the beats of a front that the workers share.
-	Lockstep bool
+	Phases   [][][]backend.Call
+	Whole    Reason
+	Lockstep bool // the phases are the beats of a front that the workers share
 
 	End          Reason // why the next launch is not part of it
 	Moved, Apart int    // estimates of the bytes that pass to and from memory: as a tiled run, and whole

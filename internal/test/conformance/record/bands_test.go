@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -175,4 +176,29 @@ func TestBandsAreExplained(t *testing.T) {
 			t.Errorf("%s: the explanation does not match %s:%s", c.name, c.explained, text)
 		}
 	}
+}
+
+func TestBandsShareTheCopyOfACapture(t *testing.T) {
+	const n, bytes = 4 << 20, 32 << 20
+	s, table := openCompiled(t, "threads:2"), make([]float64, n)
+	x := zeros(s, "x", n)
+	launch := func(s *grain.Space) error { return grain.For(s, x.Range(), func(i int) { *x.Ptr(i) += table[i] }) }
+	live := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	table[n-1] = 3
+	before := live()
+	recording := must(grain.Record(s, func(s *grain.Space) error { return errors.Join(launch(s), launch(s)) }))
+	defer recording.Free()
+	if kept := live() - before; kept > 3*bytes {
+		t.Errorf("two launches keep %d bytes, want about %d each", kept, bytes)
+	}
+	table[n-1] = 100
+	check(t, recording.Replay())
+	holds(t, x.Slice(0, n-2, n), 0, 6)
+	runtime.KeepAlive(table)
 }
