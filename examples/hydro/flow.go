@@ -20,6 +20,7 @@ type flow struct {
 	density, energy field // the energy is internal, for a unit of mass
 	velocity        [2]field
 	clock           grain.View0[clock]
+	over            grain.View0[bool] // the clock has reached endTime
 
 	// The rest is computed anew by each step.
 	stable                     grain.View0[float64] // the longest step that is
@@ -29,7 +30,7 @@ type flow struct {
 	energyFlux, nodeFlux, push field // push is the flux of momentum
 }
 
-// A clock is in a view, since it changes from one replay to the next.
+// A clock is in a view, since it changes from one step to the next.
 type clock struct {
 	time, step float64
 	steps      int
@@ -43,6 +44,9 @@ func newFlow(s *grain.Space, cells int) (*flow, error) {
 	f := &flow{width: 1 / float64(cells)}
 	var failed, err error
 	if f.clock, err = grain.NewView0[clock](s, "clock"); err != nil {
+		return nil, err
+	}
+	if f.over, err = grain.NewView0[bool](s, "over"); err != nil {
 		return nil, err
 	}
 	if f.stable, err = grain.NewView0[float64](s, "stable step"); err != nil {
@@ -87,24 +91,30 @@ func (f *flow) fill(s *grain.Space) error {
 
 // solve advances the flow to endTime, and returns how many steps that took.
 func (f *flow) solve(s *grain.Space) (steps int, err error) {
-	// The order of the sweeps alternates, so it is two steps that repeat.
-	twoSteps, err := grain.Record(s, func(s *grain.Space) error { return errors.Join(f.step(s, 0), f.step(s, 1)) })
+	// Sod's waves take about one step for each cell along a side.
+	limit := 10 * f.density.cells()
+	whole, err := grain.Record(s, func(s *grain.Space) error { return grain.RepeatUntil(s, f.over, limit, f.twoSteps) })
 	if err != nil {
 		return 0, err
 	}
-	defer twoSteps.Free()
-	for {
-		if err := twoSteps.Replay(); err != nil {
-			return 0, err
-		}
-		now, err := f.clock.Download()
-		if err != nil {
-			return 0, err
-		}
-		if !(now[0].time < endTime) {
-			return now[0].steps, nil
-		}
+	defer whole.Free()
+	if err := whole.Replay(); err != nil {
+		return 0, err
 	}
+	now, err := f.clock.Download()
+	if err != nil {
+		return 0, err
+	}
+	if now[0].time != endTime {
+		return 0, fmt.Errorf("the time is %g after %d steps, and not %g: the flow is unstable", now[0].time, now[0].steps, endTime)
+	}
+	return now[0].steps, nil
+}
+
+// twoSteps is what repeats, since the order of the sweeps alternates.
+func (f *flow) twoSteps(s *grain.Space) error {
+	return errors.Join(f.step(s, 0), f.step(s, 1),
+		grain.For(s, grain.Range(0, 1).Label("over"), func(int) { f.over.Set(!(f.clock.At().time < endTime)) }))
 }
 
 // step moves the mesh with the gas, and then sweeps the gas back onto the fixed mesh along each axis, from the one given.

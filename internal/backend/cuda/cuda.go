@@ -23,6 +23,7 @@ type device struct {
 	info     backend.Info
 	handle   uintptr
 	context  uintptr
+	driver   version
 	capacity int // of its memory, in bytes
 
 	life   sync.RWMutex // held for reading between enter and leave
@@ -72,7 +73,7 @@ func find(index int) (*device, error) {
 	if err := cuDeviceGet.call(uintptr(unsafe.Pointer(&handle)), uintptr(index)); err != nil {
 		return nil, err
 	}
-	d := &device{handle: uintptr(handle), kernels: make(map[[sha256.Size]byte]*kernel), global: newHeap(), pinned: newHeap()}
+	d := &device{handle: uintptr(handle), driver: driver, kernels: make(map[[sha256.Size]byte]*kernel), global: newHeap(), pinned: newHeap()}
 	d.graphs = make(map[uintptr]struct{})
 	arch, err := d.describe(index, driver)
 	if err != nil {

@@ -12,14 +12,17 @@ import (
 
 // A function is one of the driver's, all of which return a CUresult.
 type function struct {
-	name string
+	name  string
+	since version // before which it is not looked up, nor called
 	ffi.Func
 }
 
 var functions []*function
 
-func declare(name string) *function {
-	f := &function{name: name}
+func declare(name string) *function { return declareSince(oldestDriver, name) }
+
+func declareSince(v version, name string) *function {
+	f := &function{name: name, since: v}
 	functions = append(functions, f)
 	return f
 }
@@ -136,10 +139,16 @@ var loadDriver = sync.OnceValues(func() (version, error) {
 	if err != nil {
 		return 0, fmt.Errorf("no NVIDIA driver: %w", err)
 	}
-	for _, f := range functions {
-		if f.Func, err = lib.Func(f.name); err != nil {
-			return 0, fmt.Errorf("the NVIDIA driver is older than CUDA 12: %w", err)
+	lookUp := func(after, upTo version) (err error) {
+		for _, f := range functions {
+			if err == nil && after < f.since && f.since <= upTo {
+				f.Func, err = lib.Func(f.name)
+			}
 		}
+		return err
+	}
+	if err := lookUp(0, oldestDriver); err != nil {
+		return 0, fmt.Errorf("the NVIDIA driver is older than CUDA 12: %w", err)
 	}
 	if status := cuInit.Call(0); int32(status) == errorNoDevice {
 		return 0, fmt.Errorf("no NVIDIA GPU: %w", cuInit.check(status))
@@ -152,6 +161,9 @@ var loadDriver = sync.OnceValues(func() (version, error) {
 	}
 	if v < oldestDriver {
 		return 0, fmt.Errorf("the NVIDIA driver is older than CUDA 12: it runs %v", v)
+	}
+	if err := lookUp(oldestDriver, v); err != nil {
+		return 0, fmt.Errorf("the NVIDIA driver lacks a function of CUDA %v: %w", v, err)
 	}
 	return v, nil
 })

@@ -11,6 +11,7 @@ import (
 type graph struct {
 	queue    *queue
 	launches []native.Launch
+	loops    []*native.Loop
 	heaps    [][]byte
 	failed   *uint32
 }
@@ -32,32 +33,44 @@ func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, erro
 	}
 	g := &graph{queue: q, failed: failed}
 	var err error
-	if g.launches, err = g.describe(steps); err != nil {
+	if g.launches, err = g.describe(nil, steps); err != nil {
 		return nil, err
 	}
 	return g, nil
 }
 
-// describe returns the launches of some steps, as the pool takes them.
-func (g *graph) describe(steps []backend.Step) (launches []native.Launch, err error) {
-	launches = make([]native.Launch, len(steps))
+// describe appends the launches of some steps, as the pool takes them. The first waits for those that are there.
+func (g *graph) describe(launches []native.Launch, steps []backend.Step) (_ []native.Launch, err error) {
 	for i, waits := range barriers(steps) {
-		if s := &steps[i]; s.Tasks != nil {
+		var l native.Launch
+		switch s := &steps[i]; {
+		case s.Loop != nil:
+			first := len(launches)
+			launches, err = g.describe(launches, s.Loop.Body)
+			loop := &native.Loop{Launches: len(launches) - first, Turns: s.Loop.Turns, Stop: s.Loop.StopPointer()}
+			l, g.loops = loop.Launch(), append(g.loops, loop)
+		case s.Tasks != nil:
 			tasks := &native.Tasks{Lists: s.Tasks.Lists}
-			tasks.Launches, err = g.describe(s.Tasks.Launches)
-			launches[i] = tasks.Launch()
-		} else {
+			tasks.Launches, err = g.describe(nil, s.Tasks.Launches)
+			l = tasks.Launch()
+		default:
 			g.heaps = append(g.heaps, nil)
-			err = g.queue.device.describe(&launches[i], s.Kernel, &s.Grid, s.Args, &g.heaps[len(g.heaps)-1])
+			err = g.queue.device.describe(&l, s.Kernel, &s.Grid, s.Args, &g.heaps[len(g.heaps)-1])
 		}
 		if err != nil {
 			return nil, err
 		}
-		launches[i].Barrier = waits
+		l.Barrier = l.Barrier || waits || i == 0
+		launches = append(launches, l)
 	}
 	return launches, nil
 }
 
-func (g *graph) Launch() error { return g.queue.run(g.launches, g.failed) }
+func (g *graph) Launch() error {
+	for _, l := range g.loops {
+		l.Reset()
+	}
+	return g.queue.run(g.launches, g.failed)
+}
 
 func (*graph) Free() {}

@@ -35,8 +35,13 @@ type list struct {
 //go:nosplit
 //go:norace
 func (list *list) do(t *thread) {
-	workers, launches, failed := list.workers, list.launches, list.failed
-	for len(launches) > 0 && (failed == nil || *failed == 0) {
+	workers, failed := list.workers, list.failed
+	for next := 0; next < len(list.launches) && (failed == nil || *failed == 0); {
+		launches := list.launches[next:]
+		if loop := launches[0].Loop; loop != nil {
+			next += loop.endTurn()
+			continue
+		}
 		n, several := 1, launches[0].Groups > 1
 		for ; n < len(launches) && !launches[n].Barrier; n++ {
 			several = several || launches[n].Groups > 1
@@ -52,7 +57,7 @@ func (list *list) do(t *thread) {
 		default:
 			spread(workers, t, launches[:n], 0)
 		}
-		launches = launches[n:]
+		next += n
 	}
 }
 

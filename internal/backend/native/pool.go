@@ -14,6 +14,8 @@ type Launch struct {
 	Args   unsafe.Pointer
 	Groups int // at least one
 
+	Loop *Loop // if it is set, this is only the end of that loop's body
+
 	Barrier        bool // it waits for the launches before it in its list
 	MayRunSerially bool // it is timed, and stays on the caller's thread while that is quicker
 }

@@ -63,6 +63,12 @@ func (l *Launcher) Record() *record.Recorder {
 	return l.recorder
 }
 
+// Recorder returns what [Launcher.Record] did, or else nil. The caller need not hold the stream.
+func (l *Launcher) Recorder() *record.Recorder { return l.recorder }
+
+// Skips reports whether launches of plain Go are left out: while they are recorded, and after a failure in a replay.
+func (l *Launcher) Skips() bool { return l.rerun.skipping }
+
 // Begin returns an empty batch for a caller that holds the stream. The caller ends it before it gives the stream back.
 func (l *Launcher) Begin() (b *Batch) {
 	if b, l.idle = l.idle, nil; b != nil {

@@ -11,6 +11,7 @@ import (
 type Summary struct {
 	accesses []Access
 	places   map[*Marks][]int // in accesses
+	writes   []int            // the place of each write so far
 }
 
 // maxParts bounds the accesses to one allocation, whose cost in each run of the work is quadratic.
@@ -40,10 +41,9 @@ func (s *Summary) add(a Access) {
 	places := s.places[a.Marks]
 	i := slices.IndexFunc(places, func(place int) bool { return s.accesses[place].covers(&a) && a.covers(&s.accesses[place]) })
 	if i < 0 && len(places) < maxParts {
-		s.places[a.Marks], s.accesses = append(places, len(s.accesses)), append(s.accesses, a)
-		return
-	}
-	if i < 0 {
+		i, places = len(places), append(places, len(s.accesses))
+		s.places[a.Marks], s.accesses = places, append(s.accesses, a)
+	} else if i < 0 {
 		// The last part grows around the rest. It counts as read, so that it mends nothing without returning the failure.
 		i, a.Reads = len(places)-1, true
 		s.accesses[places[i]].Gaps = Gaps{}
@@ -51,7 +51,18 @@ func (s *Summary) add(a Access) {
 	part := &s.accesses[places[i]]
 	part.Lo, part.Hi, part.Reads = min(part.Lo, a.Lo), max(part.Hi, a.Hi), part.Reads || a.Reads
 	if a.Writes {
-		part.Writes, part.Step = true, a.Step
+		part.Writes, part.Step, s.writes = true, a.Step, append(s.writes, places[i])
+	}
+}
+
+// Writes returns how many there have been, for [Summary.Postpone].
+func (s *Summary) Writes() int { return len(s.writes) }
+
+// Postpone counts the writes from the given one on as those of a step, which is the latest.
+// So the failure of any step up to that spoils them, as it must in a loop that would have made them again.
+func (s *Summary) Postpone(from int, step uint32) {
+	for _, place := range s.writes[from:] {
+		s.accesses[place].Step = step
 	}
 }
 

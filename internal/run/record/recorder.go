@@ -74,7 +74,11 @@ func (r *Recorder) launch(b *plan.Binding, bands Bands, working []memory.Buffer)
 		r.fallible = append(r.fallible, b.Fallible())
 		e.number = len(r.fallible)
 	}
-	r.summarise(b)
+	uses := make([]stream.Use, len(b.Regions))
+	for i := range uses {
+		uses[i] = stream.UseOf(&b.Regions[i])
+	}
+	r.summarise(uses)
 	r.entries = append(r.entries, e)
 	return r.addBands(bands, b.Variant.Streams())
 }
@@ -128,19 +132,23 @@ func (r *Recorder) note(b *plan.Binding, working []memory.Buffer) (touches []tou
 				r.written[extent{region.Data, region.Bytes}] = struct{}{}
 			}
 			r.use(region.Block, b.Label, region.Writes())
-			if r.stream.Info.Host && !r.kept[region.Data] {
-				r.kept[region.Data], r.data = true, append(r.data, region.Data)
-			}
+			r.keep(region.Data)
 		}
 	}
 	return touches
 }
 
-// summarise adds the accesses of a launch, which is the latest step, to the account.
-func (r *Recorder) summarise(b *plan.Binding) {
+// keep stops the collector from taking the elements of a view on the host.
+func (r *Recorder) keep(data unsafe.Pointer) {
+	if r.stream.Info.Host && !r.kept[data] {
+		r.kept[data], r.data = true, append(r.data, data)
+	}
+}
+
+// summarise adds the uses of the latest step to the account.
+func (r *Recorder) summarise(uses []stream.Use) {
 	var accesses []ledger.Access
-	for i := range b.Regions {
-		u := stream.UseOf(&b.Regions[i])
+	for _, u := range uses {
 		if a, ok := u.Access(!r.stream.Info.Host); ok {
 			accesses = append(accesses, a)
 		}

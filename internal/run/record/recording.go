@@ -81,11 +81,9 @@ func (r *Recording) build(from *Recorder) error {
 			return err
 		}
 		r.report(from)
-	}
-	if s.Info.Host {
 		failed = r.slot.Status()
 	}
-	r.graph, err = backend.NewGraph(s.Queue, from.steps(), failed)
+	r.graph, err = backend.NewGraph(s.Queue, from.steps("recording", from.entries), failed)
 	return err
 }
 
@@ -93,7 +91,7 @@ func (r *Recording) build(from *Recorder) error {
 // those that can fail look at their own, and the others have it as their gate.
 func (r *Recording) report(from *Recorder) {
 	r.slot.AssignRecording(from.fallible, from.blocks)
-	for _, e := range from.entries {
+	for e := range flatten(from.entries) {
 		for _, step := range [...]backend.Step{e.Step, e.inBands} {
 			if step.Kernel == nil {
 				continue

@@ -25,12 +25,13 @@ type Bands struct {
 	Obstacle string
 }
 
-// An entry is a launch or a clearing, as it has been recorded.
+// An entry is a launch, a clearing or a loop, as it has been recorded.
 type entry struct {
 	backend.Step
 	label   string
 	number  int // among the fallible launches, from 1, or else 0
 	touches []touch
+	loop    *loop
 
 	inBands  backend.Step
 	cut      wavefront.Launch
@@ -55,21 +56,23 @@ func (r *Recorder) addBands(bands Bands, streams bool) error {
 	return nil
 }
 
-// steps returns those that run the entries, in order or else to the same effect.
-func (r *Recorder) steps() (steps []backend.Step) {
+// steps returns those that run the entries, in order or else to the same effect. An explanation says that they are those of what.
+func (r *Recorder) steps(what string, entries []entry) (steps []backend.Step) {
 	var order ordering
 	add := func(step backend.Step, touches []touch, barrier bool) {
 		step.After = order.add(touches, barrier)
 		steps = append(steps, step)
 	}
-	entries := r.entries
-	for _, run := range r.runs() {
+	for _, run := range r.runs(what, entries) {
 		own := entries[:run.Launches]
 		entries = entries[run.Launches:]
 		if run.Phases == nil {
 			for _, e := range own {
+				if e.loop != nil {
+					e.Step = r.loopStep(e.loop)
+				}
 				// A step that can fail runs alone, so that its failure finds all before it done and none after it started.
-				add(e.Step, e.touches, e.number != 0)
+				add(e.Step, e.touches, e.number != 0 || e.loop != nil)
 			}
 			continue
 		}
@@ -84,25 +87,25 @@ func (r *Recorder) steps() (steps []backend.Step) {
 	return steps
 }
 
-func (r *Recorder) runs() []wavefront.Run {
+func (r *Recorder) runs(what string, entries []entry) []wavefront.Run {
 	if !Tiles(r.stream.Info) {
-		return []wavefront.Run{{Launches: len(r.entries)}}
+		return []wavefront.Run{{Launches: len(entries)}}
 	}
-	launches := make([]wavefront.Launch, len(r.entries))
-	for i, e := range r.entries {
+	launches := make([]wavefront.Launch, len(entries))
+	for i, e := range entries {
 		launches[i] = e.cut
 	}
 	runs := wavefront.Schedule(launches, wavefront.MachineOf(r.stream.Info))
 	if plan.Explaining() {
-		fmt.Fprintln(os.Stderr, explain(r.entries, runs))
+		fmt.Fprintln(os.Stderr, explain(what, entries, runs))
 	}
 	return runs
 }
 
 // explain says which entries are tiled together, and why the others are not.
-func explain(entries []entry, runs []wavefront.Run) string {
+func explain(what string, entries []entry, runs []wavefront.Run) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "=== recording of %d launches\n", len(entries))
+	fmt.Fprintf(&out, "=== %s of %d launches\n", what, len(entries))
 	first := 0
 	for _, run := range runs {
 		var labels []string

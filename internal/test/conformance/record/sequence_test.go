@@ -23,6 +23,7 @@ type sequence struct {
 	*rand.Rand
 	stores   []grain.View2[int]
 	total    grain.View0[int]
+	stop     grain.View0[bool]
 	launches []func(*grain.Space) error
 }
 
@@ -33,22 +34,52 @@ func newSequence(t *testing.T, s *grain.Space, seed int) *sequence {
 	var err error
 	q.total, err = grain.NewView0[int](s, "total")
 	check(t, err)
+	q.stop, err = grain.NewView0[bool](s, "stop")
+	check(t, err)
 	for k := range 2 + q.IntN(3) {
 		v, err := grain.NewView2[int](s, "store", height, width, grain.LayoutRight)
 		check(t, err)
 		check(t, grain.For2(s, v.Range(), func(i, j int) { v.Set(i, j, (i*width+j)*7919+k) }))
 		q.stores = append(q.stores, v)
 	}
+	q.extend(2+q.IntN(14), 0)
+	return q
+}
+
+// extend adds n launches or loops, inside depth loops.
+func (q *sequence) extend(n, depth int) {
 	usual := []func(){q.stencil, q.stencil, q.update, q.column, q.boundary}
 	rare := []func(){q.stride, q.reverse, q.fill, q.copy, q.interleave, q.gather, q.reduce, q.broadcast, q.table}
-	for range 2 + q.IntN(14) {
-		if q.IntN(4) == 0 {
+	for range n {
+		switch {
+		case depth < 2 && q.IntN(10) == 0:
+			q.loop(depth)
+		case q.IntN(4) == 0:
 			rare[q.IntN(len(rare))]()
-		} else {
+		default:
 			usual[q.IntN(len(usual))]()
 		}
 	}
-	return q
+}
+
+// loop adds one with a count, which may be too large to unroll, or one that ends when an element is a multiple of 3.
+func (q *sequence) loop(depth int) {
+	body := &sequence{Rand: q.Rand, stores: q.stores, total: q.total, stop: q.stop}
+	body.extend(1+q.IntN(4), depth+1)
+	turns := q.IntN(6)
+	if q.IntN(2) == 0 {
+		if depth == 0 && q.IntN(3) == 0 {
+			turns = 90 + q.IntN(50)
+		}
+		q.add(func(s *grain.Space) error { return grain.Repeat(s, turns, body.run) })
+		return
+	}
+	v, _ := q.two()
+	stop := q.stop
+	body.add(func(s *grain.Space) error {
+		return grain.For(s, grain.Range(0, 1), func(int) { stop.Set(v.At(9, 4)%3 == 0) })
+	})
+	q.add(func(s *grain.Space) error { return grain.RepeatUntil(s, stop, turns, body.run) })
 }
 
 func (q *sequence) add(launch func(*grain.Space) error) { q.launches = append(q.launches, launch) }
@@ -227,7 +258,7 @@ func TestSequencesAreTiled(t *testing.T) {
 	out, err := cmd.CombinedOutput()
 	check(t, err)
 	for text, least := range map[string]int{
-		"=== recording of": 20, "tiled together, to move about": 5,
+		"=== recording of": 20, "=== loop of": 1, "since it is a loop": 1, "tiled together, to move about": 5,
 		"since it has a check that was not proved away": 1, "the next cannot join, since": 1,
 	} {
 		if got := strings.Count(string(out), text); got < least {
