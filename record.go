@@ -31,8 +31,8 @@ var errNoRecording = errors.New("grain: the recording was freed, or did not come
 // If f returns an error, so does Record.
 //
 // [For], [ReduceInto], [ReduceArray] and [ScanInto] can be recorded, with any policy, and so can [Fill] and [Copy]
-// on views that the kernels of s can touch and that do not overlap. Whatever else would wait or allocate is an error:
-// Reduce, Scan, Fence, Download, a new view, a sort, a kernel that writes a captured slice. So is any work that the
+// on views that the kernels of s can touch and that do not overlap. So can the loops [Repeat] and [RepeatUntil], sorts and random fills.
+// Whatever else would wait or allocate is an error: Reduce, Scan, Fence, Download, a new view, a kernel that writes a captured slice. So is any work that the
 // goroutine of f gives to another space, s included. Other goroutines may use s meanwhile, and are not recorded.
 //
 // Policies and captures, with the elements of captured slices, are read as each launch is recorded. Only the elements
@@ -122,7 +122,7 @@ func (r *Recording) Free() {
 }
 
 // IsRecorder reports whether s is the space that [Record] passes to its function. A library that keeps state
-// on the host from one call to the next asks, since a replay would not change that state.
+// on the host from one call to the next asks, since a replay changes that state only through [RecordVariable].
 func (s *Space) IsRecorder() bool { return s != nil && s.isRecorder }
 
 // newRecorder returns a stream of s that refuses what cannot be recorded.

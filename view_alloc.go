@@ -42,7 +42,14 @@ func (s *Space) temporary(label string, e element, n int) (w strided.Window, rel
 		return strided.Window{}, release, err
 	}
 	if !s.isRecorder {
-		release = w.Block.Discard
+		return w, w.Block.Discard, nil
+	}
+	if err := s.begin(); err != nil {
+		return strided.Window{}, release, err
+	}
+	defer s.stream.End()
+	if recorder := s.launcher().Recorder(); recorder != nil {
+		recorder.Adopt(w.Block)
 	}
 	return w, release, nil
 }

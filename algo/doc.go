@@ -8,5 +8,6 @@
 // Lengths that do not fit, and a result that overlaps another argument, are errors that leave the data untouched.
 // Where a result may be the very view that is read, its function says so.
 //
-// A function that returns more than an error waits for the space. The others may return sooner, as [grain.For] may.
+// A function that returns more than an error waits for the space. The others may return sooner, as [grain.For] may,
+// and can be recorded. A recording keeps the temporaries of each call.
 package algo

@@ -24,6 +24,25 @@ func Filter[T any](s *grain.Space, dst, src grain.View1[T], keep func(T) bool) (
 	return enumerate(s, op, src.Len(), kept, func(i, rank int) { dst.Set(rank, src.At(i)) })
 }
 
+// FilterInto is like [Filter], but replaces the element of n by the count, and does not wait. So dst must be at least as long as src.
+func FilterInto[T any](s *grain.Space, n grain.View0[int], dst, src grain.View1[T], keep func(T) bool) error {
+	const op = "algo.FilterInto"
+	out, in := operandOf("dst", dst), operandOf("src", src)
+	if dst.Len() < src.Len() {
+		return opError(op, "%v has length %d, but needs room for all %d elements of %v", out, dst.Len(), src.Len(), in)
+	}
+	if err := cmp.Or(needFunc(op, "keep", keep == nil), apart(op, out, in), apart(op, operandOf("n", n), out, in)); err != nil {
+		return err
+	}
+	return grain.ScanInto(s, src.Range().Label(op), grain.Sum[int](), n,
+		func(i int) int { return oneIf(keep(src.At(i))) },
+		func(i, rank, kept int) {
+			if kept != 0 {
+				dst.Set(rank, src.At(i))
+			}
+		})
+}
+
 // Partition moves the elements of v that satisfy f before those that do not, and returns how many do.
 // It is stable: both parts keep their order. It takes a temporary copy of v.
 func Partition[T any](s *grain.Space, v grain.View1[T], f func(T) bool) (n int, err error) {

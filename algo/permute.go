@@ -13,7 +13,7 @@ const permuteOp = "algo.Permute"
 // Permute reorders v along dimension 0, so that new[i] is old[perm[i]]. One [ArgSort] can thus reorder many arrays.
 //
 // Perm is as long as that dimension, and may repeat an index. Permute waits to check it: an index out of range is an error,
-// and leaves v untouched. It takes a temporary copy of v.
+// and leaves v untouched. In a recording, the check fails as a kernel does. It takes a temporary copy of v.
 func Permute[V grain.View[T], T any](s *grain.Space, v V, perm grain.View1[int]) error {
 	w, p := operandOf("v", v), operandOf("perm", perm)
 	if v.Rank() == 0 {
@@ -23,15 +23,8 @@ func Permute[V grain.View[T], T any](s *grain.Space, v V, perm grain.View1[int])
 		return err
 	}
 	n := perm.Len()
-	bad, err := firstIndex(s, permuteOp, n, func(i int) bool { return uint(perm.At(i)) >= uint(n) })
-	switch {
-	case err != nil:
+	if err := checkIndices(s, perm); err != nil || v.Len() == 0 || reflect.TypeFor[T]().Size() == 0 {
 		return err
-	case bad >= 0:
-		index, err := element(s, perm, bad)
-		return cmp.Or(err, opError(permuteOp, "element %d of %v is %d, which is out of range [%d]", bad, p, index, n))
-	case v.Len() == 0 || reflect.TypeFor[T]().Size() == 0:
-		return nil
 	}
 
 	shape, strides := mergeRows(w.Shape(), w.Strides())
@@ -63,6 +56,22 @@ func Permute[V grain.View[T], T any](s *grain.Space, v V, perm grain.View1[int])
 		p := pointInRow(rows.Shape(), k)
 		rows.Set(i, p[1], p[2], p[3], p[4], p[5], p[6], p[7], x)
 	})
+}
+
+// checkIndices sees that each element of perm is one of its indices.
+func checkIndices(s *grain.Space, perm grain.View1[int]) error {
+	n := perm.Len()
+	if s.IsRecorder() {
+		return grain.For(s, perm.Range().Label(permuteOp), func(i int) {
+			grain.Require(uint(perm.At(i)) < uint(n), "element %d of perm is %d, which is out of range [%d]", i, perm.At(i), n)
+		})
+	}
+	bad, err := firstIndex(s, permuteOp, n, func(i int) bool { return uint(perm.At(i)) >= uint(n) })
+	if err != nil || bad < 0 {
+		return err
+	}
+	index, err := element(s, perm, bad)
+	return cmp.Or(err, opError(permuteOp, "element %d of %v is %d, which is out of range [%d]", bad, operandOf("perm", perm), index, n))
 }
 
 const maxRank = 8

@@ -69,6 +69,7 @@ func withRuns[K comparable](s *grain.Space, op string, keys grain.View1[K], firs
 // [grain.NestedReduce] would: the join must commute, an empty segment gives the identity, and Finally is applied to each.
 //
 // Offsets is one longer than dst. ReduceSegments waits to check that it never descends, and stays within src.
+// In a recording, the check fails as a kernel does.
 func ReduceSegments[T any, O grain.Integer](s *grain.Space, dst, src grain.View1[T], offsets grain.View1[O], r grain.Reducer[T]) error {
 	const op = "algo.ReduceSegments"
 	out, in, cuts := operandOf("dst", dst), operandOf("src", src), operandOf("offsets", offsets)
@@ -78,17 +79,26 @@ func ReduceSegments[T any, O grain.Integer](s *grain.Space, dst, src grain.View1
 	if err := apart(op, out, in, cuts); err != nil {
 		return err
 	}
-	bad, err := firstIndex(s, op, offsets.Len(), func(k int) bool {
-		return uint(offsets.At(k)) > uint(src.Len()) || offsets.At(k) < offsets.At(max(k-1, 0))
-	})
-	switch {
-	case err != nil:
+	if err := checkOffsets(s, op, offsets, src.Len()); err != nil {
 		return err
-	case bad >= 0:
-		offset, err := element(s, offsets, bad)
-		return cmp.Or(err, opError(op, "element %d of %v is %d, but offsets must ascend within [0, %d]", bad, cuts, offset, src.Len()))
 	}
 	return reduceSegments(s, op, dst, src, offsets, r)
+}
+
+// checkOffsets sees that they ascend from 0 or more up to n or less.
+func checkOffsets[O grain.Integer](s *grain.Space, op string, offsets grain.View1[O], n int) error {
+	wrong := func(k int) bool { return uint(offsets.At(k)) > uint(n) || offsets.At(k) < offsets.At(max(k-1, 0)) }
+	if s.IsRecorder() {
+		return grain.For(s, offsets.Range().Label(op), func(k int) {
+			grain.Require(!wrong(k), "element %d of offsets is %d, but offsets must ascend within [0, %d]", k, int(offsets.At(k)), n)
+		})
+	}
+	bad, err := firstIndex(s, op, offsets.Len(), wrong)
+	if err != nil || bad < 0 {
+		return err
+	}
+	offset, err := element(s, offsets, bad)
+	return cmp.Or(err, opError(op, "element %d of %v is %d, but offsets must ascend within [0, %d]", bad, operandOf("offsets", offsets), offset, n))
 }
 
 const (

@@ -15,6 +15,7 @@ import (
 //
 // This is a radix sort, which skips the digits on which all keys agree. It borrows memory for one copy of the keys and values,
 // and for a permutation if a value has more than 16 bytes. Its tables add at most 5%, or under a megabyte for a short view.
+// In a recording on the host it is the merge sort of [SortByKeyFunc], which gives the same result more slowly.
 func SortByKey[K cmp.Ordered, V any](s *grain.Space, keys grain.View1[K], values grain.View1[V]) error {
 	return sorting.ByKey(sorting.On(s), keys, values)
 }

@@ -47,6 +47,18 @@ func ExclusiveScan[T any](s *grain.Space, dst, src grain.View1[T], r grain.Reduc
 		func(i int, before, _ T) { dst.Set(i, before) })
 }
 
+// ExclusiveScanInto is like [ExclusiveScan], but replaces the element of total, and does not wait.
+func ExclusiveScanInto[T any](s *grain.Space, total grain.View0[T], dst, src grain.View1[T], r grain.Reducer[T]) error {
+	const op = "algo.ExclusiveScanInto"
+	out, in := operandOf("dst", dst), operandOf("src", src)
+	if err := cmp.Or(elementwise(op, out, in), apart(op, operandOf("total", total), out, in)); err != nil {
+		return err
+	}
+	return grain.ScanInto(s, src.Range().Label(op), r, total,
+		func(i int) T { return src.At(i) },
+		func(i int, before, _ T) { dst.Set(i, before) })
+}
+
 // InclusiveScan sets dst[i] to the join of the elements of src up to and including i, in order.
 // The views have equal lengths, and may be the same view. The reducer's Finally is not applied.
 func InclusiveScan[T any](s *grain.Space, dst, src grain.View1[T], r grain.Reducer[T]) error {

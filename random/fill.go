@@ -12,7 +12,9 @@ import (
 //
 // Like every fill, it gives the elements, in row-major order, the draws that g would make one after another, and moves g past
 // them. So the result does not depend on the space, the layout or the strides. The work is queued on s, which has the memory of dst.
-// It cannot be recorded, since a replay could not move g.
+//
+// A recorded fill draws from where g is at each replay, and moves it, so a replay on a device waits. Make g outside the
+// function that is recorded, and inside that use it only for fills.
 //
 // Types of up to 32 bits draw as [Philox.Uint32N] and [Philox.Float32] do, and others as [Philox.Uint64N] and [Philox.Float64].
 func FillUniform[V grain.View[T], T grain.Number](s *grain.Space, dst V, g *Philox, lo, hi T) error {
@@ -84,29 +86,30 @@ type filler[T any] struct {
 	s     *grain.Space
 	op    string
 	value func(from stream, x, at uint64) T // of the draw x, which is at that position
+
+	state grain.View0[Philox] // the generator, if the fill is recorded
 }
 
 func (f filler[T]) fill(dst grain.View[T], g *Philox, words uint64) error {
 	if g == nil {
 		return fmt.Errorf("%s: the generator is nil", f.op)
 	}
-	if f.s.IsRecorder() {
-		return fmt.Errorf("%s cannot be recorded, since every replay would repeat its numbers: draw in a kernel, with a seed from a view", f.op)
-	}
 	n := uint64(dst.Len())
 	if n == 0 {
 		return nil
 	}
-	first := g.aligned(words)
-	for p := range split(grain.WindowOf(dst), first, words) {
-		launch := fillPart[T, [2]T]
-		if words == 1 {
-			launch = fillPart[T, [4]T]
-		}
+	launch := fillPart[T, [2]T]
+	if words == 1 {
+		launch = fillPart[T, [4]T]
+	}
+	if f.s.IsRecorder() {
+		return f.record(grain.WindowOf(dst), g, words, n, launch)
+	}
+	for p := range split(grain.WindowOf(dst), g.aligned(words), words) {
 		if err := launch(f, g.stream, p); err != nil {
 			return err
 		}
 	}
-	g.Skip(first + n*words - g.position)
+	g.skipDraws(n, words)
 	return nil
 }

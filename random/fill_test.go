@@ -119,9 +119,7 @@ func TestRefusals(t *testing.T) {
 	defer s.Close()
 	v, freed, g := must(grain.NewView1[float64](s, "v", 4)), must(grain.NewView1[float64](s, "freed", 4)), New(1, 0)
 	freed.Free()
-	_, recorded := grain.Record(s, func(s *grain.Space) error { return FillUniform(s, v, &g, 0, 1) })
 	for want, err := range map[string]error{
-		"cannot be recorded":    recorded,
 		"[1, 1) is empty":       FillUniform(s, v, &g, 1, 1),
 		"[NaN, 1) is empty":     FillUniform(s, v, &g, math.NaN(), 1),
 		"not a finite float64":  FillUniform(s, v, &g, -1e308, 1e308),

@@ -50,7 +50,7 @@ func split(w grain.Window, first, words uint64) iter.Seq[part] {
 	n := p.axes[len(p.axes)-1].extent
 	if len(p.axes) > 1 {
 		p.whole = first%blockWords == 0 && n%each == 0
-		return func(yield func(part) bool) { p.lower(yield) }
+		return p.pieces()
 	}
 	head := min(int(-first%blockWords/words), n)
 	tail := n - (n-head)%each
@@ -66,7 +66,10 @@ func (p part) slice(d, lo, hi int) part {
 	return p
 }
 
-// lower yields p in pieces whose rank a range can have, and reports whether to go on.
+// pieces covers p with parts whose rank a range can have.
+func (p part) pieces() iter.Seq[part] { return func(yield func(part) bool) { p.lower(yield) } }
+
+// lower yields the pieces of p, and reports whether to go on.
 func (p part) lower(yield func(part) bool) bool {
 	if len(p.axes) <= maxRank {
 		return yield(p)
@@ -139,14 +142,11 @@ func fillFlat[T any, G group[T]](f filler[T], from stream, p part, to grain.View
 
 // fillPoints calls set for each point of a shape. The draw of the point i is at the position p.first + i·step.
 func fillPoints[T any, G group[T], P [3]int | [maxRank]int](f filler[T], from stream, p part, shape, step P, set func(P, T)) error {
-	value, first := f.value, p.first
-	position := func(i P) uint64 {
-		at := first
-		for d := 0; d < len(i); d++ {
-			at += uint64(i[d] * step[d])
-		}
-		return at
+	if f.s.IsRecorder() {
+		return fillRecorded[T, G](f, p, shape, step, set)
 	}
+	value, first := f.value, p.first
+	position := func(i P) uint64 { return first + wordsBefore(i, step) }
 	if !p.whole {
 		return forPoints(f.s, f.op, shape, func(i P) {
 			at := position(i)
@@ -166,6 +166,14 @@ func fillPoints[T any, G group[T], P [3]int | [maxRank]int](f filler[T], from st
 			i[last]++
 		}
 	})
+}
+
+// wordsBefore returns how far the draw of the point i is from that of the first.
+func wordsBefore[P [3]int | [maxRank]int](i, step P) (words uint64) {
+	for d := 0; d < len(i); d++ {
+		words += uint64(i[d] * step[d])
+	}
+	return words
 }
 
 // forPoints is the part of a launch that all element types share.

@@ -32,6 +32,9 @@ func (g *Philox) Skip(n uint64) {
 	}
 }
 
+// skipDraws passes over n draws of one or two words.
+func (g *Philox) skipDraws(n, words uint64) { g.Skip(g.aligned(words) + n*words - g.position) }
+
 // next uses one or two words, and returns their bits and their position.
 func (g *Philox) next(words uint64) (bits, at uint64) {
 	at = g.aligned(words)

@@ -21,10 +21,7 @@ const (
 	maxValueSize = 16
 )
 
-var (
-	errNoCompare = errors.New("algo: sort: the comparison function is nil")
-	errRecorded  = errors.New("algo: a sort cannot be recorded: do it before Record, or between replays")
-)
+var errNoCompare = errors.New("algo: sort: the comparison function is nil")
 
 // A Sorter sorts on one space.
 type Sorter struct {
@@ -111,22 +108,14 @@ func checked[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V]) (p 
 		return p, fmt.Errorf("algo: sort: the lengths differ: %s has %d elements, and %s has %d",
 			describe(k), keys.Len(), describe(v), values.Len())
 	}
-	if err := s.reaches(k, v); err != nil {
+	// A kernel would find this out too, but perhaps after it had moved some keys.
+	if err := s.space.CheckAccess(k, v); err != nil {
 		return p, err
 	}
 	if err := apart(k, v); err != nil {
 		return p, err
 	}
 	return pairs[K, V]{column[K]{keys}, column[V]{values}}, nil
-}
-
-// reaches returns an error unless the space can sort, and its kernels may touch the windows.
-// A kernel would find that out too, but perhaps after it had moved some keys.
-func (s Sorter) reaches(windows ...grain.Window) error {
-	if s.space.IsRecorder() {
-		return errRecorded
-	}
-	return s.space.CheckAccess(windows...)
 }
 
 func apart(a, b grain.Window) error {

@@ -18,13 +18,14 @@ type temporary[T any] struct {
 }
 
 // borrow returns n elements on the sorter's space. A device's pool keeps them for the next sort, and on the host a [slabPool] does.
+// A recording keeps its own.
 func borrow[T any](s Sorter, n int) (l temporary[T], err error) {
 	l.release = func() {}
 	switch {
 	case n == 0:
 	case sizeOf[T]() == 0:
 		l.column = wrap(make([]T, n))
-	case s.space.IsHost():
+	case s.space.IsHost() && !s.space.IsRecorder():
 		memory, err := idle.take(s.space, n*sizeOf[T]())
 		if err != nil {
 			return l, err

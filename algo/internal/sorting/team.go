@@ -101,7 +101,7 @@ func segments[K, V any](s Sorter, keys grain.View1[K], values grain.View1[V], of
 		return err
 	}
 	w := grain.WindowOf(offsets)
-	if err := cmp.Or(s.reaches(w), apart(w, grain.WindowOf(keys)), apart(w, grain.WindowOf(values))); err != nil {
+	if err := cmp.Or(s.space.CheckAccess(w), apart(w, grain.WindowOf(keys)), apart(w, grain.WindowOf(values))); err != nil {
 		return err
 	}
 	n, count, given := data.len(), offsets.Len()-1, column[int]{offsets}

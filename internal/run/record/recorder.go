@@ -28,6 +28,8 @@ type Recorder struct {
 	fallible []plan.Fallible
 	kept     map[unsafe.Pointer]bool
 	used     map[*memory.Block]int // places in uses
+	homes    map[extent]int        // places in variables
+	adopted  map[*memory.Block]bool
 	account  ledger.Summary
 
 	// The ranges of Go's memory that were copied, and those that views are written in.
@@ -51,6 +53,7 @@ func NewRecorder(s *stream.Stream) *Recorder {
 	return &Recorder{
 		stream: s, encoder: stream.NewEncoder(s),
 		kept: map[unsafe.Pointer]bool{}, used: map[*memory.Block]int{},
+		homes: map[extent]int{}, adopted: map[*memory.Block]bool{},
 		copied: map[extent]struct{}{}, written: map[extent]struct{}{},
 	}
 }
@@ -149,7 +152,7 @@ func (r *Recorder) keep(data unsafe.Pointer) {
 func (r *Recorder) summarise(uses []stream.Use) {
 	var accesses []ledger.Access
 	for _, u := range uses {
-		if a, ok := u.Access(!r.stream.Info.Host); ok {
+		if a, ok := u.Access(!r.stream.Info.Host); ok && !r.adopted[u.Block] {
 			accesses = append(accesses, a)
 		}
 	}
@@ -166,6 +169,10 @@ func (r *Recorder) use(b *memory.Block, label string, written bool) {
 	}
 	r.uses[i].written = r.uses[i].written || written
 }
+
+// Adopt says that only the recording uses b. A failure then does not spoil it, since that would refuse the next replay
+// for memory that the program cannot mend. Within a replay, a failure skips all later launches anyway.
+func (r *Recorder) Adopt(b *memory.Block) { r.adopted[b] = true }
 
 // name keeps b, whose label a failure may need.
 func (r *Recorder) name(b *memory.Block) {

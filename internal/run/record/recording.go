@@ -35,6 +35,8 @@ type contents struct {
 	data     []unsafe.Pointer // the elements of views on the host, which a block does not keep alive
 	buffers  []memory.Buffer  // the recording's own memory
 	zeros    []memory.Buffer  // the counters among it
+
+	variables []variable
 }
 
 // A use is a block, and the first kernel that touches it.
@@ -66,6 +68,11 @@ func (r *Recorder) Abandon() {
 }
 
 func (r *Recording) build(from *Recorder) error {
+	for i := range r.variables {
+		if err := r.variables[i].unchanged(); err != nil {
+			return err
+		}
+	}
 	if from.stale() {
 		return errStaleCopy
 	}
@@ -135,7 +142,7 @@ func (r *Recording) Replay() error {
 		return err
 	}
 	span := s.Observer.Pass(0)
-	err := r.graph.Launch()
+	err := r.launch()
 	if span.End(); err != nil {
 		return errors.Join(err, s.Failures.Drain())
 	}
@@ -149,6 +156,17 @@ func (r *Recording) Replay() error {
 		}
 	}
 	return err
+}
+
+// launch queues the graph, between the moves of its variables.
+func (r *Recording) launch() error {
+	if err := r.moveVariables(backend.ToDevice); err != nil {
+		return err
+	}
+	if err := r.graph.Launch(); err != nil {
+		return err
+	}
+	return r.moveVariables(backend.ToHost)
 }
 
 // A discarder is the proxy of a block in which a failed launch may leave updates that must be dropped.

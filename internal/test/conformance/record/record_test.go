@@ -320,6 +320,32 @@ func TestRefusedSlices(t *testing.T) {
 	})
 }
 
+func TestVariable(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		n := 1
+		triple := func(s *grain.Space) error {
+			v, err := grain.RecordVariable(s, "n", &n)
+			if err != nil {
+				return err
+			}
+			return grain.For(s, grain.Range(0, 1), func(int) { *v.Ptr() *= 3 })
+		}
+		r := must(record(s, func(s *grain.Space) error {
+			_, err := grain.RecordVariable(s, "none", (*int)(nil))
+			refused(t, err, "is nil")
+			_, err = grain.RecordVariable(s, "pointer", new(&n))
+			refused(t, err, `view "pointer"`)
+			return errors.Join(triple(s), triple(s))
+		}))
+		check(t, r.Replay())
+		n++
+		if check(t, r.Replay()); n != 90 {
+			t.Errorf("the variable is %d, want 90", n)
+		}
+		refused(t, triple(s), "needs the space that Record passes")
+	})
+}
+
 func TestFreeAndClose(t *testing.T) {
 	graintest.Run(t, func(t *testing.T, s *grain.Space) {
 		x, y := zeros(s, "x", 2), zeros(s, "y", 2)
