@@ -25,24 +25,15 @@ var limits = map[architecture]struct {
 	120: {1536, 99 << 10},
 }
 
-// Dry returns a device that plans launches as a large GPU of an architecture such as "sm_90" would, but runs nothing.
-// It has ptxas assemble each kernel, as a driver would.
-func Dry(target string) (backend.Device, error) {
+// Describe returns the description of a large GPU of an architecture such as "sm_90".
+func Describe(target string) (backend.Info, error) {
 	arch, err := parseArchitecture(target)
 	if err != nil {
-		return nil, err
+		return backend.Info{}, err
 	}
 	l, known := limits[arch]
 	if !known || target != arch.String() {
-		return nil, fmt.Errorf("%s is not known: the architectures are %v", target, slices.Sorted(maps.Keys(limits)))
-	}
-	ptxas, err := jit.FindPTXAS()
-	if err != nil {
-		return nil, err
-	}
-	cache, err := jit.OpenCache()
-	if err != nil {
-		return nil, err
+		return backend.Info{}, fmt.Errorf("%s is not known: the architectures are %v", target, slices.Sorted(maps.Keys(limits)))
 	}
 	const units, cacheBytes = 132, 50 << 20 // of an H100
 	info := backend.Info{
@@ -51,6 +42,24 @@ func Dry(target string) (backend.Device, error) {
 	}
 	if info.Target.Clusters {
 		info.MaxCluster = largestCluster
+	}
+	return info, nil
+}
+
+// Dry returns a device that plans launches as the GPU of [Describe] would, but runs nothing.
+// It has ptxas assemble each kernel, as a driver would.
+func Dry(target string) (backend.Device, error) {
+	info, err := Describe(target)
+	if err != nil {
+		return nil, err
+	}
+	ptxas, err := jit.FindPTXAS()
+	if err != nil {
+		return nil, err
+	}
+	cache, err := jit.OpenCache()
+	if err != nil {
+		return nil, err
 	}
 	return backend.Dry(info, func(ptx string) error { return ptxas.Check(cache, target, ptx) }), nil
 }

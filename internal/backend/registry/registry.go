@@ -96,6 +96,12 @@ var entries = []entry{
 	},
 }
 
+// Add adds a kind of space that only tests link, and that is opened only by its name. The text number says what N stands for in "name:N".
+// It must be called from an init function.
+func Add(name, number string, open func(n int) (backend.Device, error)) {
+	entries = append(entries, entry{name: name, number: number, open: func(n int, _ Process) (backend.Device, error) { return open(n) }})
+}
+
 // Accelerators returns the names of the spaces for which this machine seems to have an accelerator, the best first.
 func Accelerators() (names []string) {
 	for _, e := range entries {

@@ -2,7 +2,9 @@
 package testspace
 
 import (
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -12,16 +14,27 @@ import (
 )
 
 // Run runs f as a subtest on a stream of each space in $GRAIN_TEST_SPACES. If that lists none,
-// they are serial and threads:3, and then whichever open of the machine's accelerators and of more.
+// they are serial and threads:3, and then whichever open of the machine's accelerators, of more, and of those given to [Add].
 func Run(t *testing.T, f func(t *testing.T, s *grain.Space), more ...string) {
 	t.Helper()
 	for _, u := range subjects(more) {
 		t.Run(u.name, func(t *testing.T) {
 			t.Helper()
+			kind, _, _ := strings.Cut(u.name, ":")
+			if test, _, _ := strings.Cut(t.Name(), "/"); slices.Contains(added[kind], test) {
+				t.Skipf("the test would take too long on %s", kind)
+			}
 			f(t, u.stream(t))
 		})
 	}
 }
+
+// added has the kinds of space given to Add, each with the tests that are too slow for it.
+var added = map[string][]string{}
+
+// Add has the tests of this binary run on one more kind of space by default. The tests that are named are skipped on it.
+// It must be called from an init function.
+func Add(kind string, tooSlow ...string) { added[kind] = tooSlow }
 
 // A subject is a space to test on.
 type subject struct {
@@ -40,7 +53,7 @@ func subjects(more []string) (all []subject) {
 	}
 	// Three workers divide few ranges evenly.
 	all = []subject{{name: "serial"}, {name: "threads:3"}}
-	for _, name := range append(registry.Accelerators(), more...) {
+	for _, name := range slices.Concat(registry.Accelerators(), more, slices.Sorted(maps.Keys(added))) {
 		all = append(all, subject{name: name, optional: true})
 	}
 	return all

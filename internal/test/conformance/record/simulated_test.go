@@ -1,0 +1,8 @@
+package record
+
+import (
+	"github.com/grainhpc/grain/internal/test/ptxsim"
+	"github.com/grainhpc/grain/internal/test/testspace"
+)
+
+func init() { testspace.Add(ptxsim.Kind) }
