@@ -24,6 +24,7 @@ type device struct {
 	random                 *rand.Rand
 	memory                 memory
 	storage                storage
+	running                grid // kept here so that a launch allocates nothing
 	launches, instructions int64
 }
 
@@ -56,6 +57,11 @@ func (d *device) Free(p unsafe.Pointer) {
 	defer d.mu.Unlock()
 	d.memory.free(addressOf(p))
 }
+
+// Pin and Unpin serve pinned views, which like all the device's memory are Go's.
+
+func (d *device) Pin(n int) (unsafe.Pointer, error) { return d.Alloc(n) }
+func (d *device) Unpin(p unsafe.Pointer)            { d.Free(p) }
 
 func (d *device) Compile(p backend.Program) (backend.Kernel, error) {
 	d.mu.Lock()
@@ -115,10 +121,10 @@ func (q queue) Launch(code backend.Kernel, g backend.Grid, args []byte) error {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	l := &grid{program: k.program, storage: &q.storage, memory: &q.memory, random: q.random, shape: g, args: args}
-	err := l.run()
+	q.running = grid{program: k.program, storage: &q.storage, memory: &q.memory, random: q.random, shape: g, args: args}
+	err := q.running.run()
 	q.launches++
-	q.instructions += l.instructions
+	q.instructions += q.running.instructions
 	return err
 }
 

@@ -22,8 +22,9 @@ type grid struct {
 	instructions int64 // run so far
 }
 
-// storage is that of a cluster's threads. A device keeps it from one launch to the next.
+// storage is what a launch needs, mostly for a cluster's threads. A device keeps it from one launch to the next.
 type storage struct {
+	order         []int // of the clusters
 	threads       []thread
 	values        []uint64
 	isSet         []bool
@@ -51,11 +52,14 @@ func (g *grid) run() (err error) {
 	resize(&g.local, threads*g.localBytes)
 	resize(&g.shared, groups*g.shape.Shared)
 
-	order := g.random.Perm(g.shape.Groups / groups)
-	if g.waits {
-		slices.Sort(order)
+	resize(&g.order, g.shape.Groups/groups)
+	for i := range g.order {
+		g.order[i] = i
 	}
-	for _, cluster := range order {
+	if !g.waits {
+		g.random.Shuffle(len(g.order), func(i, j int) { g.order[i], g.order[j] = g.order[j], g.order[i] })
+	}
+	for _, cluster := range g.order {
 		g.start(cluster * groups)
 		g.finish()
 	}
