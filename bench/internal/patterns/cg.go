@@ -17,32 +17,35 @@ const (
 )
 
 // cg measures whole solves by conjugate gradients: a large one, and one so small that launches take most of its time.
+// Each is also recorded.
 func cg(b *harness.Bench) {
-	var residual float64
-	solve := func(p *poisson) func() error {
-		return func() (err error) {
-			residual, err = p.solve(b.Space)
-			return err
-		}
-	}
 	large := newPoisson(b, harness.Size(b, 128, 256, 23))
-	t := b.TimePrepared(harness.Size(b, 5, 5, 1), func() error { return nil }, solve(large))
 	n := large.x.Len()
-	b.Report("cg_large", t, cgIterations*(12*large.value.Len()+92*n)+32*n, "GB/s", large.solved(residual))
-
+	large.measure(b, "cg_large", "cg_large_recorded", cgIterations*(12*large.value.Len()+92*n)+32*n, "GB/s", func(solve func() error) float64 {
+		return b.TimePrepared(harness.Size(b, 5, 5, 1), func() error { return nil }, solve)
+	})
 	small := newPoisson(b, harness.Size(b, 6, 16, 7))
-	t = b.TimeEach(50, solve(small))
-	b.Report("cg_small", t, 0, "-", small.solved(residual))
+	small.measure(b, "cg_small", "cg_recorded", 0, "-", func(solve func() error) float64 { return b.TimeEach(50, solve) })
+}
+
+// measure reports two rows: a solve that waits for each dot product, and a recorded one. time returns the seconds that a solve takes.
+func (m *poisson) measure(b *harness.Bench, launched, recorded string, work int, unit string, time func(solve func() error) float64) {
+	var residual float64
+	t := time(func() (err error) {
+		residual, err = m.solve(b.Space)
+		return err
+	})
+	b.Report(launched, t, work, unit, m.solved(residual))
 
 	scalars, last := harness.Must(grain.NewView1[float64](b.Space, "scalars", 3)), make([]float64, 3)
-	launches := func(s *grain.Space) error { return small.solveOnDevice(s, scalars) }
-	recording := harness.Must(grain.Record(b.Space, launches))
-	harness.Check(grain.Fill(b.Space, small.x, -7.0))
-	t = b.TimeEach(50, func() error {
+	recording := harness.Must(grain.Record(b.Space, func(s *grain.Space) error { return m.solveOnDevice(s, scalars) }))
+	defer recording.Free()
+	harness.Check(grain.Fill(b.Space, m.x, -7.0))
+	t = time(func() error {
 		harness.Check(recording.Replay())
-		return grain.Copy(b.Space, grain.Wrap1(last), scalars) // as the others do, it ends by knowing the residual
+		return grain.Copy(b.Space, grain.Wrap1(last), scalars) // as the other does, it ends by knowing the residual
 	})
-	b.Report("cg_recorded", t, 0, "-", small.solved(last[cgIterations%2]))
+	b.Report(recorded, t, work, unit, m.solved(last[cgIterations%2]))
 }
 
 // A poisson is the system A·x = b of a seven-point stencil on a cube, in compressed sparse row form.

@@ -107,35 +107,45 @@ struct Chainer {
 };
 #endif
 
-void cg() {
-  double rr = 0;
-  {
-    const Poisson large(gpu ? 256 : 128);
-    const double t = timed(5, [&] { rr = solve(large.system()); }, [] {});
-    report("cg_large", t, iterations * (12.0 * large.entries + 92.0 * large.n) + 32.0 * large.n, "GB/s", large.solved(rr));
-  }
-  const Poisson small(gpu ? 16 : 6);
-  const System m = small.system();
-  double t = per_call(50, [&] { rr = solve(m); });
-  const bool ok = small.solved(rr);
-  report("cg_small", t, 0, "-", ok);
-  report("cg_recorded", t, 0, "-", ok, "the same solve");
-
+// Returns the best of the ways to solve without waiting. time(f) returns the seconds that a call of f takes.
+template <class Time> Best best_on_device(const Poisson& problem, Time time) {
+  const System m = problem.system();
   Vec<double> scalars("scalars", 3);
   const Scalar residual(scalars.data() + iterations % 2);
-  const Range rows(0, small.n);
+  const Range rows(0, problem.n);
   Best best;
-  t = per_call(50, [&] { solve_on_device(m, scalars.data(), Launcher{rows}); K::deep_copy(rr, residual); });
-  best.add(t, small.solved(rr), "scalars on the device");
+  double rr = 0, t = time([&] { solve_on_device(m, scalars.data(), Launcher{rows}); K::deep_copy(rr, residual); });
+  best.add(t, problem.solved(rr), "scalars on the device");
 #ifndef NO_KOKKOS_GRAPH
   auto graph = K::Experimental::create_graph([&](auto root) {
     K::Experimental::GraphNodeRef<Exec> last = root;
     solve_on_device(m, scalars.data(), Chainer{rows, last});
   });
-  t = per_call(50, [&] { graph.submit(); K::deep_copy(rr, residual); });
-  best.add(t, small.solved(rr), "Kokkos::Graph");
+  t = time([&] { graph.submit(); K::deep_copy(rr, residual); });
+  best.add(t, problem.solved(rr), "Kokkos::Graph");
 #endif
-  best.print("cg_recorded_tuned", 0, "-");
+  return best;
+}
+
+void cg() {
+  double rr = 0;
+  {
+    const Poisson large(gpu ? 256 : 128);
+    const auto time = [](auto f) { return timed(5, f, [] {}); };
+    const double t = time([&] { rr = solve(large.system()); }), bytes = iterations * (12.0 * large.entries + 92.0 * large.n) + 32.0 * large.n;
+    const bool ok = large.solved(rr);
+    report("cg_large", t, bytes, "GB/s", ok);
+    report("cg_large_recorded", t, bytes, "GB/s", ok, "the same solve");
+    best_on_device(large, time).print("cg_large_recorded_tuned", bytes, "GB/s");
+  }
+  const Poisson small(gpu ? 16 : 6);
+  const System m = small.system();
+  const auto time = [](auto f) { return per_call(50, f); };
+  const double t = time([&] { rr = solve(m); });
+  const bool ok = small.solved(rr);
+  report("cg_small", t, 0, "-", ok);
+  report("cg_recorded", t, 0, "-", ok, "the same solve");
+  best_on_device(small, time).print("cg_recorded_tuned", 0, "-");
 }
 
 static Group group("cg", cg);
