@@ -6,7 +6,7 @@
 //
 // The gas starts as in Sod's shock tube, with the diaphragm on a diagonal. Along the other diagonal, which the waves from the walls
 // do not reach in time, the density is compared with the exact solution. It fails if they differ by more than the scheme's own error.
-// $GRAIN_SPACE chooses where it runs.
+// $GRAIN_SPACE chooses where it runs. The solver is package euler.
 package main
 
 import (
@@ -15,11 +15,11 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math"
 	"os"
 	"time"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/examples/hydro/euler"
 )
 
 func main() {
@@ -41,42 +41,30 @@ func main() {
 }
 
 func run(out io.Writer, space *grain.Space, cells int, picture string) error {
-	f, err := newFlow(space, cells)
+	f, err := euler.NewFlow(space, cells)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "space: %s\ngrid: %d² cells\n", space.Name(), cells)
 	start := time.Now()
-	steps, err := f.solve(space)
+	steps, err := f.Solve(space)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "steps: %d\ntime: %v\n", steps, time.Since(start).Round(time.Microsecond))
 
-	density, err := download(f.density)
+	end, err := f.Snapshot()
 	if err != nil {
 		return err
 	}
-	mean, bound := meanError(density), errorBound(cells)
+	mean, bound := end.Deviation()
 	fmt.Fprintf(out, "error: %.3e (bound %.3e)\n", mean, bound)
 	if !(mean <= bound) {
 		return errors.New("the density is further from the exact solution than the scheme allows")
 	}
-	if err := drawDensity(picture, density); err != nil {
+	if err := drawDensity(picture, end.Density); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(out, "picture: %s\n", picture)
 	return err
 }
-
-// meanError returns the mean difference of the density from the exact one, on the diagonal that crosses the diaphragm.
-func meanError(density grain.View2[float64]) float64 {
-	n, sum := density.Extent(0), 0.0
-	for i := range n {
-		sum += math.Abs(density.At(i, i) - sod.at(fromDiaphragm(i, i, n)/endTime).density)
-	}
-	return sum / float64(n)
-}
-
-// errorBound is what the scheme allows. It spreads the shock over a few cells, and the contact over a number that grows slowly.
-func errorBound(cells int) float64 { return 0.3 * math.Pow(float64(cells), -0.85) }

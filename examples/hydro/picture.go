@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/examples/hydro/euler"
 	"gonum.org/v1/plot/palette/moreland"
 )
 
@@ -21,7 +22,7 @@ func drawDensity(file string, density grain.View2[float64]) error {
 	picture := image.NewPaletted(image.Rect(0, 0, size, size), colors)
 	for y := range size {
 		for x := range size {
-			share := density.At((size-1-y)/zoom, x/zoom) / sod.left.density
+			share := density.At((size-1-y)/zoom, x/zoom) / euler.LeftDensity
 			picture.SetColorIndex(x, y, uint8(255*min(share, 1)))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // Patterns are the groups of the patterns, the libraries and a few small applications. Each has one row or several.
 var Patterns = []string{
-	"add", "aos", "blackscholes", "cg", "scatter", "hashmap", "histogram", "launch", "lbm", "lj", "mandelbrot",
+	"add", "aos", "blackscholes", "cg", "scatter", "hashmap", "histogram", "hydro", "launch", "lbm", "lj", "mandelbrot",
 	"mdreduce", "nbody", "random", "scan", "sort", "spmv", "stencil", "stream", "transpose", "yax",
 }
 

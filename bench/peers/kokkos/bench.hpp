@@ -19,7 +19,7 @@ using Ints = std::vector<int>;
 using std::to_string;
 constexpr bool gpu = !K::SpaceAccessibility<Exec, K::HostSpace>::accessible;
 constexpr int reps = gpu ? 21 : 11;
-inline bool small_sizes = false;  // to check results rather than to measure; only the groups in kernels/ have such sizes
+inline bool small_sizes = false;  // to check results rather than to measure; only hydro and the groups in kernels/ have such sizes
 
 template <class F, class P> double timed(int n, F f, P prep) { return median_seconds(n, [] { Exec().fence(); }, f, prep); }
 template <class F> double timed(F f) { return timed(reps, f, [] {}); }

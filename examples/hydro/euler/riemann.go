@@ -1,4 +1,4 @@
-package main
+package euler
 
 import "math"
 
@@ -13,8 +13,11 @@ func (s state) soundSpeed() float64 { return math.Sqrt(gamma * s.pressure / s.de
 // runs to the left, and a shock to the right with a contact behind it.
 type tube struct{ left, right state }
 
+// LeftDensity and RightDensity are those with which the gas starts, on the side of the origin and on the other.
+const LeftDensity, RightDensity = 1.0, 0.125
+
 // sod is the tube of G. A. Sod, J. Comput. Phys. 27 (1978).
-var sod = tube{left: state{density: 1, pressure: 1}, right: state{density: 0.125, pressure: 0.1}}
+var sod = tube{left: state{density: LeftDensity, pressure: 1}, right: state{density: RightDensity, pressure: 0.1}}
 
 // expanded returns the gas on the left once its pressure has fallen to p.
 func (t tube) expanded(p float64) state {

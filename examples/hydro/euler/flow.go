@@ -1,4 +1,4 @@
-package main
+package euler
 
 import (
 	"errors"
@@ -13,8 +13,8 @@ const (
 	minCells, maxCells = 16, 1 << 15
 )
 
-// A flow is a gas in the unit square. Masses and volumes are in units of a cell's volume.
-type flow struct {
+// A Flow is a gas in the unit square. Masses and volumes are in units of a cell's volume.
+type Flow struct {
 	width float64 // of a cell
 
 	density, energy field // the energy is internal, for a unit of mass
@@ -36,12 +36,12 @@ type clock struct {
 	steps      int
 }
 
-// newFlow returns the gas at rest, with Sod's left state on the side of the origin.
-func newFlow(s *grain.Space, cells int) (*flow, error) {
+// NewFlow returns the gas at rest, with Sod's left state on the side of the origin.
+func NewFlow(s *grain.Space, cells int) (*Flow, error) {
 	if cells < minCells || cells > maxCells {
 		return nil, fmt.Errorf("%d cells along a side: there must be from %d to %d", cells, minCells, maxCells)
 	}
-	f := &flow{width: 1 / float64(cells)}
+	f := &Flow{width: 1 / float64(cells)}
 	var failed, err error
 	if f.clock, err = grain.NewView0[clock](s, "clock"); err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func fromDiaphragm(i, j, cells int) float64 {
 	return float64(i+j+1-cells) / float64(cells) / math.Sqrt2
 }
 
-func (f *flow) fill(s *grain.Space) error {
+func (f *Flow) fill(s *grain.Space) error {
 	density, energy, cells := f.density, f.energy, f.density.cells()
 	return grain.For2(s, density.own().Label("fill"), func(i, j int) {
 		left := 0.5 // the diaphragm cuts the cell in two
@@ -89,11 +89,11 @@ func (f *flow) fill(s *grain.Space) error {
 	})
 }
 
-// solve advances the flow to endTime, and returns how many steps that took.
-func (f *flow) solve(s *grain.Space) (steps int, err error) {
+// Solve advances the flow to the time 0.2, and returns how many steps that took.
+func (f *Flow) Solve(s *grain.Space) (steps int, err error) {
 	// Sod's waves take about one step for each cell along a side.
 	limit := 10 * f.density.cells()
-	whole, err := grain.Record(s, func(s *grain.Space) error { return grain.RepeatUntil(s, f.over, limit, f.twoSteps) })
+	whole, err := grain.Record(s, func(s *grain.Space) error { return grain.RepeatUntil(s, f.over, limit, f.TwoSteps) })
 	if err != nil {
 		return 0, err
 	}
@@ -111,14 +111,14 @@ func (f *flow) solve(s *grain.Space) (steps int, err error) {
 	return now[0].steps, nil
 }
 
-// twoSteps is what repeats, since the order of the sweeps alternates.
-func (f *flow) twoSteps(s *grain.Space) error {
+// TwoSteps is what repeats, since the order of the sweeps alternates.
+func (f *Flow) TwoSteps(s *grain.Space) error {
 	return errors.Join(f.step(s, 0), f.step(s, 1),
 		grain.For(s, grain.Range(0, 1).Label("over"), func(int) { f.over.Set(!(f.clock.At().time < endTime)) }))
 }
 
 // step moves the mesh with the gas, and then sweeps the gas back onto the fixed mesh along each axis, from the one given.
-func (f *flow) step(s *grain.Space, first int) error {
+func (f *Flow) step(s *grain.Space, first int) error {
 	return errors.Join(f.move(s), f.sweep(s, first, true), f.sweep(s, 1-first, false))
 }
 

@@ -1,4 +1,4 @@
-package main
+package euler
 
 import (
 	"errors"
@@ -27,7 +27,7 @@ func outflow(velocity [2]field, p point) float64 {
 
 // move is the Lagrangian half of a step. It predicts the pressure at the middle of the step, accelerates the nodes with that,
 // and leaves the density and the energy of the cells that have moved with them.
-func (f *flow) move(s *grain.Space) error {
+func (f *Flow) move(s *grain.Space) error {
 	return errors.Join(
 		f.damp(s), f.tick(s), f.predict(s), mirror(s, f.pressure),
 		f.accelerate(s, 0), f.accelerate(s, 1),
@@ -39,7 +39,7 @@ func (f *flow) move(s *grain.Space) error {
 }
 
 // damp gives the cells that shrink a viscous pressure, which spreads a shock over a few of them.
-func (f *flow) damp(s *grain.Space) error {
+func (f *Flow) damp(s *grain.Space) error {
 	return grain.For2(s, f.viscosity.own().Label("damp"), func(i, j int) {
 		p := point{i, j}
 		closing := max(-outflow(f.velocity, p), 0)
@@ -48,7 +48,7 @@ func (f *flow) damp(s *grain.Space) error {
 }
 
 // tick chooses the step's length, which is 0 once the time is over.
-func (f *flow) tick(s *grain.Space) error {
+func (f *Flow) tick(s *grain.Space) error {
 	return errors.Join(
 		grain.ReduceInto(s, f.density.own().Label("stable step"), grain.Min[float64](), f.stable, func(at [2]int) float64 {
 			p := point{at[0], at[1]}
@@ -66,7 +66,7 @@ func (f *flow) tick(s *grain.Space) error {
 }
 
 // predict sets the pressure to that after half a step, with the viscous one.
-func (f *flow) predict(s *grain.Space) error {
+func (f *Flow) predict(s *grain.Space) error {
 	return grain.For2(s, f.pressure.own().Label("predict"), func(i, j int) {
 		p := point{i, j}
 		growth := outflow(f.velocity, p) * f.clock.At().step / (2 * f.width)
@@ -76,7 +76,7 @@ func (f *flow) predict(s *grain.Space) error {
 	})
 }
 
-func (f *flow) accelerate(s *grain.Space, axis int) error {
+func (f *Flow) accelerate(s *grain.Space, axis int) error {
 	from, to, along, across := f.velocity[axis], f.newVelocity[axis], axes[axis], axes[1-axis]
 	return grain.For2(s, to.own().Label("accelerate"), func(i, j int) {
 		p := point{i, j}
@@ -86,7 +86,7 @@ func (f *flow) accelerate(s *grain.Space, axis int) error {
 }
 
 // displace finds the volume that each face sweeps, at its mean velocity.
-func (f *flow) displace(s *grain.Space, axis int) error {
+func (f *Flow) displace(s *grain.Space, axis int) error {
 	before, after, flux, across := f.velocity[axis], f.newVelocity[axis], f.volumeFlux[axis], axes[1-axis]
 	return grain.For2(s, flux.own().Label("displace"), func(i, j int) {
 		p := point{i, j}
@@ -95,7 +95,7 @@ func (f *flow) displace(s *grain.Space, axis int) error {
 }
 
 // correct gives the cells the work of the predicted pressure, and their new volumes.
-func (f *flow) correct(s *grain.Space) error {
+func (f *Flow) correct(s *grain.Space) error {
 	return grain.For2(s, f.density.own().Label("correct"), func(i, j int) {
 		p := point{i, j}
 		growth := f.volumeFlux[0].rise(p, axes[0]) + f.volumeFlux[1].rise(p, axes[1])

@@ -1,4 +1,4 @@
-package main
+package euler
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ func carried(f field, p, along point, share float64) float64 {
 }
 
 // sweep moves the faces along an axis back to where they were, through the gas. Those along the other are still to move if it is the first.
-func (f *flow) sweep(s *grain.Space, axis int, first bool) error {
+func (f *Flow) sweep(s *grain.Space, axis int, first bool) error {
 	along, across := axes[axis], axes[1-axis]
 	swept, other, massFlux := f.volumeFlux[axis], f.volumeFlux[1-axis], f.massFlux[axis]
 	volumeAfter := func(p point) float64 {
@@ -52,7 +52,7 @@ func (f *flow) sweep(s *grain.Space, axis int, first bool) error {
 }
 
 // sweepNodes remaps the momentum. A node has a quarter of the mass of each cell around it, and so of each flux.
-func (f *flow) sweepNodes(s *grain.Space, axis int) error {
+func (f *Flow) sweepNodes(s *grain.Space, axis int) error {
 	along, across, massFlux := axes[axis], axes[1-axis], f.massFlux[axis]
 	links := grain.MDRange(f.velocity[0].inside(point{}, along)) // each joins a node to the one before it
 	err := grain.For2(s, links.Label("node fluxes"), func(i, j int) {
