@@ -94,10 +94,12 @@ func (k *kernel) Resident(threads, shared int) (int, error) {
 	return k.device.info.MostResident(threads, shared), nil
 }
 
-// maxParamBytes is the most that every driver lets a kernel take.
-const maxParamBytes = 4096
+const (
+	maxParamBytes = 4096    // the most that every driver lets a kernel take
+	mostGroups    = 1 << 24 // a GPU takes more, which would take hours here, and gigabytes to shuffle
+)
 
-// admit returns an error for a launch that a driver would refuse.
+// admit returns an error for a launch that a driver would refuse, or that is too large.
 func (k *kernel) admit(g backend.Grid, args []byte) error {
 	switch info := &k.device.info; {
 	case len(args) < k.paramBytes || len(args) > maxParamBytes:
@@ -105,6 +107,8 @@ func (k *kernel) admit(g backend.Grid, args []byte) error {
 	case g.Groups < 0 || g.Groups > info.MaxGroups, g.Threads < 1 || g.Threads > k.MaxThreads(), g.Shared < 0 || g.Shared > info.MaxShared,
 		g.Cluster < 0 || g.Cluster > info.MaxCluster, g.Groups%max(g.Cluster, 1) != 0:
 		return fmt.Errorf("ptxsim: the grid %+v is past a limit of the device, or the kernel's of %d threads", g, k.MaxThreads())
+	case g.Groups > mostGroups:
+		return fmt.Errorf("ptxsim: %d groups are too many to interpret: the limit is %d", g.Groups, mostGroups)
 	}
 	return nil
 }
