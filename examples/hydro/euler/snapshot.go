@@ -8,8 +8,8 @@ import (
 
 // A Snapshot is the density of a flow's cells at one time, in Go's memory.
 type Snapshot struct {
-	Time    float64
-	Density grain.View2[float64]
+	Time    float64              // since the diaphragm burst
+	Density grain.View2[float64] // of each cell, without the images beyond the walls
 }
 
 // Snapshot waits for the steps that are queued, and returns where they have left the flow.
