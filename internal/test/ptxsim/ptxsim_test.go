@@ -6,6 +6,7 @@ import (
 	"github.com/grainhpc/grain"
 )
 
+// triad returns a launch that loads two float64s and stores one at each of n points.
 func triad(s *grain.Space, n int) func() error {
 	x, y, z := must(grain.NewView1[float64](s, "x", n)), must(grain.NewView1[float64](s, "y", n)), must(grain.NewView1[float64](s, "z", n))
 	return func() error { return grain.For(s, z.Range(), func(i int) { z.Set(i, x.At(i)+3*y.At(i)) }) }
