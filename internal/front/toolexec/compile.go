@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/grainhpc/grain/internal/front/lower"
 )
@@ -26,6 +28,7 @@ type compilation struct {
 
 // compile runs the compiler on one package. Only the compiler's own errors and the refusals of launched literals fail it.
 // If anything else goes wrong the package has no IR, and a launch that needs some is told why.
+// But the go command would cache that, so a failure that may pass, such as a full disk, fails the build too.
 func compile(tool string, args []string) error {
 	line, err := parseCommandLine(tool, args)
 	if err != nil {
@@ -37,13 +40,22 @@ func compile(tool string, args []string) error {
 		return Become(unchanged, os.Environ())
 	}
 	err = c.withIR()
-	if _, refused := errors.AsType[Refusals](err); err == nil || refused {
+	if _, refused := errors.AsType[Refusals](err); err == nil || refused || mayPass(err) {
 		return err
 	}
 	if c.withoutIR(fmt.Errorf("grain, built with %s, could not translate it: %w", runtime.Version(), err)) == nil {
 		return nil
 	}
 	return Become(unchanged, os.Environ()) // the compiler's own words are the ones that users know
+}
+
+// mayPass reports whether an error is the system's, in grain or in the compiler, rather than one of the source.
+func mayPass(err error) bool {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return !exit.Exited() || strings.Contains(err.Error(), syscall.ENOSPC.Error())
+	}
+	_, isSystems := errors.AsType[syscall.Errno](err)
+	return isSystems && !errors.Is(err, fs.ErrNotExist)
 }
 
 func (c *compilation) withIR() error {
