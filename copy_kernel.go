@@ -16,7 +16,9 @@ const (
 
 // copyKernel copies between windows that do not overlap. It moves the widest words that they are aligned for,
 // whatever the type of the elements, so that all types share a few kernels.
+// But a device's recording moves elements of four bytes as they are, which is as quick there, so that it can fuse the copy.
 func copyKernel(s *Space, dst, src strided.Window) error {
+	asTheyAre := dst.Size == 4 && s.isRecorder && !s.info().Host
 	return inPieces(dst, src, func(dst, src strided.Window) error {
 		if dst.Flat() && src.Flat() { // one long element, which may hold wider words than the short ones do
 			dst.Size, dst.Shape[0] = dst.Bytes(), 1
@@ -24,7 +26,7 @@ func copyKernel(s *Space, dst, src strided.Window) error {
 		}
 		size, words := 1, copyWords[uint8]
 		switch bits := uintptr(dst.Size) | uintptr(dst.Data) | uintptr(src.Data); {
-		case bits%8 == 0:
+		case bits%8 == 0 && !asTheyAre:
 			size, words = 8, copyWords[uint64]
 		case bits%4 == 0:
 			size, words = 4, copyWords[uint32]

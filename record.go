@@ -8,15 +8,12 @@ import (
 	"sync"
 
 	"github.com/grainhpc/grain/internal/kernel/strided"
-	"github.com/grainhpc/grain/internal/run/observe"
 	"github.com/grainhpc/grain/internal/run/record"
-	"github.com/grainhpc/grain/profile"
 )
 
 // A Recording is a sequence of launches that one call runs again. It is safe for use by any goroutine.
 type Recording struct {
 	space *Space
-	event profile.Event // of a replay, if the space is observed
 
 	mu      sync.Mutex
 	steps   *record.Recording  // on a compiled space
@@ -61,9 +58,6 @@ func Record(s *Space, f func(s *Space) error) (*Recording, error) {
 	}
 	wanted = true
 	r := &Recording{space: s}
-	if s.stream.Observer != nil {
-		r.event = observe.Kernel("grain.Replay", f)
-	}
 	if steps == nil {
 		r.again = f
 		return r, nil
@@ -100,9 +94,6 @@ func (r *Recording) Replay() error {
 		return err
 	}
 	defer r.space.stream.End()
-	if o := r.space.stream.Observer; o != nil {
-		o.Announce(r.event)
-	}
 	return r.steps.Replay()
 }
 

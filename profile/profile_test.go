@@ -187,11 +187,11 @@ func TestReplays(t *testing.T) {
 		}
 		r := sure(grain.Record(s, launches))
 		must(t, errors.Join(r.Replay(), r.Replay(), s.Fence()))
-		name := "recorded" // plain Go makes the launches again
-		if compiled(s) {
-			name = "grain.Replay"
+		name := func(e profile.Event) string { return e.Name }
+		expect(t, j.of(profile.Kernel), name, "recorded", "recorded")
+		if compiled(s) { // plain Go makes the launches again
+			expect(t, j.of(profile.Region), name, "grain.Replay", "grain.Replay")
 		}
-		expect(t, append(j.of(profile.Kernel), j.of(profile.Region)...), func(e profile.Event) string { return e.Name }, name, name)
 	})
 }
 

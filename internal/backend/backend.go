@@ -29,6 +29,10 @@ type Info struct {
 	CacheBytes  int // of the last level
 	AutoSize    int // the team size that a strict target picks
 
+	// On a GPU: what memory can bring each unit in a cycle of its clock, and how many times slower float64 is than float32.
+	BytesPerCycle float64
+	DoubleRatio   int
+
 	Uncompiled string // why kernels run as plain Go
 	Zeroed     bool   // new memory is zero already, and clearing it would only touch its pages
 

@@ -2,7 +2,7 @@ package backend
 
 import "unsafe"
 
-// A Step is a launch, or without a kernel some tasks or a loop, or without those the clearing of some of the device's memory.
+// A Step is a launch, or without a kernel some tasks, a loop or a graph, or without those the clearing of some of the device's memory.
 type Step struct {
 	Kernel Kernel
 	Grid   Grid // has at least one group
@@ -10,6 +10,7 @@ type Step struct {
 
 	Tasks *Tasks // only for a target with workers that is not strict
 	Loop  *Loop
+	Graph Graph // only for [NewSequence], which launches it and does not free it
 
 	Zero  unsafe.Pointer
 	Bytes int
@@ -97,6 +98,8 @@ func (s *sequence) run(steps []Step) (err error) {
 		switch step := &steps[i]; {
 		case step.Kernel != nil:
 			err = s.queue.Launch(step.Kernel, step.Grid, step.Args)
+		case step.Graph != nil:
+			err = step.Graph.Launch()
 		case step.Loop != nil:
 			err = s.repeat(step.Loop)
 		default:

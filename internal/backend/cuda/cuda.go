@@ -104,6 +104,8 @@ func (d *device) describe(index int, driver version) (arch architecture, err err
 		Units:    units, Concurrency: units * attribute(deviceThreadsPerUnit), CacheBytes: attribute(deviceL2Bytes),
 		MaxGroups: attribute(deviceMaxGridX), MaxThreads: attribute(deviceMaxThreads), MaxShared: attribute(deviceMaxSharedOptIn),
 	}
+	bandwidth := 2 * attribute(deviceMemoryKHz) * attribute(deviceBusBits) / 8 // memory moves data twice in a cycle
+	d.info.BytesPerCycle, d.info.DoubleRatio = float64(bandwidth)/float64(max(units*attribute(deviceKHz), 1)), attribute(deviceDoubleRatio)
 	d.info.Target.WarpSize = attribute(deviceWarpSize)
 	if d.info.Target.Clusters = attribute(deviceClusterLaunch) != 0; d.info.Target.Clusters {
 		d.info.MaxCluster = largestCluster

@@ -76,11 +76,15 @@ const (
 	deviceMaxThreads      = 1
 	deviceMaxGridX        = 5
 	deviceWarpSize        = 10
+	deviceKHz             = 13
 	deviceMultiprocessors = 16
+	deviceMemoryKHz       = 36
+	deviceBusBits         = 37
 	deviceL2Bytes         = 38
 	deviceThreadsPerUnit  = 39
 	deviceMajor           = 75
 	deviceMinor           = 76
+	deviceDoubleRatio     = 87
 	deviceMaxSharedOptIn  = 97
 	deviceClusterLaunch   = 120
 

@@ -38,7 +38,7 @@ func Describe(target string) (backend.Info, error) {
 	const units, cacheBytes = 132, 50 << 20 // of an H100
 	info := backend.Info{
 		Name: "cuda (dry)", Model: target, Target: arch.target(firstAtomicPairs), Units: units, Concurrency: units * l.resident, CacheBytes: cacheBytes,
-		MaxGroups: 1<<31 - 1, MaxThreads: 1024, MaxShared: l.shared,
+		MaxGroups: 1<<31 - 1, MaxThreads: 1024, MaxShared: l.shared, BytesPerCycle: 13, DoubleRatio: 2,
 	}
 	if info.Target.Clusters {
 		info.MaxCluster = largestCluster

@@ -41,6 +41,7 @@ func (q *queue) Graph(steps []backend.Step, failed *uint32) (backend.Graph, erro
 
 // describe appends the launches of some steps, as the pool takes them. The first waits for those that are there.
 func (g *graph) describe(launches []native.Launch, steps []backend.Step) (_ []native.Launch, err error) {
+	var tiled []native.Launch // those of the latest tasks, which the phases of a run share
 	for i, waits := range barriers(steps) {
 		var l native.Launch
 		switch s := &steps[i]; {
@@ -50,9 +51,10 @@ func (g *graph) describe(launches []native.Launch, steps []backend.Step) (_ []na
 			loop := &native.Loop{Launches: len(launches) - first, Turns: s.Loop.Turns, Stop: s.Loop.StopPointer()}
 			l, g.loops = loop.Launch(), append(g.loops, loop)
 		case s.Tasks != nil:
-			tasks := &native.Tasks{Lists: s.Tasks.Lists}
-			tasks.Launches, err = g.describe(nil, s.Tasks.Launches)
-			l = tasks.Launch()
+			if i == 0 || steps[i-1].Tasks == nil || &steps[i-1].Tasks.Launches[0] != &s.Tasks.Launches[0] {
+				tiled, err = g.describe(nil, s.Tasks.Launches)
+			}
+			l = (&native.Tasks{Launches: tiled, Lists: s.Tasks.Lists}).Launch()
 		default:
 			g.heaps = append(g.heaps, nil)
 			err = g.queue.device.describe(&l, s.Kernel, &s.Grid, s.Args, &g.heaps[len(g.heaps)-1])

@@ -19,6 +19,7 @@ type Prover struct {
 	root           *path
 	phis           map[*kir.Value]register
 	lanes          int64
+	paths          kir.Map[*path] // of the accesses
 }
 
 // A path is the conditions that hold at a point of the kernel.
@@ -124,6 +125,8 @@ func (p *Prover) block(b *kir.Block, at *path) {
 		case kir.Lanes:
 			p.lanes = int64(s.Lockstep().Count)
 			p.block(s.Body, at)
+		case kir.Load, kir.Store:
+			p.paths.Set(s, at)
 		case kir.Lane:
 			p.phis[s] = p.emit(opUnion, kir.I64, 0, p.constant(0), p.constant(p.lanes-1))
 		case kir.Jump:

@@ -135,18 +135,19 @@ func (p Place) String() string {
 type Flags uint16
 
 const (
-	NoWrap   Flags = 1 << iota // this signed arithmetic is known not to overflow
-	FromInt                    // the input of this Param is an I64, which the launch converts to F64
-	Private                    // what is loaded or stored is a reference that means nothing outside the thread, so the address must be its own
-	Prefetch                   // this Load also asks for the memory that comes some way after it
-	Unlikely                   // the Body of this If or Loop seldom runs
-	Counted                    // this Loop has the form that [Count] describes
-	Unroll                     // the turns of this Loop should overlap, if they are short
-	Rolled                     // the target's own compiler should not unroll this Loop
-	Modest                     // this Within has at most ModestBits and a sign; the operand of this Convert is exact as an F64
-	PerLane                    // this Local is as many times its size as there are lanes, once that is known
-	Batched                    // this Call is independent of the run of calls just before it: neither touches what the other writes, but atomically
-	Together                   // the operands of this store are computed along with those of the store just before it
+	NoWrap    Flags = 1 << iota // this signed arithmetic is known not to overflow
+	FromInt                     // the input of this Param is an I64, which the launch converts to F64
+	Private                     // what is loaded or stored is a reference that means nothing outside the thread, so the address must be its own
+	Prefetch                    // this Load also asks for the memory that comes some way after it
+	Unlikely                    // the Body of this If or Loop seldom runs
+	Counted                     // this Loop has the form that [Count] describes
+	Unroll                      // the turns of this Loop should overlap, if they are short
+	Rolled                      // the target's own compiler should not unroll this Loop
+	Modest                      // this Within has at most ModestBits and a sign; the operand of this Convert is exact as an F64
+	PerLane                     // this Local is as many times its size as there are lanes, once that is known
+	Batched                     // this Call is independent of the run of calls just before it: neither touches what the other writes, but atomically
+	Together                    // the operands of this store are computed along with those of the store just before it
+	OftenZero                   // the numerator of this Div of floats is, as where a field is at rest
 )
 
 var flagNames = []struct {
@@ -155,7 +156,7 @@ var flagNames = []struct {
 }{
 	{NoWrap, "nowrap"}, {FromInt, "fromint"}, {Private, "private"}, {Prefetch, "prefetch"}, {Unlikely, "unlikely"},
 	{Counted, "counted"}, {Unroll, "unroll"}, {Rolled, "rolled"}, {Modest, "modest"}, {PerLane, "perlane"},
-	{Batched, "batched"}, {Together, "together"},
+	{Batched, "batched"}, {Together, "together"}, {OftenZero, "oftenzero"},
 }
 
 // Is reports whether v has the flag f.

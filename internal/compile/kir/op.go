@@ -108,6 +108,7 @@ const (
 	AtomicStore    // atomicstore [release] a b
 	StorePair      // storepair a b c
 	Check          // check a b…              fails at Site unless a
+	Warm           // warm a                  asks a GPU to bring the memory at a into its shared cache
 	Keep           // keep a                  a use of a
 	Advance        // advance                 the lanes of a Lanes start on their next points
 	Fence          // fence

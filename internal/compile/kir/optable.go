@@ -17,6 +17,12 @@ type opInfo struct {
 	cost   int // in simple instructions
 }
 
+// with returns the row of an op that may also have some flags.
+func (row opInfo) with(flags Flags) opInfo {
+	row.flags |= flags
+	return row
+}
+
 type traits uint16
 
 const (
@@ -101,7 +107,7 @@ var ops = [opCount]opInfo{
 	Add:      wrapping("add", commutes),
 	Sub:      wrapping("sub", 0),
 	Mul:      wrapping("mul", commutes),
-	Div:      arithmetic("div", 2, numbers, 4, 0),
+	Div:      arithmetic("div", 2, numbers, 4, 0).with(OftenZero),
 	Rem:      arithmetic("rem", 2, integers, 4, 0),
 	Quo:      arithmetic("quo", 2, integers, 30, 0),
 	Mod:      arithmetic("mod", 2, integers, 30, 0),
@@ -180,6 +186,7 @@ var ops = [opCount]opInfo{
 	AtomicStore:    {name: "atomicstore", result: void, operands: of(pointer, words), aux: auxOf[Order](), traits: writes | syncs, cost: syncCost},
 	StorePair:      {name: "storepair", result: void, operands: of(pointer, u64, u64), traits: writes | syncs, cost: syncCost},
 	Check:          {name: "check", result: void, operands: of(boolean), rest: anything, traits: effect, cost: 1},
+	Warm:           {name: "warm", result: void, operands: of(pointer), traits: effect, cost: 1},
 	Keep:           {name: "keep", result: void, operands: of(anything), traits: effect},
 	Advance:        {name: "advance", result: void, traits: effect},
 	Fence:          meeting("fence"),

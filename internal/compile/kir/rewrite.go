@@ -29,14 +29,17 @@ type Instance struct {
 }
 
 // Rewrite returns the copy of f.
-func (r *Rewriter) Rewrite(f *Func) *Func {
+func (r *Rewriter) Rewrite(f *Func) *Func { return r.Build(f, func() { r.Splice(f.Body) }) }
+
+// Build returns a function that is like f, but has the statements that emit gives it.
+func (r *Rewriter) Build(f *Func, emit func()) *Func {
 	r.Builder, r.jumps, r.copiedNests = NewBuilder(), Map[int]{}, 0
 	r.current = r.NewInstance(0)
 	if r.PhiType == nil {
 		r.PhiType = func(phi *Value) Type { return phi.Type }
 	}
 	c := *f
-	c.Body, c.Placed, c.folded = r.Nest(func() { r.Splice(f.Body) }), false, r.copiedNests == r.nests
+	c.Body, c.Placed, c.folded = r.Nest(emit), false, r.copiedNests == r.nests
 	return &c
 }
 

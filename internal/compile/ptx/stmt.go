@@ -41,6 +41,9 @@ func (f *function) stmt(s *kir.Value) {
 		f.load(s)
 	case kir.Store:
 		f.store(s)
+	case kir.Warm:
+		_, base, bytes := f.access(s)
+		f.emit("prefetch.global.L2", at(base, bytes))
 	case kir.Check:
 		f.check(s)
 	case kir.If:

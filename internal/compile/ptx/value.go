@@ -85,8 +85,28 @@ func (f *function) float(v *kir.Value) string {
 		return f.set(f.result(v), "rcp.rn."+t, f.register(y))
 	case v.Op == kir.Div && hasExactInverse(y):
 		return f.set(f.result(v), "mul.rn."+t, f.operand(x), floatLiteral(v.Type, 1/y.Float()))
+	case v.Op == kir.Div && v.Is(kir.OftenZero) && x.Op != kir.Const:
+		return f.quotient(v)
 	}
 	return f.plain(v)
+}
+
+// quotient translates a division whose numerator is often zero, for which the assembler's own takes a path that is four times as long.
+// A small power of two is divided in its place, and the zero is multiplied by that. The product is right since that quotient
+// has the divisor's sign, and is finite unless the divisor is 0 or NaN. Any other numerator takes a fifth longer.
+func (f *function) quotient(v *kir.Value) string {
+	t, x := held(v.Type), f.register(v.Args[0])
+	var isZero, numerator string
+	if v.Type == kir.F32 {
+		isZero = f.compute(pred, "setp.eq.f32", x, floatLiteral(v.Type, 0))
+		numerator = f.compute(b32, "selp.f32", floatLiteral(v.Type, 0x1p-30), x, isZero)
+	} else { // the units for float64 are the scarcer
+		low, high := f.halves(x)
+		isZero = f.compute(pred, "setp.eq.u32", f.compute(b32, "or.b32", f.compute(b32, "and.b32", high, number(math.MaxInt32)), low), "0")
+		numerator = f.compute(b64, "mov.b64", vector(low, f.compute(b32, "selp.b32", number(int64(math.Float64bits(0x1p-100)>>32)), high, isZero)))
+	}
+	q := f.set(f.result(v), "div.rn."+t, numerator, f.operand(v.Args[1]))
+	return f.set(q, "@"+isZero+" mul.rn."+t, x, q)
 }
 
 // hasExactInverse reports whether v is a constant power of two whose inverse is a normal number in either type of float.

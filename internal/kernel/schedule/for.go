@@ -22,7 +22,10 @@ func For(s *launch.Batch, l *Loop, action Action) error {
 			return forInLanes(s, l, &k.body, points, lanes)
 		}
 		grid := k.cutForDevice(info, l, &body.Profile, points, changesFor(s, l, body, points))
-		return launch.Run(s, l.Label, body, &k, grid)
+		if err = launch.Run(s, l.Label, body, &k, grid); err == nil && s.WantsOffer() {
+			k.nest.offer(s, l, body, false)
+		}
+		return err
 	}
 	grid, err := k.plan(s, l, &body.Profile, points)
 	if err != nil {

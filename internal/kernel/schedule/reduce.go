@@ -54,10 +54,14 @@ func Reduce[T any](s *launch.Batch, l *Loop, out *Outcome[T], value Value[T]) er
 	if err != nil {
 		return err
 	}
-	if err := launch.Run(s, l.Label, body, &k, grid); err != nil || !s.WantsBands() {
-		return err
+	switch err = launch.Run(s, l.Label, body, &k, grid); {
+	case err != nil:
+	case s.WantsOffer():
+		k.nest.offer(s, l, body, true)
+	case s.WantsBands():
+		err = k.offerBands(s, l, body, points)
 	}
-	return k.offerBands(s, l, body, points)
+	return err
 }
 
 type reduceBody[T any] struct {

@@ -6,27 +6,28 @@ import (
 )
 
 // Overlap reports whether a and b share a byte. Windows that interleave, as two columns of a matrix do, do not.
+func Overlap(a, b Window) bool {
+	return a.Bytes() > 0 && b.Bytes() > 0 && (a.Block == b.Block || a.onHost() && b.onHost()) && a.Footprint().Meets(b.Footprint())
+}
+
+// Meets reports whether f and g share a byte.
 //
 // The question is NP-complete in general, so the search is bounded, and answers true if it runs out.
 // Parts of one dense array that have the same strides are settled in a few steps.
-func Overlap(a, b Window) bool {
-	if a.Bytes() == 0 || b.Bytes() == 0 || a.Block != b.Block && !(a.onHost() && b.onHost()) {
+func (f Footprint) Meets(g Footprint) bool {
+	// A byte of f is some strides after f's first. A byte of g is some strides before g's last.
+	// They meet if all those strides together can add up to the distance from f's first byte to g's last.
+	distance := g.End() - 1 - f.Start
+	if distance < 0 || g.Start >= f.End() {
 		return false
 	}
-	// A byte of a is some strides after a's first. A byte of b is some strides before b's last.
-	// They meet if all those strides together can add up to the distance from a's first byte to b's last.
-	distance := int(uintptr(b.Data)) + b.Span() - 1 - int(uintptr(a.Data))
-	if distance < 0 || distance > a.Span()+b.Span()-2 {
-		return false
-	}
-	terms := []term{{stride: 1, most: a.Size + b.Size - 2}}
-	for _, w := range []Window{a, b} {
-		for d, n := range w.Extents() {
-			stride := w.Stride[d] * w.Size
-			if i := slices.IndexFunc(terms, func(t term) bool { return t.stride == stride }); i >= 0 {
-				terms[i].most += n - 1
-			} else if n > 1 && stride > 0 {
-				terms = append(terms, term{stride: stride, most: n - 1})
+	terms := append(make([]term, 0, 1+2*MaxRank), term{stride: 1, most: f.Size + g.Size - 2})
+	for _, runs := range [...][]Run{f.Runs, g.Runs} {
+		for _, r := range runs {
+			if i := slices.IndexFunc(terms, func(t term) bool { return t.stride == r.Stride }); i >= 0 {
+				terms[i].most += r.Count - 1
+			} else {
+				terms = append(terms, term{stride: r.Stride, most: r.Count - 1})
 			}
 		}
 	}

@@ -14,3 +14,13 @@ func (in *Shape) Payload(p unsafe.Pointer) int {
 	}
 	return n
 }
+
+// Pitches returns the strides, in bytes, of the dimensions of the view at p that have several elements.
+func (in *Shape) Pitches(p unsafe.Pointer) (pitches []int) {
+	for d := range in.Rank {
+		if v := viewAt(p, in.Rank); v.extent(d) > 1 && v.stride(d)*in.Size > 0 {
+			pitches = append(pitches, v.stride(d)*in.Size)
+		}
+	}
+	return pitches
+}

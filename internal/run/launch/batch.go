@@ -45,6 +45,7 @@ type Batch struct {
 type step struct {
 	launch *plan.Binding
 	bands  record.Bands
+	offer  record.Offer
 	zero   unsafe.Pointer
 	bytes  int
 }
@@ -136,7 +137,7 @@ func (b *Batch) dispatch() error {
 		case s.launch == nil:
 			err = b.dispatcher.Zero(s.zero, s.bytes)
 		case b.recorded != nil:
-			err = b.recorded.Launch(s.launch, s.bands)
+			err = b.recorded.Launch(s.launch, s.bands, s.offer)
 		default:
 			err = b.direct.Launch(s.launch, b.results)
 		}

@@ -56,7 +56,7 @@ func (l *Launcher) Streams() (own, first *stream.Stream) { return l.stream, l.de
 // As plain Go they cannot be kept: they are skipped, and the result is nil.
 func (l *Launcher) Record() *record.Recorder {
 	if l.stream.Info.Target.Compiled() {
-		l.recorder = record.NewRecorder(l.stream)
+		l.recorder = record.NewRecorder(l.stream, l.device.cache)
 	} else {
 		l.rerun.skipping = true
 	}

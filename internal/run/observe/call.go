@@ -23,12 +23,17 @@ func (s *Stream) Pass(bytes int) *Span {
 	if s == nil {
 		return nil
 	}
+	return s.Queued(s.NextPass(bytes))
+}
+
+// NextPass returns the event that Pass would begin, and goes on to the one after.
+func (s *Stream) NextPass(bytes int) profile.Event {
 	e := s.call
 	if e.Kind == profile.Kernel {
 		e.Bytes = bytes
 	}
 	s.call.Pass, s.call.Bytes = e.Pass+1, 0
-	return s.Queued(e)
+	return e
 }
 
 // Compiling begins a step of the compilation of the announced call.

@@ -51,6 +51,9 @@ func (s *Space) NewStream(q backend.Queue) (_ *Stream, err error) {
 	return w, nil
 }
 
+// IsTimed reports whether any hook wants to know how long work takes. It is false if s is nil.
+func (s *Stream) IsTimed() bool { return s != nil && len(s.hooks) > 0 }
+
 // A Span is an event of a stream that has begun.
 type Span struct {
 	stream *Stream

@@ -18,6 +18,7 @@ type compiler struct {
 	bodies forest[body]
 	plans  forest[Plan]
 	math   sync.Map // from kir.Function to its *kir.Func
+	fused  fusedPlans
 }
 
 // options are what a plan depends on beside the launch's values.

@@ -15,12 +15,14 @@ import (
 // A Plan is a specialised kernel, with its bodies inlined. It serves every launch that gives the same answers to the specialiser.
 type Plan struct {
 	kernel   *kir.Func
+	schedule *kir.Func // as it was specialised, with its calls of bodies
 	inputs   []capture.Input
 	owners   []capture.Loc // of the blocks that checks name
 	prints   []specialize.Print
 	notes    *[]pass.Note
 	messages []specialize.Source
 	*analysis.Accesses
+	scheduleAccesses func() map[int]analysis.Access // only recordings ask
 
 	regions        []int  // the inputs that are regions of their own, in order
 	roles          []role // of each input
@@ -65,7 +67,8 @@ func (c *compiler) newPlan(r *specialize.Result, notes *[]pass.Note) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{kernel: k, notes: notes, inputs: r.Inputs, prints: r.Prints, messages: r.Messages, Accesses: analysis.FindAccesses(k), roles: make([]role, len(r.Inputs))}
+	p := &Plan{kernel: k, schedule: r.Func, notes: notes, inputs: r.Inputs, prints: r.Prints, messages: r.Messages, Accesses: analysis.FindAccesses(k), roles: make([]role, len(r.Inputs))}
+	p.scheduleAccesses = sync.OnceValue(func() map[int]analysis.Access { return analysis.FindAccesses(p.schedule).Inputs })
 	k.Body.Values(func(v *kir.Value) {
 		if v.Op == kir.Param && p.inputs[v.Input()].Kind == capture.Owner {
 			p.owners = append(p.owners, p.inputs[v.Input()].At)

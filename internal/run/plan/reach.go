@@ -20,7 +20,8 @@ type survey struct {
 // A Reach is where an access goes in a view.
 type Reach struct {
 	analysis.Reach
-	View capture.Span
+	View    capture.Span
+	Pitches []int // the view's strides, in bytes
 }
 
 // Reaches returns those of a prepared launch whose kernel calls one body, or else why they are not known.
@@ -44,19 +45,24 @@ func (b *Binding) Reaches(in *Inspection) (all []Reach, obstacle string) {
 		case i < 0 || b.Regions[i].Kind == capture.Working:
 			return nil, notPlain
 		case b.Regions[i].Kind == capture.ViewData:
-			all = append(all, Reach{reach, b.Regions[i].Span})
+			all = append(all, Reach{reach, b.Regions[i].Span, b.Regions[i].Shape.Pitches(b.Regions[i].At)})
 		}
 	}
-	for i := range b.Regions {
-		switch r := &b.Regions[i]; {
-		case !r.Reads() && !r.Writes():
-		case r.Block != nil && r.Block.Proxy != nil:
-			return nil, notPlain
-		case r.Kind == capture.ViewData && !slices.ContainsFunc(all, func(known Reach) bool { return known.Input == r.input && known.View == r.Span }):
-			all = append(all, Reach{analysis.Reach{Input: r.input, Written: r.Writes()}, r.Span})
+	if slices.ContainsFunc(b.Regions, func(r Region) bool { return r.Block != nil && r.Block.Proxy != nil }) {
+		return nil, notPlain
+	}
+	return append(all, b.scheduleReaches()...), ""
+}
+
+// scheduleReaches returns the views that a prepared launch touches outside its body.
+func (b *Binding) scheduleReaches() (all []Reach) {
+	own := b.Plan.scheduleAccesses()
+	for _, r := range b.Regions {
+		if how := own[r.input]; r.Kind == capture.ViewData && how&(analysis.Read|analysis.Written) != 0 {
+			all = append(all, Reach{Reach: analysis.Reach{Input: r.input, Written: how&analysis.Written != 0}, View: r.Span})
 		}
 	}
-	return all, ""
+	return all
 }
 
 const notPlain = "it touches memory that is not a plain view's"

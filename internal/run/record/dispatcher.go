@@ -69,8 +69,8 @@ func (d *Dispatcher) Zero(dst unsafe.Pointer, n int) error {
 }
 
 // Launch adds a prepared launch as a step.
-func (d *Dispatcher) Launch(b *plan.Binding, bands Bands) error {
-	return d.recorder.launch(b, bands, d.given)
+func (d *Dispatcher) Launch(b *plan.Binding, bands Bands, offer Offer) error {
+	return d.recorder.launch(b, bands, offer, d.given)
 }
 
 // HasBands reports whether any launch so far has been cut into bands.

@@ -10,6 +10,7 @@ import (
 	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/fault"
+	"github.com/grainhpc/grain/internal/run/fusion"
 	"github.com/grainhpc/grain/internal/run/ledger"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/plan"
@@ -21,6 +22,7 @@ import (
 type Recorder struct {
 	stream  *stream.Stream
 	encoder *stream.Encoder
+	cache   *plan.Cache
 
 	contents
 	entries  []entry
@@ -49,9 +51,9 @@ var (
 )
 
 // NewRecorder returns a recorder that takes over s, a new stream with compiled kernels.
-func NewRecorder(s *stream.Stream) *Recorder {
+func NewRecorder(s *stream.Stream, cache *plan.Cache) *Recorder {
 	return &Recorder{
-		stream: s, encoder: stream.NewEncoder(s),
+		stream: s, encoder: stream.NewEncoder(s), cache: cache,
 		kept: map[unsafe.Pointer]bool{}, used: map[*memory.Block]int{},
 		homes: map[extent]int{}, adopted: map[*memory.Block]bool{},
 		copied: map[extent]struct{}{}, written: map[extent]struct{}{},
@@ -59,7 +61,7 @@ func NewRecorder(s *stream.Stream) *Recorder {
 }
 
 // launch adds a prepared launch as a step. Its workspace and its counters are among the working buffers.
-func (r *Recorder) launch(b *plan.Binding, bands Bands, working []memory.Buffer) error {
+func (r *Recorder) launch(b *plan.Binding, bands Bands, offer Offer, working []memory.Buffer) error {
 	switch {
 	case b.Plan.WritesCaptures():
 		return fault.Labelled(b.Label, errWritesSlice)
@@ -72,7 +74,7 @@ func (r *Recorder) launch(b *plan.Binding, bands Bands, working []memory.Buffer)
 	if err != nil {
 		return err
 	}
-	e := entry{Step: step, label: b.Label, touches: r.note(b, working)}
+	e := entry{Step: step, label: b.Label, touches: r.note(b, working), event: r.eventOf(b)}
 	if b.CanFail() {
 		r.fallible = append(r.fallible, b.Fallible())
 		e.number = len(r.fallible)
@@ -82,14 +84,26 @@ func (r *Recorder) launch(b *plan.Binding, bands Bands, working []memory.Buffer)
 		uses[i] = stream.UseOf(&b.Regions[i])
 	}
 	r.summarise(uses)
+	if Tiles(r.stream.Info) {
+		err = r.addBands(&e, bands, b.Variant.Streams())
+	} else if fusion.Fuses(r.stream.Info) {
+		if e.launch, e.obstacle = newLaunch(b, offer); b.Plan.IsMovable() {
+			e.variant = b.Variant
+		}
+	}
 	r.entries = append(r.entries, e)
-	return r.addBands(bands, b.Variant.Streams())
+	return err
 }
 
 // encode returns a step that has its own copy of what b captured, on the host too.
 func (r *Recorder) encode(b *plan.Binding) (backend.Step, error) {
 	b.FindAllRegions()
-	code, args, err := r.encoder.Encode(b, true)
+	return r.pack(b, true)
+}
+
+// pack returns the step of a prepared launch. It copies what that captured, if it is told to.
+func (r *Recorder) pack(b *plan.Binding, stage bool) (backend.Step, error) {
+	code, args, err := r.encoder.Encode(b, stage)
 	r.own(r.encoder.TakeCaptures())
 	if err != nil {
 		return backend.Step{}, err
@@ -109,7 +123,7 @@ func cloneAligned(args []byte) []byte {
 
 // zero adds the clearing of n bytes as a step.
 func (r *Recorder) zero(dst unsafe.Pointer, n int) {
-	r.entries = append(r.entries, entry{Step: backend.Step{Zero: dst, Bytes: n}, touches: []touch{span(dst, n, true)}})
+	r.entries = append(r.entries, entry{Step: backend.Step{Zero: dst, Bytes: n}, obstacle: "it clears working memory", touches: []touch{span(dst, n, true)}})
 }
 
 // note keeps the memory of the launch's views, and returns what it shares with other steps.

@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"unsafe"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/grainhpc/grain/internal/run/fault"
 	"github.com/grainhpc/grain/internal/run/ledger"
 	"github.com/grainhpc/grain/internal/run/memory"
+	"github.com/grainhpc/grain/internal/run/observe"
 	"github.com/grainhpc/grain/internal/run/plan"
 	"github.com/grainhpc/grain/internal/run/stream"
 )
@@ -49,7 +51,7 @@ type use struct {
 // Finish closes the recorder's stream, and returns its launches as a recording for target, which is on the same arena.
 // The caller holds neither stream.
 func (r *Recorder) Finish(target *stream.Stream) (*Recording, error) {
-	err := r.stream.Close() // which waits for the copies of captures
+	err := cmp.Or(r.fuse(), r.stream.Close()) // which waits for the copies of captures
 	recording := &Recording{contents: r.contents, accesses: r.account.Accesses(), stream: target}
 	if err == nil {
 		err = recording.build(r)
@@ -90,7 +92,11 @@ func (r *Recording) build(from *Recorder) error {
 		r.report(from)
 		failed = r.slot.Status()
 	}
-	r.graph, err = backend.NewGraph(s.Queue, from.steps("recording", from.entries), failed)
+	if s.Observer.IsTimed() {
+		r.graph, err = from.newTimedGraph(s, failed)
+	} else {
+		r.graph, err = backend.NewGraph(s.Queue, from.steps("recording", from.entries), failed)
+	}
 	return err
 }
 
@@ -141,7 +147,10 @@ func (r *Recording) Replay() error {
 	if err := r.reset(); err != nil {
 		return err
 	}
-	span := s.Observer.Pass(0)
+	var span *observe.Span
+	if s.Observer != nil {
+		span = s.Observer.Region("grain.Replay")
+	}
 	err := r.launch()
 	if span.End(); err != nil {
 		return errors.Join(err, s.Failures.Drain())

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -25,81 +26,81 @@ type Bands struct {
 	Obstacle string
 }
 
-// An entry is a launch, a clearing or a loop, as it has been recorded.
-type entry struct {
-	backend.Step
-	label   string
-	number  int // among the fallible launches, from 1, or else 0
-	touches []touch
-	loop    *loop
-
-	inBands  backend.Step
-	cut      wavefront.Launch
-	obstacle string // to its having bands
-}
-
-// addBands gives the latest entry its other form.
-func (r *Recorder) addBands(bands Bands, streams bool) error {
-	e, b := &r.entries[len(r.entries)-1], bands.Launch
-	switch {
+// addBands gives an entry its other form.
+func (r *Recorder) addBands(e *entry, bands Bands, streams bool) (err error) {
+	switch b := bands.Launch; {
 	case e.number != 0 || b != nil && b.CanFail():
-		e.obstacle = "it has a check that was not proved away"
+		e.obstacle = unproved
 	case b == nil:
-		e.obstacle = cmp.Or(bands.Obstacle, "it is not a For or a ReduceInto over a range")
+		e.obstacle = cmp.Or(bands.Obstacle, notOverRange)
 	default:
-		var err error
 		e.inBands, err = r.encodeAgain(b, bands.Whole)
 		e.cut, r.hasBands = bands.Cut, true
 		e.cut.Streams = streams
-		return err
 	}
-	return nil
+	return err
+}
+
+// encodeAgain returns the step of a second form of a launch that has just been encoded. The two share one copy of what they captured.
+func (r *Recorder) encodeAgain(b, first *plan.Binding) (backend.Step, error) {
+	if b.Plan != first.Plan { // their regions need not correspond
+		return r.encode(b)
+	}
+	for i := range b.Regions {
+		b.Regions[i].Device = first.Regions[i].Device
+	}
+	return r.pack(b, false)
 }
 
 // steps returns those that run the entries, in order or else to the same effect. An explanation says that they are those of what.
 func (r *Recorder) steps(what string, entries []entry) (steps []backend.Step) {
 	var order ordering
-	add := func(step backend.Step, touches []touch, barrier bool) {
-		step.After = order.add(touches, barrier)
-		steps = append(steps, step)
-	}
-	for _, run := range r.runs(what, entries) {
-		own := entries[:run.Launches]
-		entries = entries[run.Launches:]
-		if run.Phases == nil {
-			for _, e := range own {
-				if e.loop != nil {
-					e.Step = r.loopStep(e.loop)
-				}
-				// A step that can fail runs alone, so that its failure finds all before it done and none after it started.
-				add(e.Step, e.touches, e.number != 0 || e.loop != nil)
-			}
+	for run, own := range r.runs(what, entries) {
+		if run.Phases != nil {
+			steps = append(steps, phases(&order, run, own)...)
 			continue
 		}
-		launches := make([]backend.Step, len(own))
-		for i, e := range own {
-			launches[i] = e.inBands
-		}
-		for _, lists := range run.Phases {
-			add(backend.Step{Tasks: &backend.Tasks{Launches: launches, Lists: lists}}, nil, true)
+		for _, e := range own {
+			if e.loop != nil {
+				e.Step = r.loopStep(e.loop)
+			}
+			// A step that can fail runs alone, so that its failure finds all before it done and none after it started.
+			e.After = order.add(e.touches, e.number != 0 || e.loop != nil)
+			steps = append(steps, e.Step)
 		}
 	}
 	return steps
 }
 
-func (r *Recorder) runs(what string, entries []entry) []wavefront.Run {
-	if !Tiles(r.stream.Info) {
-		return []wavefront.Run{{Launches: len(entries)}}
-	}
-	launches := make([]wavefront.Launch, len(entries))
+// phases returns the steps of some entries that are tiled together, which come next in an order.
+func phases(order *ordering, run *wavefront.Run, entries []entry) (steps []backend.Step) {
+	launches := make([]backend.Step, len(entries))
 	for i, e := range entries {
-		launches[i] = e.cut
+		launches[i] = e.inBands
 	}
-	runs := wavefront.Schedule(launches, wavefront.MachineOf(r.stream.Info))
-	if plan.Explaining() {
-		fmt.Fprintln(os.Stderr, explain(what, entries, runs))
+	for _, lists := range run.Phases {
+		steps = append(steps, backend.Step{Tasks: &backend.Tasks{Launches: launches, Lists: lists}, After: order.add(nil, true)})
 	}
-	return runs
+	return steps
+}
+
+// runs yields those of some entries, each with its own.
+func (r *Recorder) runs(what string, entries []entry) iter.Seq2[*wavefront.Run, []entry] {
+	runs := []wavefront.Run{{Launches: len(entries)}}
+	if Tiles(r.stream.Info) {
+		launches := make([]wavefront.Launch, len(entries))
+		for i, e := range entries {
+			launches[i] = e.cut
+		}
+		if runs = wavefront.Schedule(launches, wavefront.MachineOf(r.stream.Info)); plan.Explaining() {
+			fmt.Fprintln(os.Stderr, explain(what, entries, runs))
+		}
+	}
+	return func(yield func(*wavefront.Run, []entry) bool) {
+		for i := 0; i < len(runs) && yield(&runs[i], entries[:runs[i].Launches]); i++ {
+			entries = entries[runs[i].Launches:]
+		}
+	}
 }
 
 // explain says which entries are tiled together, and why the others are not.

@@ -77,11 +77,12 @@ type executor = func(*thread, *instruction)
 
 // executors has the instructions that are not operations. Each is decoded from its opcode and its number of operands, to nil if it is unknown.
 var executors = map[string]func(o opcode, operands int) executor{
-	"bra":   always(func(t *thread, in *instruction) { t.next = in.target }),
-	"call":  always(func(t *thread, in *instruction) { t.returns, t.next = append(t.returns, t.next), in.target }),
-	"ret":   always(leave),
-	"bfi":   always(insertBits),
-	"fence": always(func(*thread, *instruction) {}), // every access is seen by all threads at once
+	"bra":      always(func(t *thread, in *instruction) { t.next = in.target }),
+	"call":     always(func(t *thread, in *instruction) { t.returns, t.next = append(t.returns, t.next), in.target }),
+	"ret":      always(leave),
+	"bfi":      always(insertBits),
+	"fence":    always(func(*thread, *instruction) {}), // every access is seen by all threads at once
+	"prefetch": always(func(*thread, *instruction) {}), // there is no cache
 
 	"ld": load, "st": store, "atom": atomic,
 	"barrier": barrier, "bar": meet, "shfl": meet, "vote": meet, "match": meet,

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -13,10 +14,24 @@ import (
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/graintest"
-	"github.com/grainhpc/grain/internal/run/wavefront"
 )
 
-var sequences = flag.Int("sequences", 60, "how many random sequences of launches to try")
+var (
+	sequences = flag.Int("sequences", 0, "how many random sequences of launches of each kind to try, or 0 for a few")
+	firstSeed = flag.Int("seed", 0, "that of the first random sequence")
+)
+
+// seeds returns those to try on a space. By default a GPU, which is slow to compile or to simulate, has fewer.
+func seeds(s *grain.Space) (all []int) {
+	count := 40
+	if s.Capabilities().WarpSize > 1 {
+		count = 12
+	}
+	for i := range cmp.Or(*sequences, count) {
+		all = append(all, *firstSeed+i)
+	}
+	return all
+}
 
 // A sequence is random launches on some stores. Their sums wrap, so that no wrong value is ever forgotten.
 type sequence struct {
@@ -230,10 +245,9 @@ func (q *sequence) outcome(t *testing.T, s *grain.Space, do func() error) (eleme
 }
 
 func TestRandomSequences(t *testing.T) {
-	defer func(usual int) { wavefront.MostCache = usual }(wavefront.MostCache)
-	wavefront.MostCache = height * width * 8 * 2
+	eagerly(t)
 	graintest.Run(t, func(t *testing.T, s *grain.Space) {
-		for seed := range *sequences {
+		for _, seed := range seeds(s) {
 			launched, recorded := newSequence(t, s, seed), newSequence(t, s, seed)
 			want, wantFailure := launched.outcome(t, s, func() error { return launched.run(s) })
 			recording, err := grain.Record(s, recorded.run)
