@@ -187,15 +187,14 @@ void move(const Queue& q, const Flow& f) {
     const double next = K::min(f.clock->time + f.clock->stable, double(end_time));
     f.clock->step = next - f.clock->time, f.clock->time = next;
   });
-  q.over(cells, KOKKOS_LAMBDA(int p) {
+  mirror(q, f, f.viscosity, in_cells);
+  q.over(Box{{ghosts - 1, ghosts - 1}, {cells.hi[0] + 1, cells.hi[1] + 1}}, KOKKOS_LAMBDA(int p) {
     const double growth = f.outflow(p) * f.clock->step / (2 * f.width), rho = f.density[p], viscous = f.viscosity[p];
     const double e = f.energy[p] - ((adiabatic - 1) * f.energy[p] + viscous / rho) * growth;
     f.pressure[p] = (adiabatic - 1) * e * rho / (1 + growth) + viscous;
   });
-  mirror(q, f, f.pressure, in_cells);
   accelerate<0>(q, f), accelerate<1>(q, f);
   displace<0>(q, f), displace<1>(q, f);
-  for (int axis : {0, 1}) mirror(q, f, f.volume_flux[axis], on_faces(axis));
   q.over(cells, KOKKOS_LAMBDA(int p) {
     const double growth = f.volume_flux[0].rise(p, f.stride(0)) + f.volume_flux[1].rise(p, f.stride(1)), rho = f.density[p];
     f.energy[p] -= f.pressure[p] * growth / rho, f.density[p] = rho / (1 + growth);
@@ -203,7 +202,7 @@ void move(const Queue& q, const Flow& f) {
   mirror(q, f, f.density, in_cells), mirror(q, f, f.energy, in_cells);
   for (int axis : {0, 1}) {
     const Field to = f.velocity[axis], from = f.new_velocity[axis];
-    q.over(Box{{0, 0}, {f.extent, f.extent}}, KOKKOS_LAMBDA(int p) { to[p] = from[p]; });
+    q.over(f.own(on_nodes(axis)), KOKKOS_LAMBDA(int p) { to[p] = from[p]; });
   }
   for (int axis : {0, 1}) mirror(q, f, f.velocity[axis], on_nodes(axis));
 }

@@ -71,6 +71,20 @@ func (f field) inside(before, after point) (lo, hi [2]int) {
 // own returns the range of the points that are not images.
 func (f field) own() grain.MDRangePolicy[[2]int] { return grain.MDRange(f.inside(point{}, point{})) }
 
+// ownPart returns the values that are not images.
+func (f field) ownPart() grain.View2[float64] {
+	lo, hi := f.inside(point{}, point{})
+	return f.Slice(0, lo[0], hi[0]).Slice(1, lo[1], hi[1])
+}
+
+// discard says that some fields only passed values from one launch to the next.
+func discard(s *grain.Space, fields ...field) (err error) {
+	for _, f := range fields {
+		err = errors.Join(err, grain.Discard(s, f.View2))
+	}
+	return err
+}
+
 // mirror sets the images of some fields.
 func mirror(s *grain.Space, fields ...field) (err error) {
 	for _, f := range fields {

@@ -29,12 +29,12 @@ func outflow(velocity [2]field, p point) float64 {
 // and leaves the density and the energy of the cells that have moved with them.
 func (f *Flow) move(s *grain.Space) error {
 	return errors.Join(
-		f.damp(s), f.tick(s), f.predict(s), mirror(s, f.pressure),
-		f.accelerate(s, 0), f.accelerate(s, 1),
-		f.displace(s, 0), f.displace(s, 1), mirror(s, f.volumeFlux[:]...),
-		f.correct(s), mirror(s, f.density, f.energy),
-		grain.Copy(s, f.velocity[0].View2, f.newVelocity[0].View2),
-		grain.Copy(s, f.velocity[1].View2, f.newVelocity[1].View2), mirror(s, f.velocity[:]...),
+		f.damp(s), f.tick(s), mirror(s, f.viscosity),
+		f.predict(s), f.accelerate(s, 0), f.accelerate(s, 1), f.displace(s, 0), f.displace(s, 1), f.correct(s),
+		grain.Copy(s, f.velocity[0].ownPart(), f.newVelocity[0].ownPart()),
+		grain.Copy(s, f.velocity[1].ownPart(), f.newVelocity[1].ownPart()),
+		discard(s, f.pressure, f.newVelocity[0], f.newVelocity[1]),
+		mirror(s, f.density, f.energy, f.velocity[0], f.velocity[1]),
 	)
 }
 
@@ -66,8 +66,9 @@ func (f *Flow) tick(s *grain.Space) error {
 }
 
 // predict sets the pressure to that after half a step, with the viscous one.
+// It does so in the nearest images too, since to mirror them would keep a GPU from fusing it with the launches that follow.
 func (f *Flow) predict(s *grain.Space) error {
-	return grain.For2(s, f.pressure.own().Label("predict"), func(i, j int) {
+	return grain.For2(s, grain.MDRange(f.pressure.inside(point{1, 1}, point{1, 1})).Label("predict"), func(i, j int) {
 		p := point{i, j}
 		growth := outflow(f.velocity, p) * f.clock.At().step / (2 * f.width)
 		rho, e, q := f.density.at(p), f.energy.at(p), f.viscosity.at(p)

@@ -48,6 +48,7 @@ func (f *Flow) sweep(s *grain.Space, axis int, first bool) error {
 		}),
 		mirror(s, f.density, f.energy, f.mass, massFlux),
 		f.sweepNodes(s, axis),
+		discard(s, f.energyFlux, f.nodeFlux, f.push),
 	)
 }
 
