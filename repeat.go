@@ -7,13 +7,13 @@ import (
 
 	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/memory"
-	"github.com/grainhpc/grain/internal/run/record"
 )
 
 // Repeat calls body with s, count times or until that returns an error.
 //
-// Inside [Record] it calls body once, and a replay runs those launches count times. So body must do nothing but launch,
-// and must leave the variables that it reads as it found them: to swap two views, take two steps in one turn. Loops can be nested.
+// Inside [Record] it keeps the launches of one turn, and a replay runs those count times. So body must do nothing but launch,
+// and must leave the variables that it reads as it found them: to swap two views, take two steps in one turn.
+// A compiled space calls body again to check that, and it is an error if the launches differ. Loops can be nested.
 func Repeat(s *Space, count int, body func(s *Space) error) error {
 	if count < 0 {
 		return fmt.Errorf("grain: Repeat's count is %d, which is negative", count)
@@ -47,7 +47,7 @@ func (s *Space) repeat(turns int, stop *strided.Window, body func(*Space) error)
 		return err
 	}
 	if recorder := s.launcher().Recorder(); recorder != nil {
-		return s.recordLoop(recorder, turns, stop, body)
+		return recorder.Loop(turns, stop, func() error { return body(s) })
 	}
 	for range turns {
 		if err := body(s); err != nil {
@@ -78,25 +78,4 @@ func (s *Space) loopIsOver(stop *strided.Window) (bool, error) {
 		return false, err
 	}
 	return *over, nil
-}
-
-// recordLoop records one turn, and then makes a loop of it. If body returns an error, its launches so far stay, and run once, as they would unrecorded.
-func (s *Space) recordLoop(recorder *record.Recorder, turns int, stop *strided.Window, body func(*Space) error) error {
-	if err := s.begin(); err != nil {
-		return err
-	}
-	start := recorder.Mark()
-	s.stream.End()
-	if err := body(s); err != nil {
-		return err
-	}
-	if err := s.begin(); err != nil {
-		return err
-	}
-	defer s.stream.End()
-	if stop == nil {
-		recorder.Repeat(start, turns)
-		return nil
-	}
-	return recorder.RepeatUntil(start, turns, *stop)
 }

@@ -38,18 +38,14 @@ func (s *Space) temporary(label string, e element, n int) (w strided.Window, rel
 	if err := cmp.Or(strided.CheckElement(t), checkShape(w)); err != nil {
 		return strided.Window{}, release, viewError(label, err)
 	}
-	if err := s.allocateNow(&w, label, NoInit); err != nil {
+	allocate := func() error { return s.allocateNow(&w, label, NoInit) }
+	if s.IsRecorder() && s.launcher().Recorder() != nil {
+		err = s.launcher().Recorder().Temporary(label, &w, allocate)
+	} else if err = allocate(); err == nil && !s.isRecorder {
+		release = w.Block.Discard
+	}
+	if err != nil {
 		return strided.Window{}, release, err
-	}
-	if !s.isRecorder {
-		return w, w.Block.Discard, nil
-	}
-	if err := s.begin(); err != nil {
-		return strided.Window{}, release, err
-	}
-	defer s.stream.End()
-	if recorder := s.launcher().Recorder(); recorder != nil {
-		recorder.Adopt(w.Block)
 	}
 	return w, release, nil
 }

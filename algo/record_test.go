@@ -13,8 +13,12 @@ import (
 	"github.com/grainhpc/grain/graintest"
 )
 
+// recorded also sees that f is accepted as the body of a loop, whose turns must make the same launches.
 func recorded(t *testing.T, s *grain.Space, f func(*grain.Space) error) (replay func() error) {
 	t.Helper()
+	loop, err := grain.Record(s, func(s *grain.Space) error { return grain.Repeat(s, 2, f) })
+	noError(t, err)
+	loop.Free()
 	r, err := grain.Record(s, f)
 	noError(t, err)
 	return r.Replay

@@ -91,3 +91,19 @@ func TestOtherUsesOfARecordedGenerator(t *testing.T) {
 		}
 	})
 }
+
+// Unrecorded, each turn would draw the same numbers.
+func TestGeneratorMadeInALoop(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		if !s.Capabilities().Compiled {
+			t.Skip("a replay calls the function again here")
+		}
+		words := must(grain.NewView1[uint32](s, "words", 3))
+		_, err := grain.Record(s, func(s *grain.Space) error {
+			return grain.Repeat(s, 2, func(s *grain.Space) error { return FillBits(s, words, new(New(5, 0))) })
+		})
+		if want := "make random generators outside"; err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	})
+}

@@ -100,8 +100,42 @@ func (e *evaluator) shape(kind capture.Kind, elem *typ, rank int) *capture.Shape
 		s := &capture.Shape{Kind: kind, Size: elem.layout().size, Rank: rank}
 		e.shapes[key] = s
 		s.Refs = e.refs(elem)
+		if kind != capture.ViewData {
+			s.Numbers = numbersIn(elem)
+		}
 	}
 	return e.shapes[key]
+}
+
+// numbersIn returns the parts of a t that hold numbers, lengths included. No two are adjacent.
+func numbersIn(t *typ) (parts []capture.Part) {
+	whole := []capture.Part{{Size: t.layout().size}}
+	switch t.kind {
+	case ir.Pointer, ir.UnsafePointer, ir.Signature, ir.Interface, ir.Opaque:
+		return nil
+	case ir.SliceOf, ir.String:
+		return []capture.Part{{Offset: lenOffset, Size: 8}}
+	case ir.Array:
+		if inner := numbersIn(t.elem()); inner == nil {
+			return nil
+		} else if inner[0].Size == t.elem().layout().size {
+			return whole
+		}
+	case ir.Struct:
+	default:
+		return whole
+	}
+	for i := range t.parts() {
+		pt, offset := t.part(i)
+		for _, p := range numbersIn(pt) {
+			if last := len(parts) - 1; last >= 0 && parts[last].Offset+parts[last].Size == offset+p.Offset {
+				parts[last].Size += p.Size
+			} else {
+				parts = append(parts, capture.Part{Offset: offset + p.Offset, Size: p.Size})
+			}
+		}
+	}
+	return parts
 }
 
 // referent describes the region that the first word of a t points to, if t is a view, a slice or a pointer.

@@ -24,7 +24,13 @@ type Shape struct {
 	Size int   // of a Scalar or a Variable; otherwise of an element
 	Rank int   // of a ViewData
 	Refs []Ref // the references in one element
+
+	// Numbers are the parts of an element that are neither addresses nor padding. A view's are not listed.
+	Numbers []Part
 }
+
+// A Part is some bytes of an element.
+type Part struct{ Offset, Size int }
 
 // A Kind says what a [Shape] describes.
 type Kind uint8

@@ -17,6 +17,7 @@ import (
 type body struct {
 	specialize.Linkage
 	specialize.Needs
+	route
 	notes          *[]pass.Note
 	profiler       *analysis.Profiler
 	profilerInputs programInputs

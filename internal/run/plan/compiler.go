@@ -48,7 +48,7 @@ func compilerFor(opts options, baked backend.Baked) *compiler {
 
 // lookUp returns what f has for the struct of type t that is at the last of the slots, and appends the slots of its inputs.
 // If f has nothing, it specialises the struct's method, and gives the result to finish.
-func lookUp[T any](c *compiler, f *forest[T], after *body, t reflect.Type, slots *capture.Slots, caller Caller, finish func(*compiler, *specialize.Result, *[]pass.Note) (*T, error)) (*T, error) {
+func lookUp[T any, P leafOf[T]](c *compiler, f *forest[T], after *body, t reflect.Type, slots *capture.Slots, caller Caller, finish func(*compiler, *specialize.Result, *[]pass.Note) (P, error)) (*T, error) {
 	key, given := treeKey{after, reflect.ValueOf(t).UnsafePointer()}, len(*slots)
 	if leaf := f.find(key, slots); leaf != nil {
 		return leaf, nil
@@ -64,6 +64,7 @@ func lookUp[T any](c *compiler, f *forest[T], after *body, t reflect.Type, slots
 	if err != nil {
 		return nil, err
 	}
+	leaf.setRoute(earlier.route.extend(key.typ, r.Reader.Answers))
 	clear(*slots)
 	*slots = append((*slots)[:0], r.Reader.Slots...)
 	return f.insert(key, r.Reader, leaf)

@@ -21,6 +21,7 @@ type Plan struct {
 	prints   []specialize.Print
 	notes    *[]pass.Note
 	messages []specialize.Source
+	route
 	*analysis.Accesses
 	scheduleAccesses func() map[int]analysis.Access // only recordings ask
 

@@ -17,18 +17,58 @@ type loop struct {
 	stop  uintptr
 }
 
-// A Mark is the place in a recording where a loop's body starts.
-type Mark struct{ entries, writes int }
+// A mark is the place in a recording where a loop's body starts.
+type mark struct{ entries, writes, digests, temporaries int }
 
-// Mark returns the place of the next launch.
-func (r *Recorder) Mark() Mark { return Mark{len(r.entries), r.account.Writes()} }
+// Loop calls body, and makes the launches that it records run up to turns > 0 times: all of those, or until they leave a bool in stop true.
+// If there is an error, they stay, and run once. The caller does not hold the stream, and nor does body.
+func (r *Recorder) Loop(turns int, stop *strided.Window, body func() error) error {
+	c := &r.turns
+	var start mark
+	var checks bool
+	err := r.hold(func() error {
+		start, checks = mark{len(r.entries), r.account.Writes(), len(c.digests), len(c.temporaries)}, turns > 1 && !c.second
+		c.depth++
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	defer r.hold(c.leaveLoop) // even if body panics
+	if err = body(); err == nil && checks {
+		err = r.checkSecondTurn(start, body)
+	}
+	if err != nil {
+		return err
+	}
+	return r.hold(func() error {
+		c.addLoop(start, turns, stop)
+		switch {
+		case c.second:
+		case stop != nil:
+			return r.repeatUntil(start, turns, *stop)
+		default:
+			r.repeat(start, turns)
+		}
+		return nil
+	})
+}
+
+// hold calls f with the stream held, unless that is closed.
+func (r *Recorder) hold(f func() error) error {
+	if err := r.stream.Begin(); err != nil {
+		return err
+	}
+	defer r.stream.End()
+	return f()
+}
 
 // unrolledEntries is the most entries that the copies of a short body add up to. Launches are tiled together
 // only within one turn, and a device pays for each turn with a kernel of its own.
 const unrolledEntries = 128
 
-// Repeat makes the launches since start run count > 0 times.
-func (r *Recorder) Repeat(start Mark, count int) {
+// repeat makes the launches since start run count > 0 times.
+func (r *Recorder) repeat(start mark, count int) {
 	body := r.takeBody(start, count)
 	if len(body) == 0 {
 		return
@@ -44,8 +84,8 @@ func (r *Recorder) Repeat(start Mark, count int) {
 	r.entries = append(r.entries, unroll(body, count)...)
 }
 
-// RepeatUntil makes the launches since start run until they leave the bool in stop true, and at most limit > 0 times.
-func (r *Recorder) RepeatUntil(start Mark, limit int, stop strided.Window) error {
+// repeatUntil makes the launches since start run until they leave the bool in stop true, and at most limit > 0 times.
+func (r *Recorder) repeatUntil(start mark, limit int, stop strided.Window) error {
 	if err := stop.Block.Check(r.stream.Arena); err != nil {
 		return err
 	}
@@ -59,7 +99,7 @@ func (r *Recorder) RepeatUntil(start Mark, limit int, stop strided.Window) error
 }
 
 // takeBody removes the entries since start, which are to run up to that many times, and returns them.
-func (r *Recorder) takeBody(start Mark, turns int) []entry {
+func (r *Recorder) takeBody(start mark, turns int) []entry {
 	if turns > 1 { // A launch that fails skips the later turns of those before it too.
 		r.account.Postpone(start.writes, uint32(len(r.fallible)))
 	}

@@ -33,6 +33,7 @@ type Recorder struct {
 	homes    map[extent]int        // places in variables
 	adopted  map[*memory.Block]bool
 	account  ledger.Summary
+	turns    turnCheck
 
 	// The ranges of Go's memory that were copied, and those that views are written in.
 	copied, written map[extent]struct{}
@@ -68,6 +69,12 @@ func (r *Recorder) launch(b *plan.Binding, bands Bands, offer Offer, working []m
 	case len(b.Plan.Prints()) > 0:
 		return fault.Labelled(b.Label, errPrints)
 	case b.Grid.Groups <= 0:
+		return nil
+	}
+	if r.turns.depth > 0 {
+		r.turns.add(b.Label, b.Digest())
+	}
+	if r.turns.second {
 		return nil
 	}
 	step, err := r.encode(b)
@@ -184,9 +191,9 @@ func (r *Recorder) use(b *memory.Block, label string, written bool) {
 	r.uses[i].written = r.uses[i].written || written
 }
 
-// Adopt says that only the recording uses b. A failure then does not spoil it, since that would refuse the next replay
+// adopt says that only the recording uses b. A failure then does not spoil it, since that would refuse the next replay
 // for memory that the program cannot mend. Within a replay, a failure skips all later launches anyway.
-func (r *Recorder) Adopt(b *memory.Block) { r.adopted[b] = true }
+func (r *Recorder) adopt(b *memory.Block) { r.adopted[b] = true }
 
 // name keeps b, whose label a failure may need.
 func (r *Recorder) name(b *memory.Block) {

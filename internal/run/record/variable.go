@@ -34,7 +34,7 @@ func (r *Recorder) Variable(label string, p unsafe.Pointer, n int) (_ *memory.Bl
 	}
 	r.homes[home], r.variables = len(r.variables), append(r.variables, v)
 	r.written[home] = struct{}{}
-	r.Adopt(v.block)
+	r.adopt(v.block)
 	return v.block, v.data, nil
 }
 

@@ -196,7 +196,7 @@ func TestLoopsAreRecordedOnce(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	loop(1e12)
 	runtime.ReadMemStats(&after)
-	if bytes := after.TotalAlloc - before.TotalAlloc; calls != 2 || bytes > 2<<20 {
+	if bytes := after.TotalAlloc - before.TotalAlloc; calls != 4 || bytes > 2<<20 {
 		t.Errorf("the bodies of two loops were called %d times, and the long one took %d bytes", calls, bytes)
 	}
 }
