@@ -26,7 +26,7 @@ func Upload[T any](s *Space, label string, data []T) (View1[T], error) {
 // NewTemporary returns n undefined elements for a library's own launches on s, and a function to call once the last of those
 // has been given to s. The view is then freed, and since no other goroutine has seen it, its memory can be used again at once.
 //
-// Unlike other views, one can be made while s records. The recording then keeps it for all its replays.
+// Unlike other views, one can be made while s records. The recording then keeps it for all its replays, and frees it with itself.
 func NewTemporary[T any](s *Space, label string, n int) (v View1[T], release func(), err error) {
 	w, release, err := s.temporary(label, (*T)(nil), n)
 	return View1[T]{strided.As[T, [1]int](w)}, release, err
@@ -40,7 +40,10 @@ func (s *Space) temporary(label string, e element, n int) (w strided.Window, rel
 	}
 	allocate := func() error { return s.allocateNow(&w, label, NoInit) }
 	if s.IsRecorder() && s.launcher().Recorder() != nil {
-		err = s.launcher().Recorder().Temporary(label, &w, allocate)
+		recorder := s.launcher().Recorder()
+		if err = recorder.Temporary(label, &w, allocate); err == nil {
+			release = func() { recorder.Release(w.Block) }
+		}
 	} else if err = allocate(); err == nil && !s.isRecorder {
 		release = w.Block.Discard
 	}

@@ -195,6 +195,14 @@ func (r *Recorder) use(b *memory.Block, label string, written bool) {
 // for memory that the program cannot mend. Within a replay, a failure skips all later launches anyway.
 func (r *Recorder) adopt(b *memory.Block) { r.adopted[b] = true }
 
+// Release leaves a temporary to be freed with the recording. The caller does not hold the stream.
+func (r *Recorder) Release(b *memory.Block) {
+	r.hold(func() error { // Once the recording is finished, the collector frees it.
+		r.owned = append(r.owned, b)
+		return nil
+	})
+}
+
 // name keeps b, whose label a failure may need.
 func (r *Recorder) name(b *memory.Block) {
 	if p := unsafe.Pointer(b); !r.kept[p] {

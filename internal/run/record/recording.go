@@ -37,6 +37,7 @@ type contents struct {
 	data     []unsafe.Pointer // the elements of views on the host, which a block does not keep alive
 	buffers  []memory.Buffer  // the recording's own memory
 	zeros    []memory.Buffer  // the counters among it
+	owned    []*memory.Block  // the temporaries and the variables that are freed with it
 
 	variables []variable
 }
@@ -209,5 +210,8 @@ func (r *Recording) Free() {
 	}
 	for i := range r.buffers {
 		r.buffers[i].Release(r.stream.Arena.Device)
+	}
+	for _, b := range r.owned {
+		b.Free()
 	}
 }

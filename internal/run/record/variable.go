@@ -35,6 +35,7 @@ func (r *Recorder) Variable(label string, p unsafe.Pointer, n int) (_ *memory.Bl
 	r.homes[home], r.variables = len(r.variables), append(r.variables, v)
 	r.written[home] = struct{}{}
 	r.adopt(v.block)
+	r.owned = append(r.owned, v.block)
 	return v.block, v.data, nil
 }
 
