@@ -10,7 +10,7 @@ import (
 
 // RecordVariable returns a view through which recorded kernels read and write *p, for a library that keeps state on the host
 // from one call to the next. Each replay starts from the value that *p then has, and leaves its own there before it returns.
-// So on a device, the replay waits. Calls for one p give one view.
+// So on a device, the replay waits. Calls for one p give one view, and other variables must not overlap it.
 //
 // It is an error unless s is the space that [Record] passes. Record fails if host code changes *p meanwhile, or a kernel captures it.
 func RecordVariable[T any](s *Space, label string, p *T) (View0[T], error) {

@@ -19,12 +19,22 @@ type variable struct {
 
 func (e extent) bytes() []byte { return unsafe.Slice((*byte)(e.p), e.n) }
 
+func (e extent) overlaps(f extent) bool {
+	a, b := span(e.p, e.n, false), span(f.p, f.n, false)
+	return max(a.lo, b.lo) < min(a.hi, b.hi)
+}
+
 // Variable returns the block and the element of a view that stands for the n bytes at p. They are the same each time.
 func (r *Recorder) Variable(label string, p unsafe.Pointer, n int) (_ *memory.Block, data unsafe.Pointer, err error) {
 	home := extent{p, n}
 	if i, ok := r.homes[home]; ok {
 		v := &r.variables[i]
 		return v.block, v.data, v.unchanged()
+	}
+	for i := range r.variables { // A device would have two copies of what they share.
+		if v := &r.variables[i]; v.home.overlaps(home) {
+			return nil, nil, fmt.Errorf("grain: the recorded variable %q overlaps %q: record the one that holds the other", label, v.block.Label)
+		}
 	}
 	v := variable{home: home, block: &memory.Block{Label: label, Host: true}, data: p, first: string(home.bytes())}
 	if !r.stream.Info.Host {

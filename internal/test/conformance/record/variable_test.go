@@ -32,3 +32,20 @@ func TestFreeTakesTemporariesAndVariables(t *testing.T) {
 		}
 	})
 }
+
+func TestOverlappingVariables(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		compiledOnly(t, s)
+		var pair [2]int
+		r := must(record(s, func(s *grain.Space) error {
+			first, second := must(grain.RecordVariable(s, "first", &pair[0])), must(grain.RecordVariable(s, "second", &pair[1]))
+			must(grain.RecordVariable(s, "empty", new(struct{})))
+			_, err := grain.RecordVariable(s, "pair", &pair)
+			refused(t, err, `"pair" overlaps "first"`)
+			return errors.Join(grain.Fill(s, first, 3), grain.Fill(s, second, 4))
+		}))
+		if check(t, r.Replay()); pair != [2]int{3, 4} {
+			t.Errorf("the pair is %v, want [3 4]", pair)
+		}
+	})
+}
