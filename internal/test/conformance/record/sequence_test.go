@@ -40,12 +40,15 @@ type sequence struct {
 	total    grain.View0[int]
 	stop     grain.View0[bool]
 	launches []func(*grain.Space) error
+
+	slow  bool // the space is, so the body of a long loop is light
+	light bool // each launch is on one row or column
 }
 
 const height, width = 150, 12 // of a store
 
 func newSequence(t *testing.T, s *grain.Space, seed int) *sequence {
-	q := &sequence{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
+	q := &sequence{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), slow: *sequences == 0 && s.Capabilities().WarpSize > 1}
 	var err error
 	q.total, err = grain.NewView0[int](s, "total")
 	check(t, err)
@@ -67,6 +70,8 @@ func (q *sequence) extend(n, depth int) {
 	rare := []func(){q.stride, q.reverse, q.fill, q.copy, q.interleave, q.gather, q.reduce, q.broadcast, q.table}
 	for range n {
 		switch {
+		case q.light:
+			[]func(){q.column, q.boundary, q.interleave}[q.IntN(3)]()
 		case depth < 2 && q.IntN(10) == 0:
 			q.loop(depth)
 		case q.IntN(4) == 0:
@@ -80,12 +85,12 @@ func (q *sequence) extend(n, depth int) {
 // loop adds one with a count, which may be too large to unroll, or one that ends when an element is a multiple of 3.
 func (q *sequence) loop(depth int) {
 	body := &sequence{Rand: q.Rand, stores: q.stores, total: q.total, stop: q.stop}
+	turns, counted := q.IntN(6), q.IntN(2) == 0
+	if counted && depth == 0 && q.IntN(3) == 0 {
+		turns, body.light = 90+q.IntN(50), q.slow
+	}
 	body.extend(1+q.IntN(4), depth+1)
-	turns := q.IntN(6)
-	if q.IntN(2) == 0 {
-		if depth == 0 && q.IntN(3) == 0 {
-			turns = 90 + q.IntN(50)
-		}
+	if counted {
 		q.add(func(s *grain.Space) error { return grain.Repeat(s, turns, body.run) })
 		return
 	}
