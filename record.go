@@ -25,7 +25,7 @@ var errNoRecording = errors.New("grain: the recording was freed, or did not come
 
 // Record calls f with a space that keeps the launches that it is given, and runs none of them. [Recording.Replay] then
 // runs them on s, with the results of the same launches unrecorded, bit for bit but for NaNs, and with far less time spent on each.
-// If f returns an error, so does Record.
+// Where it can, it fuses or tiles the launches, so that they move fewer bytes. If f returns an error, so does Record.
 //
 // [For], [ReduceInto], [ReduceArray] and [ScanInto] can be recorded, with any policy, and so can [Fill] and [Copy]
 // on views that the kernels of s can touch and that do not overlap. So can the loops [Repeat] and [RepeatUntil], sorts and random fills.
