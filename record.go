@@ -29,8 +29,8 @@ var errNoRecording = errors.New("grain: the recording was freed, or did not come
 //
 // [For], [ReduceInto], [ReduceArray] and [ScanInto] can be recorded, with any policy, and so can [Fill] and [Copy]
 // on views that the kernels of s can touch and that do not overlap. So can the loops [Repeat] and [RepeatUntil], sorts and random fills.
-// Whatever else would wait or allocate is an error: Reduce, Scan, Fence, Download, a new view, a kernel that writes a captured slice. So is any work that the
-// goroutine of f gives to another space, s included. Other goroutines may use s meanwhile, and are not recorded.
+// Whatever else would wait or allocate is an error: Reduce, Scan, Fence, Download, a new view, a kernel that writes a captured slice.
+// So is any work that the goroutine of f gives to another space, s included. Other goroutines may use s meanwhile, and are not recorded.
 //
 // Policies and captures, with the elements of captured slices, are read as each launch is recorded. Only the elements
 // of views are read by a replay, so keep in a view whatever changes from one replay to the next.
