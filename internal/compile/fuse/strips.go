@@ -98,12 +98,21 @@ func (p *Pipeline) core() Box {
 		}
 		core = core.Meet(Box{Hi: f.Extents})
 	}
+	return p.withinRegions(core)
+}
+
+// withinRegions shortens a box along the grid's outermost axis until no field has a cell there that is past the end of its region.
+func (p *Pipeline) withinRegions(b Box) Box {
+	outermost := MarchAxis
+	if p.IsLine() {
+		outermost = LaneAxis
+	}
 	for _, f := range p.Fields {
-		if f.Start+core.Hi.Minus(Point{1, 1, 1}).Dot(f.Stride)+f.Size > f.From.Bytes { // its last layer is not whole
-			core.Hi[MarchAxis]--
+		if excess := f.Start + b.Hi.Minus(Point{1, 1, 1}).Dot(f.Stride) + f.Size - f.From.Bytes; excess > 0 {
+			b.Hi[outermost] -= ceilDiv(excess, f.Stride[outermost])
 		}
 	}
-	return core
+	return b
 }
 
 // staysIn returns whether a box holds all the cells that any lane of the warp will touch, in its idle turns too.
