@@ -68,6 +68,9 @@ func (f *fit) complete() bool {
 	for f.Rows == 1 && f.Ahead < mostAhead && f.asked() < ampleBytes && f.heaviest() < lightBody {
 		f.Ahead *= 2
 	}
+	if f.resident() == 0 && len(f.pipeline.Stages) == 0 { // a copy home has no other way to run
+		f.Ahead = 1
+	}
 	if f.resident() == 0 {
 		return false
 	}

@@ -95,7 +95,8 @@ func wholly(e Extent, writes bool) access {
 
 func (l *Launch) newAccess(r *Reach) access {
 	anywhere := wholly(r.View, r.Written)
-	if anywhere.pitches = r.Pitches; r.Access != nil {
+	anywhere.pitches = r.Pitches
+	if r.Access != nil {
 		anywhere.bytes = min(anywhere.bytes/max(l.points(), 1), analysis.CacheLine) * l.points()
 	}
 	a := access{
@@ -110,8 +111,10 @@ func (l *Launch) newAccess(r *Reach) access {
 	for j, loop := range l.Loops {
 		lo, bounds := l.Lo[loop.Dim], r.Bounds[loop.Dim]
 		if !loop.Folded && !r.Certain {
+			// Bounds that no point meets leave one turn, since a footprint cannot be empty.
 			last := lo + loop.Extent - 1
-			a.guard.Lo[j], a.guard.Hi[j] = min(max(int(bounds.Lo), lo), last)-lo, max(min(int(bounds.Hi), last), lo)-lo+1
+			from := min(max(int(bounds.Lo), lo), last)
+			a.guard.Lo[j], a.guard.Hi[j] = from-lo, max(min(int(bounds.Hi), last), from)-lo+1
 		}
 		a.slope[j], runs[j] = r.Slope[loop.Dim], strided.Run{Stride: r.Slope[loop.Dim], Count: a.guard.Extents()[j]}
 		affine = affine && -near/loop.Extent < a.slope[j] && a.slope[j] < near/loop.Extent

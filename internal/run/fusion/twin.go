@@ -18,6 +18,10 @@ type twin struct {
 // mostBoxes bounds those of a component's dirty cells, each of which a kernel must test for.
 const mostBoxes = 6
 
+// mostWords bounds the registers that a cell's components fill, so that a kernel can always copy them home.
+// Its threads hold two layers of two rows.
+const mostWords = (mostRegisters - spareRegisters) / 4
+
 func (s *twin) isOf(other *twin) bool { return s.storage == other.storage }
 
 func (s *twin) clone() *twin { return &twin{s.lattice, maps.Clone(s.dirty)} }
@@ -47,7 +51,8 @@ func (s *twin) mark(a *access) bool {
 	}
 	box, c, located := s.locate(a.Start, a.size, p.extents)
 	dirty, known := s.dirty[c]
-	if dirty = dirty.With(box); !located || !known || len(dirty) > mostBoxes {
+	dirty = dirty.With(box)
+	if !located || !known || len(dirty) > mostBoxes {
 		return false
 	}
 	s.dirty[c] = dirty
@@ -56,7 +61,7 @@ func (s *twin) mark(a *access) bool {
 
 // flip returns what is known of a storage once a grid's kernel has moved it, or nil if that cannot: it must have every byte as a field.
 func (p *planner) flip(g *grid, l *lattice) *twin {
-	s, bytes := &twin{l, map[component]fuse.Cells{}}, 0
+	s, bytes, words := &twin{l, map[component]fuse.Cells{}}, 0, 0
 	before := p.twinOf(l.storage)
 	for _, f := range g.fields {
 		if f.lattice != l {
@@ -72,12 +77,14 @@ func (p *planner) flip(g *grid, l *lattice) *twin {
 		for _, box := range f.needed {
 			dirty = dirty.With(box)
 		}
-		s.dirty[f.component], bytes = dirty, bytes+f.size*fuse.Box{Hi: l.extents}.Cells()
+		s.dirty[f.component] = dirty
+		bytes += f.size * fuse.Box{Hi: l.extents}.Cells()
+		words += (f.size + 3) / 4
 		if last := f.start + l.extents.Minus(fuse.Point{1, 1, 1}).Dot(l.stride); last+f.size > l.Hi-l.Lo {
 			return nil
 		}
 	}
-	if bytes != l.Hi-l.Lo || !p.mayFlip {
+	if bytes != l.Hi-l.Lo || words > mostWords || !p.mayFlip {
 		return nil
 	}
 	return s
