@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/capture"
 	"github.com/grainhpc/grain/internal/run/fusion"
@@ -67,7 +69,7 @@ type fuser struct {
 	twins   map[fusion.Extent]int // the address of each
 }
 
-// fuse does so on a device that can. The caller does not hold the stream.
+// fuse replaces the entries of r by fewer, on a device that can. The caller does not hold the stream.
 func (r *Recorder) fuse() (err error) {
 	if !fusion.Fuses(r.stream.Info) {
 		return nil
@@ -95,29 +97,58 @@ func (f *fuser) Symbols() (labelled, unlabelled string) {
 
 // replace returns entries that have the effect of some others, which an explanation says are those of what.
 func (f *fuser) replace(what string, entries []entry) (fused []entry, err error) {
-	p, err := f.schedule(what, entries)
+	p, remark, err := f.schedule(entries)
 	if err != nil {
 		return nil, err
 	}
+	fused, fits, err := f.compileAll(p, entries)
+	if err != nil {
+		return nil, err
+	}
+	if !fits {
+		return f.replace(what, entries)
+	}
+	if plan.Explaining() {
+		fmt.Fprintf(os.Stderr, "=== %s of %d launches%s\n%s\n", what, len(entries), remark, p.Explain())
+	}
 	for i := range p.Steps {
-		step, e := &p.Steps[i], entry{}
-		if step.Kernel == nil {
-			e, err = f.single(entries[step.Entries[0]], step)
-		} else {
-			e, err = f.compile(p.Name(step), step, entries)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if e.loop == nil || len(e.loop.body) > 0 {
-			fused = append(fused, e)
+		if step := &p.Steps[i]; step.Kernel == nil {
+			if fused[i], err = f.single(entries[step.Entries[0]], step); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return fused, nil
+	return slices.DeleteFunc(fused, func(e entry) bool { return e.loop != nil && len(e.loop.body) == 0 }), nil
 }
 
-// schedule returns a plan whose twins have their memory. If that does not fit, the plan has none.
-func (f *fuser) schedule(what string, entries []entry) (*fusion.Plan, error) {
+// mostArgumentBytes is what every driver lets a kernel take.
+const mostArgumentBytes = 4096
+
+// compileAll returns an entry for each step of p, which is set if the step has a kernel of its own.
+// Launches that are each within a kernel's limits may pass one together. It marks those as not to be fused, and reports that p does not fit.
+func (f *fuser) compileAll(p *fusion.Plan, entries []entry) (fused []entry, fits bool, err error) {
+	fused, fits = make([]entry, len(p.Steps)), true
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		if step.Kernel == nil {
+			continue
+		}
+		fused[i], err = f.compile(p.Name(step), step, entries)
+		_, refused := errors.AsType[*ir.Refusal](err)
+		if tooLarge := refused || len(fused[i].Args) > mostArgumentBytes; tooLarge && len(step.Entries) > 0 {
+			fits = false
+			for _, j := range step.Entries {
+				entries[j].launch, entries[j].obstacle = nil, "its fused kernel would pass a limit on arguments, local arrays or code"
+			}
+		} else if err != nil {
+			return nil, false, err
+		}
+	}
+	return fused, fits, nil
+}
+
+// schedule returns a plan whose twins have their memory. If that does not fit, the plan has none, and a remark says so.
+func (f *fuser) schedule(entries []entry) (p *fusion.Plan, remark string, err error) {
 	described := make([]fusion.Entry, len(entries))
 	for i, e := range entries {
 		described[i] = fusion.Entry{
@@ -127,16 +158,13 @@ func (f *fuser) schedule(what string, entries []entry) (*fusion.Plan, error) {
 			described[i].Touches = append(described[i].Touches, fusion.Touch{Extent: extentOf(t), Written: t.written})
 		}
 	}
-	machine, remark := fusion.Machine{Info: f.stream.Info}, ""
-	p := fusion.Schedule(described, machine, true)
-	err := f.allocate(p.Twinned)
+	machine := fusion.Machine{Info: f.stream.Info}
+	p = fusion.Schedule(described, machine, true)
+	err = f.allocate(p.Twinned)
 	if errors.Is(err, backend.ErrOutOfMemory) {
-		p, err, remark = fusion.Schedule(described, machine, false), nil, ", with no room for the copies of views that fusing stencils may need"
+		return fusion.Schedule(described, machine, false), ", with no room for the copies of views that fusing stencils may need", nil
 	}
-	if plan.Explaining() {
-		fmt.Fprintf(os.Stderr, "=== %s of %d launches%s\n%s\n", what, len(entries), remark, p.Explain())
-	}
-	return p, err
+	return p, "", err
 }
 
 // allocate gives each extent a twin, or else leaves things as they were.
@@ -169,7 +197,8 @@ func (f *fuser) single(e entry, step *fusion.Step) (_ entry, err error) {
 	if e.variant != nil {
 		e.variant.Relocate(e.Args, step.Relocation(f.twins))
 	}
-	if e.launch = nil; e.loop != nil {
+	e.launch = nil
+	if e.loop != nil {
 		e.loop = new(*e.loop)
 		e.loop.body, err = f.replace("loop", e.loop.body)
 	}
