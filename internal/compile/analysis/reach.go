@@ -72,7 +72,8 @@ func NewSurveyor(k *kir.Func) *Surveyor {
 func (s *Surveyor) add(r Reference, certain bool, coordinates *[MaxRank]*kir.Value) {
 	at := surveyed{Reach: Reach{Access: r.Value, Input: r.Region.Input(), Size: r.Accessed().Size(), Written: r.Op.Writes(), Certain: certain}}
 	for d, v := range coordinates {
-		if at.bound[d] = s.emit(opWhole, kir.I64, 0); v != nil {
+		at.bound[d] = s.emit(opWhole, kir.I64, 0)
+		if v != nil {
 			at.bound[d] = s.interval(v, cmp.Or(s.paths.Get(r.Value), s.root))
 		}
 	}

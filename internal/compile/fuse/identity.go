@@ -44,7 +44,8 @@ func (id *identity) block(b *kir.Block) {
 
 // value names v, and describes it the first time. Equal code is written in the same order, and so has the same IDs.
 func (id *identity) value(v *kir.Value) {
-	if id.put(v.ID); !id.seen.Add(v) {
+	id.put(v.ID)
+	if !id.seen.Add(v) {
 		return
 	}
 	id.put(int(v.Op), int(v.Type), int(v.Flags), len(v.Args), len(v.Phis))

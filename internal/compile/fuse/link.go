@@ -139,7 +139,8 @@ func (w *writer) term(v *kir.Value) *kir.Value {
 func (w *writer) coordinates(s *Stage, offsets [Axes]*kir.Value) []*kir.Value {
 	args := make([]*kir.Value, len(s.Body.Params))
 	for d := range args {
-		if args[d] = w.Int(0); d < len(s.Lo) {
+		args[d] = w.Int(0)
+		if d < len(s.Lo) {
 			args[d] = w.lower(s, d)
 		}
 	}
@@ -167,7 +168,8 @@ func (w *writer) calling(body *kir.Func, jammed int) func(*kir.Value) (*kir.Valu
 			return nil, false
 		}
 		call := w.Call(body, w.Values(v.Args)...)
-		if run++; v.Is(kir.Batched) && run <= jammed {
+		run++
+		if v.Is(kir.Batched) && run <= jammed {
 			call.Flags = kir.Batched
 		} else {
 			run = 1

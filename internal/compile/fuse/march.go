@@ -196,7 +196,8 @@ func (m *march) call(s *Stage, c *computation, row int, cell [Axes]*kir.Value) m
 	}
 	var offsets [Axes]*kir.Value
 	for a, extent := range s.Box.Extents() {
-		if offsets[a] = m.sub(cell[a], m.size(s.Box.Lo[a])); !m.inside(cell, s.Box).IsConst(1) {
+		offsets[a] = m.sub(cell[a], m.size(s.Box.Lo[a]))
+		if !m.inside(cell, s.Box).IsConst(1) {
 			offsets[a] = m.clamp(offsets[a], m.Int(0), m.size(extent-1))
 		}
 	}

@@ -147,7 +147,8 @@ func (p *Pipeline) demandOf(i int) {
 	c, box := &p.computed[i], p.Stages[i].Box
 	c.versions = slices.DeleteFunc(c.versions, func(v *version) bool { return !v.wanted })
 	for _, v := range c.versions {
-		if c.add(v.cells, v.margin); v.isRead {
+		c.add(v.cells, v.margin)
+		if v.isRead {
 			c.readAt(v.lead)
 		}
 	}
@@ -158,7 +159,8 @@ func (p *Pipeline) demandOf(i int) {
 		r.serve(&c.demand, c.cells.Meet(box), r.Offset)
 	}
 	for _, v := range c.versions {
-		if v.readAt(c.lead); box.Holds(v.cells) {
+		v.readAt(c.lead)
+		if box.Holds(v.cells) {
 			continue
 		}
 		under := v.previous
@@ -166,7 +168,8 @@ func (p *Pipeline) demandOf(i int) {
 		for !isHeld && under.previous != nil && box.Holds(p.Stages[under.stage].Box) {
 			under = under.previous
 		}
-		if v.patched = !isHeld && under.previous == nil; !v.patched {
+		v.patched = !isHeld && under.previous == nil
+		if !v.patched {
 			v.under = under
 			under.serve(&demand{margin: v.margin, lead: c.lead}, v.cells, Point{})
 		}

@@ -91,7 +91,8 @@ func (p *pointwise) run(stages []Stage, host int) (results []*kir.Value) {
 func (p *pointwise) offsets(s *Stage, args []*kir.Value) (offsets [Axes]*kir.Value) {
 	extents := s.Box.Extents()
 	for a, axis := range s.Axes {
-		if offsets[a] = p.Int(0); axis.Step == 0 {
+		offsets[a] = p.Int(0)
+		if axis.Step == 0 {
 			continue
 		}
 		span, outermost := axis.Step*extents[a], true
@@ -101,7 +102,8 @@ func (p *pointwise) offsets(s *Stage, args []*kir.Value) (offsets [Axes]*kir.Val
 			}
 		}
 		x := p.Op(kir.Within, p.sub(args[axis.Dim], p.size(s.Lo[axis.Dim])), p.Int(0), p.size(span))
-		if offsets[a] = p.Op(kir.Quo, x, p.size(axis.Step)); !outermost {
+		offsets[a] = p.Op(kir.Quo, x, p.size(axis.Step))
+		if !outermost {
 			offsets[a] = p.Op(kir.Mod, offsets[a], p.size(extents[a]))
 		}
 	}

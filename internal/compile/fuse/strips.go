@@ -142,7 +142,8 @@ func (m *march) locate(groups Point) *kir.Value {
 	inside := m.Bool(true)
 	for a := range Axes {
 		part := m.Op(kir.Mod, group, m.size(groups[a]))
-		if group = m.Op(kir.Quo, group, m.size(groups[a])); a == m.Along {
+		group = m.Op(kir.Quo, group, m.size(groups[a]))
+		if a == m.Along {
 			part = m.add(m.mul(part, m.Int(m.Warps)), warp)
 		}
 		m.first[a] = m.add(m.size(domain.Lo[a]), m.mul(part, m.size(owned[a])))

@@ -26,7 +26,8 @@ func (p *Plan) Explain() string {
 	moved, apart := 0, 0
 	for i := range p.Steps {
 		s := &p.Steps[i]
-		if moved, apart = moved+s.Moved, apart+s.apart; s.way == homeward {
+		moved, apart = moved+s.Moved, apart+s.apart
+		if s.way == homeward {
 			fmt.Fprintf(&out, "a view is copied back from the recording's memory, to move about %.1f MB\n", megabytes(s.Moved))
 			continue
 		}

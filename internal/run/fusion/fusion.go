@@ -52,7 +52,7 @@ type Step struct {
 	away  []Extent // the memory that the step finds in its twin
 	apart int      // what the entries would move one by one
 	time  int
-	why   string // a single entry is one, or a group ends
+	why   string // the reason that its entry is not fused, or that its group has no more
 }
 
 // Relocation returns where the step finds the memory of its entries.
@@ -90,7 +90,8 @@ func Schedule(entries []Entry, m Machine, twins bool) *Plan {
 	best := plan(entries, nodes, m, mostStages, twins)
 	for tried, latest := 0, best; tried <= retries && latest.copying > latest.time/50 && !Eager; tried++ {
 		longest := slices.MaxFunc(latest.Steps, func(a, b Step) int { return a.stencils() - b.stencils() })
-		if latest = plan(entries, nodes, m, longest.stencils()-1, tried < retries); latest.time < best.time {
+		latest = plan(entries, nodes, m, longest.stencils()-1, tried < retries)
+		if latest.time < best.time {
 			best = latest
 		}
 	}

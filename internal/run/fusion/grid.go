@@ -101,7 +101,8 @@ func (g *grid) addStage(n *node) *refusal {
 		a := &n.accesses[i]
 		first, c, ok := g.locate(a, n.Launch, &p)
 		offset := first.Minus(origin)
-		switch ok = ok && slices.Max(offset[:]) <= farthestNeighbour && -slices.Min(offset[:]) <= farthestNeighbour; {
+		ok = ok && slices.Max(offset[:]) <= farthestNeighbour && -slices.Min(offset[:]) <= farthestNeighbour
+		switch {
 		case a.writes && !a.certain:
 			return refuse("the next stores under a condition, or at an index that is not affine")
 		case a.writes && (!ok || offset != fuse.Point{}):
@@ -118,7 +119,8 @@ func (g *grid) addStage(n *node) *refusal {
 		if no != nil {
 			return no
 		}
-		if stage.Cells[a.statement] = (fuse.Cell{Field: f, Offset: offset}); a.writes && n.isNeeded(a, g.members) {
+		stage.Cells[a.statement] = fuse.Cell{Field: f, Offset: offset}
+		if a.writes && n.isNeeded(a, g.members) {
 			g.fields[f].needed = g.fields[f].needed.With(stage.Box)
 		}
 	}

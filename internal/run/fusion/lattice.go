@@ -51,8 +51,10 @@ func (l *lattice) locate(address, size int, extents fuse.Point) (cells fuse.Box,
 		digit := rest / radix
 		if a := slices.Index(l.stride[:], radix); a >= 0 {
 			cells.Lo[a] = digit
-		} else if c.start += digit * radix; (digit+1)*radix > outer {
+		} else if (digit+1)*radix > outer {
 			return cells, c, false
+		} else {
+			c.start += digit * radix
 		}
 		rest, outer = rest%radix, radix
 	}

@@ -10,7 +10,7 @@ type node struct {
 	*Entry
 	number   int
 	accesses []access
-	barrier  int // the number of the next entry that is one, or else that of the entries
+	barrier  int // the number of the next entry that is a barrier, or else the count of entries
 
 	touched, written uint64 // a bit for each storage, which several may share
 	moved            int    // bytes
@@ -33,7 +33,8 @@ func newNodes(entries []Entry) []*node {
 	var all []use
 	for i := range slices.Backward(entries) {
 		n := &node{Entry: &entries[i], number: i, barrier: barrier}
-		if n.findAccesses(); n.Barrier {
+		n.findAccesses()
+		if n.Barrier {
 			barrier = i
 		}
 		for j := range n.accesses {

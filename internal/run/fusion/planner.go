@@ -25,7 +25,7 @@ type group struct {
 	moved, time int
 	flips       []*twin // what will be known of the storages that it moves
 	kernel      func(relocate fuse.Relocation, twins map[Extent]int) *fuse.Kernel
-	why         string // it has no more members
+	why         string // the reason that it has no more members
 }
 
 // A refusal is why some entries cannot be a group.
@@ -153,7 +153,8 @@ func (p *planner) run(step Step, g *group) {
 			p.twinned = slices.Delete(p.twinned, i, i+1)
 			continue
 		}
-		if p.twinned = append(p.twinned, s.clone()); !slices.Contains(p.result.Twinned, s.Extent) {
+		p.twinned = append(p.twinned, s.clone())
+		if !slices.Contains(p.result.Twinned, s.Extent) {
 			p.result.Twinned = append(p.result.Twinned, s.Extent)
 		}
 	}

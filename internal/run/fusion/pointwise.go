@@ -95,7 +95,8 @@ func refine(loops, extents fuse.Point) placement {
 			break
 		}
 		place.loop[a], place.step[a] = j, step
-		if step *= extent; step == loops[j] {
+		step *= extent
+		if step == loops[j] {
 			j, step = j+1, 1
 		}
 	}
@@ -169,7 +170,8 @@ func holdFields(all []pointAccess, inMemory map[element]bool, stages []fuse.Stag
 			f, held = len(stored), held+a.size
 			fields[a.element], stored, stores = f, append(stored, false), append(stores, nil)
 		}
-		if stages[a.stage].Cells[a.statement] = (fuse.Cell{Field: f}); a.writes {
+		stages[a.stage].Cells[a.statement] = fuse.Cell{Field: f}
+		if a.writes {
 			stored[f], stores[f] = a.isNeeded(a.access, members), a.access
 		} else if !known {
 			moving = append(moving, a.access)

@@ -62,11 +62,11 @@ func (p *planner) fieldsOf(g *grid, flips []*twin) []fuse.Field {
 	for i, f := range g.fields {
 		home := fuse.Input{Bits: uint64(f.Lo), Size: 1, Bytes: f.Hi - f.Lo, Region: true}
 		fields[i] = fuse.Field{From: home, To: home, Start: f.start, Size: f.size, Stride: f.stride, Extents: f.extents, Stored: f.needed}
-		if j := slices.IndexFunc(flips, func(s *twin) bool { return s.storage == f.storage }); j < 0 {
-			continue
-		} else if p.twinOf(f.storage) != nil {
+		switch j := slices.IndexFunc(flips, func(s *twin) bool { return s.storage == f.storage }); {
+		case j < 0:
+		case p.twinOf(f.storage) != nil: // it comes home
 			fields[i].Stored = flips[j].dirty[f.component]
-		} else {
+		default: // its twin needs every cell
 			fields[i].Stored = fuse.Cells{{Hi: f.extents}}
 		}
 	}
@@ -80,7 +80,8 @@ func (p *planner) stripsOf(g *grid, flips []*twin) *group {
 	result := &group{way: inStrips, members: g.members, flips: flips, moved: traffic(slices.Clone(g.direct))}
 	cells, costs := pipeline.Domain().Cells(), make([]int, len(g.members))
 	for i, f := range fields {
-		if result.moved += f.Size * f.Stored.Hull().Cells(); pipeline.Loads(i) {
+		result.moved += f.Size * f.Stored.Hull().Cells()
+		if pipeline.Loads(i) {
 			result.moved += f.Size * cells
 		}
 	}

@@ -59,7 +59,8 @@ func (s *twin) mark(a *access) bool {
 	return true
 }
 
-// flip returns what is known of a storage once a grid's kernel has moved it, or nil if that cannot: it must have every byte as a field.
+// flip returns what is known of a storage once a grid's kernel has moved it to or from its twin.
+// It returns nil if the kernel cannot move it, as when some byte of the storage is in none of the grid's fields.
 func (p *planner) flip(g *grid, l *lattice) *twin {
 	s, bytes, words := &twin{l, map[component]fuse.Cells{}}, 0, 0
 	before := p.twinOf(l.storage)

@@ -33,7 +33,8 @@ func (r *reading) hold(values []fuse.Input) []capture.Input {
 	r.root = r.root[:0]
 	for i, v := range values {
 		shape, at := &capture.Shape{Kind: capture.Scalar, Size: v.Size}, 8*len(r.root)
-		switch inputs[i] = (capture.Input{Shape: shape, At: capture.Loc{Offset: at}}); {
+		inputs[i] = capture.Input{Shape: shape, At: capture.Loc{Offset: at}}
+		switch {
 		case v.Region:
 			shape.Kind, shape.Rank = capture.ViewData, 1
 			r.root = append(r.root, v.Bits, 0, uint64(v.Bytes/max(v.Size, 1)), 1)

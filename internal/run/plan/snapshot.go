@@ -29,7 +29,8 @@ func (b *Binding) Snapshot(in *Inspection) (_ *fuse.Kernel, obstacle string) {
 		}
 	}
 	for _, r := range b.Regions {
-		if k.Inputs[r.input] = (fuse.Input{Bits: uint64(r.Device), Size: r.Shape.Size, Bytes: r.Bytes, Region: true}); r.Inline {
+		k.Inputs[r.input] = fuse.Input{Bits: uint64(r.Device), Size: r.Shape.Size, Bytes: r.Bytes, Region: true}
+		if r.Inline {
 			k.Inputs[r.input] = fuse.Input{Size: r.Bytes, Inline: string(unsafe.Slice((*byte)(r.Data), r.Bytes))}
 		}
 	}

@@ -36,7 +36,8 @@ func newLaunch(b *plan.Binding, offer Offer) (_ *fusion.Launch, obstacle string)
 		return nil, obstacle
 	}
 	reaches, obstacle := b.Reaches(offer.Body)
-	if obstacle = cmp.Or(obstacle, offer.Obstacle); obstacle != "" {
+	obstacle = cmp.Or(obstacle, offer.Obstacle)
+	if obstacle != "" {
 		return fusion.NewLaunch(kernel, offer.Range, nil, b.Variant.Size), obstacle
 	}
 	all := make([]fusion.Reach, 0, len(reaches))
