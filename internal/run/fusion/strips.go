@@ -22,19 +22,16 @@ func (p *planner) strips(members []*node) (*group, *refusal) {
 		return nil, no
 	}
 	var flips []*twin
-	for {
-		pipeline := fuse.NewPipeline(g.stages, p.fieldsOf(g, flips))
-		l := g.nextToFlip(pipeline, flips)
-		if l == nil {
-			break
-		}
+	pipeline := p.pipelineOf(g, flips)
+	for l := g.nextToFlip(pipeline, flips); l != nil; l = g.nextToFlip(pipeline, flips) {
 		s := p.flip(g, l)
 		if s == nil {
 			return nil, refuse("the next overwrites neighbours that are read, in a view that cannot be copied")
 		}
 		flips = append(flips, s)
+		pipeline = p.pipelineOf(g, flips)
 	}
-	if result := p.stripsOf(g, flips); result != nil {
+	if result := p.stripsOf(g, flips, pipeline); result != nil {
 		return result, nil
 	}
 	return nil, refuse("with the next it would need too many registers")
@@ -56,8 +53,8 @@ func (g *grid) nextToFlip(pipeline *fuse.Pipeline, flips []*twin) *lattice {
 	return nil
 }
 
-// fieldsOf returns those of a grid, with the cells that are stored if some storages are flipped. Their regions are still those of home.
-func (p *planner) fieldsOf(g *grid, flips []*twin) []fuse.Field {
+// pipelineOf returns that of a grid, with the cells that are stored if some storages are flipped. Its regions are still those of home.
+func (p *planner) pipelineOf(g *grid, flips []*twin) *fuse.Pipeline {
 	fields := make([]fuse.Field, len(g.fields))
 	for i, f := range g.fields {
 		home := fuse.Input{Bits: uint64(f.Lo), Size: 1, Bytes: f.Hi - f.Lo, Region: true}
@@ -70,13 +67,12 @@ func (p *planner) fieldsOf(g *grid, flips []*twin) []fuse.Field {
 			fields[i].Stored = fuse.Cells{{Hi: f.extents}}
 		}
 	}
-	return fields
+	return fuse.NewPipeline(g.stages, fields)
 }
 
 // stripsOf returns the group of a grid that flips some storages, or nil if its threads would not have the registers.
-func (p *planner) stripsOf(g *grid, flips []*twin) *group {
-	fields := p.fieldsOf(g, flips)
-	pipeline := fuse.NewPipeline(g.stages, fields)
+func (p *planner) stripsOf(g *grid, flips []*twin, pipeline *fuse.Pipeline) *group {
+	fields := pipeline.Fields
 	result := &group{way: inStrips, members: g.members, flips: flips, moved: traffic(slices.Clone(g.direct))}
 	cells, costs := pipeline.Domain().Cells(), make([]int, len(g.members))
 	for i, f := range fields {

@@ -105,5 +105,6 @@ func (p *planner) copyHome(s *twin) *group {
 	for _, c := range slices.SortedFunc(maps.Keys(s.dirty), func(a, b component) int { return a.start - b.start }) {
 		g.fields = append(g.fields, field{lattice: s.lattice, component: c})
 	}
-	return p.stripsOf(g, []*twin{s.clone()})
+	flips := []*twin{s.clone()}
+	return p.stripsOf(g, flips, p.pipelineOf(g, flips))
 }
