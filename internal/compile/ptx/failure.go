@@ -55,7 +55,10 @@ func (f *function) gates() {
 		f.emit(f.isSet(f.compute(b32, "ld.global.u32", status)) + "ret")
 		turn := f.compute(b32, "mad.lo.u32", f.compute(b32, "mov.u32", specials[kir.Group]), number(lookoutInverse), number(lookoutInverse))
 		f.emit(f.when("gt.u32", turn, number(math.MaxUint32/lookoutEvery))+"bra", start)
-		f.quitIf(f.hasFailed(), "late", func() { f.compute(b32, "ld.acquire.gpu.global.u32", status) })
+		f.quitIf(f.hasFailed(), "late", func() {
+			// The status cannot be 0 again. The store is only a use of the acquire, which [function.order] explains.
+			f.emit(f.when("eq.u32", f.compute(b32, "ld.acquire.gpu.global.u32", status), "0")+"st.relaxed.gpu.global.u32", status, "1")
+		})
 		f.label(start)
 	}
 	f.entry = f.reserve()

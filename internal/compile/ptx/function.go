@@ -20,8 +20,10 @@ type function struct {
 
 	places    kir.Map[*strings.Builder]
 	registers kir.Map[string]
-	labels    kir.Map[string] // of each Scope's end and each Loop's start
-	seconds   kir.Map[string] // the other register of each LoadPair
+	labels    kir.Map[string]     // of each Scope's end and each Loop's start
+	seconds   kir.Map[string]     // the other register of each LoadPair
+	secondOf  kir.Map[*kir.Value] // and its Second
+	used      kir.Set             // the operands of anything
 	spaces    kir.Map[space]
 	aligned   kir.Map[int]
 	incoming  map[*kir.Value][]*kir.Value
@@ -39,6 +41,14 @@ type function struct {
 
 func (m *module) newFunction(code *kir.Func) *function {
 	f := &function{module: m, incoming: code.Body.Incoming(), addressed: findAddressed(code.Body), words: map[localWord]string{}}
+	code.Body.Values(func(v *kir.Value) {
+		for _, a := range v.Args {
+			f.used.Add(a)
+		}
+		if v.Op == kir.Second {
+			f.secondOf.Set(v.Args[0], v)
+		}
+	})
 	f.entry = f.reserve()
 	return f
 }

@@ -202,3 +202,26 @@ func TestOnlyALongLiteralIsLoaded(t *testing.T) {
 		t.Errorf("0.1 alone should be in constant memory:\n%s", code.Text)
 	}
 }
+
+// An acquire whose result is unused can make NVIDIA's assembler leave a register unset, on which every access to memory depends.
+func TestEveryAcquireIsUsed(t *testing.T) {
+	code := translated(t, gen.Options{}, func(s sketch) {
+		acquire := func() *kir.Value {
+			v := s.Emit(kir.AtomicLoad, kir.I64, s.Data)
+			v.Aux = kir.Acquire
+			return v
+		}
+		acquire()
+		s.Emit(kir.LoadPair, kir.U64, s.Data)
+		s.Check(&kir.Site{Kind: kir.Panicked}, s.Op(kir.Eq, acquire(), s.Int(0)))
+	})
+	acquires := regexp.MustCompile(`ld\.acquire\S* (%\w+),`).FindAllStringSubmatch(code.Text, -1)
+	if len(acquires) != 3 { // of the status, of the pair's first word, and of what is checked
+		t.Errorf("there are %d acquires, want 3:\n%s", len(acquires), code.Text)
+	}
+	for _, m := range acquires {
+		if !regexp.MustCompile(`, ` + m[1] + `\b`).MatchString(code.Text) {
+			t.Errorf("nothing uses %s", m[0])
+		}
+	}
+}
