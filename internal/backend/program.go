@@ -15,6 +15,7 @@ const Entry = "grain_kernel"
 // A Program is a kernel in the language of a device's target.
 type Program struct {
 	Text  string // source, or the bytes of machine code
+	Data  string // constant bytes that a module of SPIR-V wants in the device's memory
 	Stack int    // the bytes of stack that machine code needs
 	Name  string // that profilers should show, from [Symbol]; empty if none is looking
 

@@ -32,6 +32,9 @@ type Code struct {
 	// Heap is the bytes that each group of machine code needs beside. The back end puts their address at HeapAt among the arguments.
 	Heap, HeapAt int
 
+	// Data is constant bytes that the code finds in the device's memory, where it cannot hold them itself.
+	Data string
+
 	// Listing is machine code as an assembler would take it, if the options asked for that.
 	Listing string
 

@@ -25,6 +25,8 @@ type Target struct {
 	Clusters      bool // groups can be launched in clusters that share a barrier
 	AtomicPairs   bool // one instruction reads or writes two words atomically
 
+	Lacks Features
+
 	Strict bool // kernels tell a checker what they do
 }
 
@@ -36,6 +38,7 @@ const (
 	AMD64                   // machine code
 	ARM64
 	PTX     // the virtual instructions of NVIDIA's GPUs
+	SPIRV   // the shaders that Vulkan's drivers take
 	OpenMP  // C with its directives
 	StrictC // C that calls a checker
 )

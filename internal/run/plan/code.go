@@ -128,7 +128,7 @@ func (cache *Cache) entry(b *Binding, v *Variant, name, other string) *programCo
 		name = other
 	}
 	if known.byName[name] == nil {
-		program := backend.Program{Text: v.Text, Stack: v.Stack, Heap: v.Heap, HeapAt: v.HeapAt, Name: backend.Symbol(name)}
+		program := backend.Program{Text: v.Text, Data: v.Data, Stack: v.Stack, Heap: v.Heap, HeapAt: v.HeapAt, Name: backend.Symbol(name)}
 		if b.info.Host {
 			at := fault.Caller()
 			program.Origin = backend.Symbol(fmt.Sprint(b.Label, " ", path.Base(at.File), " ", at.Line))
