@@ -23,6 +23,7 @@ var (
 //	threads[:N]  N threads of the host; by default, as many as the process may run at once
 //	cuda[:N]     NVIDIA GPU number N, of sm_70 or later; by default the first such
 //	omp[:N]      OpenMP offload device number N, of the target that $GRAIN_OMP names or else of this machine; by default 0
+//	vulkan[:N]   device number N of those with a driver for Vulkan 1.3, where discrete GPUs come first and software last; by default 0
 //	check        a slow, strict stand-in for a GPU, which reports races and other hazards as a [KernelError]
 //
 // The name "" stands for $GRAIN_SPACE and, if that is empty too, for the fastest space present. Open("") says once
@@ -54,7 +55,7 @@ func openDefault() (*Space, error) {
 	}
 	if abi.Enabled() && selfTest() == nil {
 		var passed error
-		for _, name := range registry.Accelerators() {
+		for name := range registry.Accelerators() {
 			s, err := open(name)
 			if err == nil {
 				return s, nil

@@ -68,7 +68,7 @@ type Device interface {
 	// Alloc returns at least n > 0 bytes of the device's memory, aligned to 256, with undefined contents.
 	// On the host it is Go memory, which lives as long as a pointer into it does.
 	Alloc(n int) (unsafe.Pointer, error)
-	// AllocPinned returns host memory that copies need not stage, and that kernels can address as it is.
+	// AllocPinned returns host memory that copies need not stage, and that kernels can address: as it is, unless the device has a method Mapped.
 	AllocPinned(n int) (unsafe.Pointer, error)
 	// Free gives back either kind, once the work that is on any of the device's queues now has finished. It does not wait.
 	Free(p unsafe.Pointer)

@@ -51,11 +51,14 @@ func (d *device) Pin(n int) (unsafe.Pointer, error) {
 	return p, nil
 }
 
-// Mapped returns the kernels' address of p, which Pin returned. Copies take the host's.
+// Mapped returns the kernels' address of p, which Pin or AllocPinned returned. Copies take the host's.
 func (d *device) Mapped(p unsafe.Pointer) uintptr {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.pinned.blocks[p].mapped
+	if b := d.pinned.blocks[p]; b != nil && b.mapped != 0 {
+		return b.mapped
+	}
+	return uintptr(p)
 }
 
 // Unpin undoes Pin, once the queued work is done. It is called before Close.

@@ -3,6 +3,7 @@ package registry
 
 import (
 	"fmt"
+	"iter"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -13,6 +14,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
 	"github.com/grainhpc/grain/internal/backend/omp"
+	"github.com/grainhpc/grain/internal/backend/vulkan"
 )
 
 // An entry is a kind of space.
@@ -91,6 +93,14 @@ var entries = []entry{
 		},
 	},
 	{
+		name: "vulkan", number: "the index of the device",
+		open:    func(n int, _ Process) (backend.Device, error) { return vulkan.Open(n) },
+		choose:  func(p Process) (int, error) { return vulkan.Choose(p.NodeRank) },
+		present: vulkan.Accelerates,
+		targets: []string{vulkan.FullTarget, vulkan.MinimalTarget},
+		dry:     vulkan.Dry,
+	},
+	{
 		name: "check",
 		open: func(n int, _ Process) (backend.Device, error) { return check.Open(n) },
 	},
@@ -102,14 +112,16 @@ func Add(name, number string, open func(n int) (backend.Device, error)) {
 	entries = append(entries, entry{name: name, number: number, open: func(n int, _ Process) (backend.Device, error) { return open(n) }})
 }
 
-// Accelerators returns the names of the spaces for which this machine seems to have an accelerator, the best first.
-func Accelerators() (names []string) {
-	for _, e := range entries {
-		if e.present != nil && e.present() {
-			names = append(names, e.name)
+// Accelerators yields the names of the spaces for which this machine seems to have an accelerator, the best first.
+// It looks for each only when it is asked for the next, since looking may load a driver.
+func Accelerators() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, e := range entries {
+			if e.present != nil && e.present() && !yield(e.name) {
+				return
+			}
 		}
 	}
-	return names
 }
 
 // Dry returns a device that compiles for a target, such as "sm_90" or "omp:gfx90a", and runs nothing.

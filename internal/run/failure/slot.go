@@ -86,7 +86,7 @@ func (t *Tracker) addPage(claim memory.Claim) error {
 		_, err = reports.Grow(claim, slotsInPage*reportSize)
 	}
 	if err == nil {
-		err = cmp.Or(t.queue.Zero(statuses.P, statuses.Size), t.clearPinned(reports.P, reports.Size))
+		err = cmp.Or(t.queue.Zero(statuses.P, statuses.Size), t.clearPinned(reports.P, reports.Address(), reports.Size))
 	}
 	if err != nil {
 		statuses.Release(t.arena.Device)
@@ -107,7 +107,7 @@ func (t *Tracker) addPage(claim memory.Claim) error {
 	for i := range seen {
 		p.idle = append(p.idle, &Slot{
 			pool: p, page: fresh, seen: &seen[i],
-			status: unsafe.Add(statuses.P, i*statusSize), report: unsafe.Add(reports.P, i*reportSize),
+			status: unsafe.Add(statuses.P, i*statusSize), report: unsafe.Add(reports.Address(), i*reportSize),
 		})
 	}
 	return nil
@@ -120,16 +120,17 @@ func (t *Tracker) Clear(s *Slot) (dirty bool, err error) {
 	dirty, s.dirty = s.dirty, false
 	s.pool.mu.Unlock()
 	if dirty {
-		err = cmp.Or(t.queue.Zero(s.status, statusSize), t.clearPinned(s.report, reportSize))
+		err = cmp.Or(t.queue.Zero(s.status, statusSize), t.clearPinned(unsafe.Pointer(s.seen), s.report, reportSize))
 	}
 	return dirty, err
 }
 
-func (t *Tracker) clearPinned(p unsafe.Pointer, n int) error {
+// clearPinned clears n bytes, which the host and kernels may find at different addresses.
+func (t *Tracker) clearPinned(onHost, onDevice unsafe.Pointer, n int) error {
 	if t.info.Unmapped {
-		return t.queue.Zero(p, n)
+		return t.queue.Zero(onDevice, n)
 	}
-	clear(unsafe.Slice((*byte)(p), n))
+	clear(unsafe.Slice((*byte)(onHost), n))
 	return nil
 }
 

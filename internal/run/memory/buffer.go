@@ -11,6 +11,8 @@ type Buffer struct {
 	P      unsafe.Pointer
 	Size   int
 	Pinned bool // it is to be the host's memory, which kernels can address
+
+	address uintptr // of P, as kernels have it
 }
 
 // Holds reports whether b has room for n bytes.
@@ -32,7 +34,10 @@ func (b *Buffer) Grow(c Claim, n int) (fresh bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	b.Size = n
+	b.Size, b.address = n, uintptr(b.P)
+	if m, ok := d.(Mapper); ok && b.Pinned {
+		b.address = m.Mapped(b.P)
+	}
 	return true, nil
 }
 
@@ -41,5 +46,5 @@ func (b *Buffer) Release(d backend.Device) {
 	if b.P != nil {
 		d.Free(b.P)
 	}
-	b.P, b.Size = nil, 0
+	b.P, b.Size, b.address = nil, 0, 0
 }

@@ -76,7 +76,7 @@ func (d *Dispatcher) grow(b *memory.Buffer, n int, planned bool) (fresh bool, er
 // Result returns n bytes that a kernel can write, for [Dispatcher.AwaitResult].
 func (d *Dispatcher) Result(n int) (machine.Address, error) {
 	_, err := d.result.Grow(d.stream.Claim, n)
-	return machine.Address{P: d.result.P}, err
+	return machine.Address{P: d.result.Address()}, err
 }
 
 // AwaitResult waits, as [Stream.Fence] does, and returns where the host can read the first n bytes of the result.
