@@ -19,7 +19,8 @@ func coroutines(f *kir.Func, _ *Context) *kir.Func {
 		case v.Op != kir.Interleave:
 			return nil, false
 		}
-		m = &machine{Rewriter: r, flow: flow{Builder: r.Builder}, segments: findSegments(v), threads: v}
+		m = new(machine)
+		m.cutter = &cutter{r, findSegments(v, kir.Yield, func(*kir.Value) bool { return false }), m, flow{Builder: r.Builder}, v}
 		m.run(r.Value(v.Args[0]))
 		m = nil
 		return nil, true
@@ -29,10 +30,7 @@ func coroutines(f *kir.Func, _ *Context) *kir.Func {
 
 // A machine emits the code of one Interleave.
 type machine struct {
-	*kir.Rewriter
-	*segments
-	flow    flow
-	threads *kir.Value
+	*cutter
 
 	turn, frame *kir.Value // of the thread that is running; it has no frame unless threads yield
 	next, pause *label     // where it goes on with another segment, and where it gives way to the next thread
@@ -79,9 +77,6 @@ func (m *machine) resume() *kir.Value {
 	})[0]
 }
 
-// ended is the state of a thread that has come to its end.
-func (m *machine) ended() int { return len(m.list) }
-
 // dispatch emits a binary search among the states from lo up to hi.
 func (m *machine) dispatch(state *kir.Value, lo, hi int) {
 	switch middle := (lo + hi) / 2; {
@@ -90,87 +85,20 @@ func (m *machine) dispatch(state *kir.Value, lo, hi int) {
 	case lo == m.ended():
 		m.flow.jump(m.pause, m.Int(0))
 	default:
-		m.In(m.NewInstance(m.threads.ID), func() {
-			s := m.list[lo]
-			for _, v := range s.restored {
-				m.Map(v, m.Emit(kir.Load, v.Type, m.slot(v)))
-			}
-			m.from(s.block, s.index)
-		})
+		m.segment(lo)
 	}
 }
 
 func (m *machine) slot(v *kir.Value) *kir.Value { return m.Offset(m.frame, m.Int(m.offsets[v]), 1) }
 
-// save stores what stands for x as the value of v, if another segment needs that.
-func (m *machine) save(v, x *kir.Value) {
-	if _, needed := m.offsets[v]; needed && !m.Block.Exits() {
-		m.Emit(kir.Store, kir.Void, m.slot(v), m.Value(x))
-	}
-}
-
-// keep saves values that have just been defined.
-func (m *machine) keep(values ...*kir.Value) {
-	for _, v := range values {
-		m.save(v, v)
-	}
-}
+func (m *machine) load(v *kir.Value) *kir.Value { return m.Emit(kir.Load, v.Type, m.slot(v)) }
+func (m *machine) store(v, x *kir.Value)        { m.Emit(kir.Store, kir.Void, m.slot(v), x) }
+func (m *machine) proceed(state int)            { m.flow.jump(m.next, m.Int(state)) }
 
 // stop ends a thread's turn.
-func (m *machine) stop(state, ended int) {
+func (m *machine) stop(state int) {
 	m.Emit(kir.Store, kir.Void, m.frame, m.Int(state))
-	m.flow.jump(m.pause, m.Int(ended))
-}
-
-// from emits the statements of b from an index on, up to the end of their segment.
-func (m *machine) from(b *kir.Block, index int) {
-	for _, s := range b.Stmts[index:] {
-		if m.Block.Exits() {
-			return
-		}
-		m.keep(m.before[s]...)
-		switch {
-		case !m.yields[s]:
-			m.Value(s)
-			m.keep(s)
-			m.keep(s.Phis...)
-			continue
-		case s.Op == kir.Yield:
-			m.stop(m.state[s], 0)
-		case s.Op == kir.Loop:
-			m.enter(s, s.Args)
-		case s.Op == kir.Scope:
-			m.from(s.Body, 0)
-		default:
-			m.flow.when(m.Value(s.Args[0]), func() { m.arm(s, s.Body) }, func() { m.arm(s, s.Else) })
-		}
-		return
-	}
-	switch branch := m.branches[b]; {
-	case m.Block.Exits():
-	case branch != nil:
-		m.enter(branch, nil)
-	case b == m.threads.Body:
-		m.stop(m.ended(), 1)
-	default: // the segment follows a branch whose arms both leave
-		m.Unreachable()
-	}
-}
-
-func (m *machine) arm(branch *kir.Value, b *kir.Block) {
-	if b == nil {
-		m.enter(branch, nil)
-	} else {
-		m.from(b, 0)
-	}
-}
-
-// enter goes on with the segment that starts a Loop's body, or that follows a Scope or an If.
-func (m *machine) enter(s *kir.Value, args []*kir.Value) {
-	for i, x := range args {
-		m.save(s.Phis[i], x)
-	}
-	m.flow.jump(m.next, m.Int(m.state[s]))
+	m.flow.jump(m.pause, m.Convert(kir.I64, m.Bool(state == m.ended())))
 }
 
 func (m *machine) replace(v *kir.Value) (*kir.Value, bool) {

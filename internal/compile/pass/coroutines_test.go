@@ -27,7 +27,7 @@ func TestSegmentsRestoreWhatTheyUse(t *testing.T) {
 	s.Set(s.Other, s.Int(0), late)
 
 	var restored []string
-	for _, segment := range findSegments(kirtest.Find(after(t, s, nil, interleave), kir.Interleave)[0]).list {
+	for _, segment := range findSegments(kirtest.Find(after(t, s, nil, interleave), kir.Interleave)[0], kir.Yield, func(*kir.Value) bool { return false }).list {
 		names := ""
 		for _, v := range segment.restored {
 			names += " " + v.Name

@@ -91,14 +91,17 @@ var passes = []struct {
 	{variant, "forward", forward, isVerbatim}, // after displace and addresses, which tell neighbours apart
 	{variant, "unread", unread, isVerbatim},
 	{variant, "coalesce", coalesce, hasVectors},
-	{variant, "legalize", legalize, nil}, // again, since a load that is forwarded may be a constant, and so change what uses it
-	{variant, "place", place, nil},       // after all that rewrite the kernel
+	{variant, "rendezvous", rendezvous, lacksLoneExits}, // after all that look for loops, or for accesses around a barrier
+	{variant, "legalize", legalize, nil},                // again, since a load that is forwarded may be a constant, and so change what uses it
+	{variant, "place", place, nil},                      // after all that rewrite the kernel
 }
 
 func hasVectors(t *target.Target) bool { return t.VectorBytes > 0 }
 func hasThreads(t *target.Target) bool { return t.Grouping == target.Threads }
 func hasFMA(t *target.Target) bool     { return t.FMA }
 func isVerbatim(t *target.Target) bool { return t.Verbatim }
+
+func lacksLoneExits(t *target.Target) bool { return !t.Has(target.LoneExits) }
 
 func isVerbatimHost(t *target.Target) bool   { return t.HasWorkers() && t.Verbatim }
 func isVerbatimDevice(t *target.Target) bool { return hasThreads(t) && t.Verbatim }

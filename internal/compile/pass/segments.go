@@ -18,6 +18,9 @@ type segment struct {
 
 // segments are those of an Interleave, and the layout of a thread's frame, whose first word is the number of its next one.
 type segments struct {
+	yield      kir.Op                // Yield, or the op that stands for it
+	recomputed func(*kir.Value) bool // the pure values that a segment computes again, rather than restore them
+
 	list     []*segment
 	state    map[*kir.Value]int        // the segment that a statement which yields leads to
 	yields   map[*kir.Value]bool       // the statement is or holds a Yield
@@ -33,14 +36,15 @@ type segments struct {
 // frameAlign is the alignment of a Local.
 const frameAlign = 16
 
-func findSegments(threads *kir.Value) *segments {
+func findSegments(threads *kir.Value, yield kir.Op, recomputed func(*kir.Value) bool) *segments {
 	all := &segments{
+		yield: yield, recomputed: recomputed,
 		state: map[*kir.Value]int{}, yields: map[*kir.Value]bool{}, branches: map[*kir.Block]*kir.Value{},
 		before:  analysis.Place(&kir.Block{Stmts: []*kir.Value{threads}}),
 		offsets: map[*kir.Value]int{}, frameBytes: 8, home: map[*kir.Value]*segment{},
 	}
 	threads.Walk(func(s *kir.Value) {
-		all.yields[s] = s.Op == kir.Yield || s.Body.Has(kir.Yield) || s.Else.Has(kir.Yield)
+		all.yields[s] = s.Op == yield || s.Body.Has(yield) || s.Else.Has(yield)
 	})
 	if all.yields[threads] {
 		all.cut(threads.Body, all.start(threads, threads.Body, 0))
@@ -90,13 +94,20 @@ func (all *segments) cut(b *kir.Block, in *segment) {
 // compute notes that a segment computes v, and so needs its operands.
 func (all *segments) compute(v *kir.Value, in *segment) {
 	all.home[v] = in
-	for _, a := range v.Args {
+	all.need(v.Args, in)
+}
+
+func (all *segments) need(values []*kir.Value, in *segment) {
+	for _, a := range values {
 		home, inside := all.home[a]
 		size, align := a.Type.Size(), a.Type.Size()
 		switch {
 		case a.Op == kir.Local && len(a.Args) > 0:
 			size, align = a.Bytes(), frameAlign
 		case !inside || home == in || a.Op == kir.Turn:
+			continue
+		case all.recomputed(a):
+			all.need(a.Args, in)
 			continue
 		case !slices.Contains(in.restored, a):
 			in.restored = append(in.restored, a)

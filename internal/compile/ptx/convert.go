@@ -1,6 +1,9 @@
 package ptx
 
-import "github.com/grainhpc/grain/internal/compile/kir"
+import (
+	"github.com/grainhpc/grain/internal/compile/gen"
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
 
 func (f *function) convert(v *kir.Value) string {
 	x := v.Args[0]
@@ -12,7 +15,7 @@ func (f *function) convert(v *kir.Value) string {
 	case from == kir.F32 && to == kir.F64:
 		return f.set(f.result(v), "cvt.f64.f32", f.register(x))
 	case to.IsFloat():
-		if narrow, ok := extendedFrom(x); ok && (from.IsSigned() || narrow == kir.U32) {
+		if narrow, ok := gen.ExtendedFrom(x); ok && (from.IsSigned() || narrow == kir.U32) {
 			return f.set(f.result(v), "cvt.rn."+held(to)+"."+held(narrow), f.low(x))
 		}
 		return f.set(f.result(v), "cvt.rn."+held(to)+"."+held(from), f.register(x))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
@@ -25,7 +26,7 @@ type function struct {
 	secondOf  kir.Map[*kir.Value] // and its Second
 	used      kir.Set             // the operands of anything
 	spaces    kir.Map[space]
-	aligned   kir.Map[int]
+	joiner    *gen.Joiner
 	incoming  map[*kir.Value][]*kir.Value
 	addressed kir.Set              // the Locals that are in memory
 	words     map[localWord]string // the registers of the others
@@ -40,7 +41,8 @@ type function struct {
 }
 
 func (m *module) newFunction(code *kir.Func) *function {
-	f := &function{module: m, incoming: code.Body.Incoming(), addressed: findAddressed(code.Body), words: map[localWord]string{}}
+	f := &function{module: m, incoming: code.Body.Incoming(), addressed: gen.AddressedLocals(code.Body), words: map[localWord]string{}}
+	f.joiner = gen.NewJoiner(code.Body, m.Options, func(s *kir.Value) bool { return !f.inRegisters(s) })
 	code.Body.Values(func(v *kir.Value) {
 		for _, a := range v.Args {
 			f.used.Add(a)

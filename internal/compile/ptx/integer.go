@@ -1,6 +1,9 @@
 package ptx
 
-import "github.com/grainhpc/grain/internal/compile/kir"
+import (
+	"github.com/grainhpc/grain/internal/compile/gen"
+	"github.com/grainhpc/grain/internal/compile/kir"
+)
 
 // integer translates arithmetic on integers or on Bools.
 func (f *function) integer(v *kir.Value) string {
@@ -57,34 +60,9 @@ func (f *function) low(v *kir.Value) string {
 	return f.compute(b32, "cvt.u32.u64", f.register(v))
 }
 
-// extendedFrom returns I32 or U32, if all of some values are integers of 64 bits that are their low 32 extended as that type is.
-func extendedFrom(values ...*kir.Value) (_ kir.Type, ok bool) {
-	for _, t := range [...]kir.Type{kir.I32, kir.U32} {
-		ok = true
-		for _, v := range values {
-			ok = ok && v.Type.IsInteger() && v.Type.Size() == 8 && extends(v, t)
-		}
-		if ok {
-			return t, true
-		}
-	}
-	return kir.Void, false
-}
-
-func extends(v *kir.Value, t kir.Type) bool {
-	switch v.Op {
-	case kir.Const:
-		return t.Wrap(v.Int()) == v.Int()
-	case kir.Convert:
-		from := v.Args[0].Type
-		return from == t || from.IsInteger() && from.Size() < 4 && (t.IsSigned() || !from.IsSigned())
-	}
-	return v.Op == kir.Builtin
-}
-
 // multiply64 sets r to the product of two integers of 64 bits. The hardware multiplies 32 at a time.
 func (f *function) multiply64(r string, x, y *kir.Value) string {
-	if t, ok := extendedFrom(x, y); ok {
+	if t, ok := gen.ExtendedFrom(x, y); ok {
 		return f.set(r, "mul.wide."+held(t), f.low(x), f.low(y))
 	}
 	if n, ok := y.Log2(); ok {

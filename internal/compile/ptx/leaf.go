@@ -36,10 +36,7 @@ func (f *function) leaf(v *kir.Value) string {
 func (f *function) variable(v *kir.Value) string {
 	if f.symbols[v] == "" {
 		f.symbols[v] = f.name(v.Name)
-		f.variables = append(f.variables, fmt.Sprintf(".local .align %d .b8 %s[%d]", localAlignment(v), f.symbols[v], v.Bytes()))
+		f.variables = append(f.variables, fmt.Sprintf(".local .align %d .b8 %s[%d]", gen.LocalAlignment(v), f.symbols[v], v.Bytes()))
 	}
 	return f.symbols[v]
 }
-
-// localAlignment is enough for any type of the Local's size.
-func localAlignment(v *kir.Value) int { return min(v.Bytes()&-v.Bytes(), gen.WidestAccess) }

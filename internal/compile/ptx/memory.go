@@ -1,7 +1,7 @@
 package ptx
 
 import (
-	"github.com/grainhpc/grain/internal/compile/analysis"
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
@@ -33,19 +33,12 @@ func (f *function) storable(x *kir.Value) string {
 
 // access returns the space in which the statement s accesses memory, and the operands that have its address.
 func (f *function) access(s *kir.Value) (in space, base string, bytes int64) {
-	root, bytes := split(s.Args[0])
+	root, bytes := gen.Split(s.Args[0])
 	in = f.spaceOf(root)
 	if in == param && s.Op != kir.Load { // no other instruction takes a kernel's parameter
 		in = generic
 	}
 	return in, f.pointer(root, in), bytes
-}
-
-// isConstant reports whether nothing writes the memory at p while the kernel runs. A load from there needs no coherent cache,
-// and the assembler is free to move it past stores.
-func (f *function) isConstant(p *kir.Value) bool {
-	base := p.Base()
-	return base.Op == kir.Table || base.Op == kir.Param && f.Restrict[base.Input()] && f.accesses.Inputs[base.Input()]&analysis.Written == 0
 }
 
 // load translates loads of consecutive elements to one instruction.
@@ -57,7 +50,7 @@ func (f *function) load(loads ...*kir.Value) {
 	}
 	in, base, bytes := f.access(first)
 	opcode := "ld" + string(in)
-	if f.isConstant(first.Args[0]) {
+	if gen.IsConstant(first.Args[0], f.Options, f.accesses) {
 		opcode += ".nc"
 	}
 	if len(loads) == 1 {

@@ -112,14 +112,6 @@ func (f *function) offset(v *kir.Value) string {
 	return f.set(f.result(v), "add.s64", p, bytes)
 }
 
-// split returns the address p as a pointer and a displacement that an instruction can hold, with room for one more access after it.
-func split(p *kir.Value) (root *kir.Value, bytes int64) {
-	if root, bytes = p.Displacement(); -1<<30 <= bytes && bytes <= 1<<30 {
-		return root, bytes
-	}
-	return p, 0
-}
-
 // at returns the operand for the memory some bytes after a register's address, or a variable's.
 func at(base string, bytes int64) string {
 	if bytes == 0 {

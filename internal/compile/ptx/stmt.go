@@ -13,7 +13,7 @@ func (f *function) block(b *kir.Block) {
 }
 
 func (f *function) stmts(stmts []*kir.Value) {
-	joined := f.wideAccesses(stmts)
+	joined := f.joiner.Join(stmts)
 	for _, s := range stmts {
 		f.prepare(s)
 		switch parts, isJoined := joined[s]; {

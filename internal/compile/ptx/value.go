@@ -3,6 +3,7 @@ package ptx
 import (
 	"math"
 
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
@@ -83,7 +84,7 @@ func (f *function) float(v *kir.Value) string {
 		return f.set(f.result(v), "cvt."+roundings[v.Op]+"."+t+"."+t, f.register(x))
 	case v.Op == kir.Div && x.Op == kir.Const && x.Float() == 1:
 		return f.set(f.result(v), "rcp.rn."+t, f.register(y))
-	case v.Op == kir.Div && hasExactInverse(y):
+	case v.Op == kir.Div && gen.HasExactInverse(y):
 		return f.set(f.result(v), "mul.rn."+t, f.operand(x), floatLiteral(v.Type, 1/y.Float()))
 	case v.Op == kir.Div && v.Is(kir.OftenZero) && x.Op != kir.Const:
 		return f.quotient(v)
@@ -109,15 +110,6 @@ func (f *function) quotient(v *kir.Value) string {
 	return f.set(q, "@"+isZero+" mul.rn."+t, x, q)
 }
 
-// hasExactInverse reports whether v is a constant power of two whose inverse is a normal number in either type of float.
-func hasExactInverse(v *kir.Value) bool {
-	if v.Op != kir.Const {
-		return false
-	}
-	fraction, exponent := math.Frexp(v.Float())
-	return math.Abs(fraction) == 0.5 && -125 <= exponent && exponent <= 127
-}
-
 // relations are false for NaN.
 var relations = map[kir.Op]string{kir.Eq: "setp.eq.", kir.Lt: "setp.lt.", kir.Le: "setp.le.", kir.Below: "setp.lt."}
 
@@ -135,7 +127,7 @@ func (f *function) compare(v *kir.Value) string {
 		t = t.Unsigned()
 	}
 	// Extending the sign keeps both orders of 32 bits. Extending with zeros makes both the unsigned one.
-	switch narrow, ok := extendedFrom(x, y); {
+	switch narrow, ok := gen.ExtendedFrom(x, y); {
 	case !ok:
 		return f.set(f.result(v), relations[v.Op]+held(t), f.operands(v.Args)...)
 	case !t.IsSigned():

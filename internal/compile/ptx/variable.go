@@ -13,24 +13,6 @@ type localWord struct {
 	index int64
 }
 
-// findAddressed returns the Locals of b that must be in memory.
-func findAddressed(b *kir.Block) (addressed kir.Set) {
-	b.Values(func(v *kir.Value) {
-		for i, a := range v.Args {
-			local, bytes := a.Displacement()
-			if local.Op != kir.Local || v.Op == kir.Offset && v.Args[1].Op == kir.Const {
-				continue
-			}
-			if i > 0 || v.Op != kir.Load && v.Op != kir.Store {
-				addressed.Add(local)
-			} else if size := int64(v.Accessed().Size()); bytes < 0 || bytes+size > int64(local.Bytes()) || bytes%size != 0 {
-				addressed.Add(local)
-			}
-		}
-	})
-	return addressed
-}
-
 // inRegisters reports whether the load or the store s is of such a Local.
 func (f *function) inRegisters(s *kir.Value) bool {
 	base := s.Args[0].Base()

@@ -15,6 +15,9 @@ const (
 	DataConstant           // a uint64: the address of a copy of the code's Data, aligned to 16
 )
 
+// OwnSharedBytes is the on-chip memory that a module may take beside what [SharedConstant] gives it. A device must leave room for that.
+const OwnSharedBytes = 16
+
 // Dispatch is a module's push constants. A launch may be made of several dispatches, each with some of its groups.
 type Dispatch struct {
 	First  uint32 // the launch's number for the first group of the dispatch

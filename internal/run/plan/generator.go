@@ -7,6 +7,7 @@ import (
 	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/ptx"
+	"github.com/grainhpc/grain/internal/compile/spirv"
 	"github.com/grainhpc/grain/internal/compile/target"
 )
 
@@ -22,6 +23,8 @@ func generatorFor(t *target.Target) generator {
 		return generator{amd64.Kernel, amd64.Level(t.VectorBytes).Has}
 	case target.PTX:
 		return generator{ptx.Kernel, ptx.Has}
+	case target.SPIRV:
+		return generator{spirv.Kernel, spirv.Has(t)}
 	case target.ARM64:
 		return generator{arm64.Kernel, arm64.Has}
 	}

@@ -1,25 +1,35 @@
-package ptx
+package gen
 
 import (
 	"slices"
 
-	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 )
 
-// The assembler does not join accesses to global memory, since it knows nothing of their alignment.
+// A Joiner joins the neighbouring accesses of a function. A GPU's driver does not, since it knows nothing of their alignment.
+type Joiner struct {
+	Options
+	joinable func(access *kir.Value) bool
+	incoming map[*kir.Value][]*kir.Value
+	aligned  kir.Map[int]
+}
+
+// NewJoiner returns one for those accesses of a function's body that are joinable.
+func NewJoiner(body *kir.Block, opts Options, joinable func(access *kir.Value) bool) *Joiner {
+	return &Joiner{Options: opts, joinable: joinable, incoming: body.Incoming()}
+}
 
 // reach bounds the statements that are searched for an access's neighbours.
 const reach = 64
 
-// wideAccesses finds the loads and the stores among some statements that can be joined. For each of those it returns the accesses
+// Join finds the loads and the stores among some statements that can be joined. For each of those it returns the accesses
 // to make in its place, by address: all of them for the first of the loads or the last of the stores, and none for the others.
-func (f *function) wideAccesses(stmts []*kir.Value) map[*kir.Value][]*kir.Value {
+func (j *Joiner) Join(stmts []*kir.Value) map[*kir.Value][]*kir.Value {
 	joined := map[*kir.Value][]*kir.Value{}
 	var late []*kir.Value // the stores that have been passed, and that wait for the last of their neighbours
 	for i, s := range stmts {
-		if _, done := joined[s]; !done && (s.Op == kir.Load || s.Op == kir.Store) && s.Accessed().Size() >= 4 && !f.inRegisters(s) {
-			f.join(stmts[i:min(i+reach, len(stmts))], late, joined)
+		if _, done := joined[s]; !done && (s.Op == kir.Load || s.Op == kir.Store) && s.Accessed().Size() >= 4 && j.joinable(s) {
+			j.join(stmts[i:min(i+reach, len(stmts))], late, joined)
 		}
 		if parts, isJoined := joined[s]; isJoined && s.Op == kir.Store {
 			late = slices.DeleteFunc(append(late, s), func(store *kir.Value) bool { return slices.Contains(parts, store) })
@@ -29,10 +39,10 @@ func (f *function) wideAccesses(stmts []*kir.Value) map[*kir.Value][]*kir.Value 
 }
 
 // join adds to joined the widest access that the first of some statements can be a part of.
-func (f *function) join(stmts, late []*kir.Value, joined map[*kir.Value][]*kir.Value) {
-	root, _ := split(stmts[0].Args[0])
-	for width := f.alignment(root); width > stmts[0].Accessed().Size(); width /= 2 {
-		if parts, at := f.neighbours(stmts, late, width, joined); parts != nil {
+func (j *Joiner) join(stmts, late []*kir.Value, joined map[*kir.Value][]*kir.Value) {
+	root, _ := Split(stmts[0].Args[0])
+	for width := j.alignment(root); width > stmts[0].Accessed().Size(); width /= 2 {
+		if parts, at := j.neighbours(stmts, late, width, joined); parts != nil {
 			for _, part := range parts {
 				joined[part] = nil
 			}
@@ -44,10 +54,10 @@ func (f *function) join(stmts, late []*kir.Value, joined map[*kir.Value][]*kir.V
 
 // neighbours returns accesses like the first statement that fill the aligned bytes around it, by address, and the one at which all
 // can be made. It returns nil if there are too few that can be moved there.
-func (f *function) neighbours(stmts, late []*kir.Value, width int, joined map[*kir.Value][]*kir.Value) (parts []*kir.Value, at *kir.Value) {
+func (j *Joiner) neighbours(stmts, late []*kir.Value, width int, joined map[*kir.Value][]*kir.Value) (parts []*kir.Value, at *kir.Value) {
 	first := stmts[0]
 	loads, size := first.Op == kir.Load, int64(first.Accessed().Size())
-	root, start := split(first.Args[0])
+	root, start := Split(first.Args[0])
 	start &^= int64(width - 1)
 	parts = make([]*kir.Value, int64(width)/size)
 	passed := slices.Clone(late) // the stores that a load would be moved before
@@ -58,15 +68,15 @@ func (f *function) neighbours(stmts, late []*kir.Value, width int, joined map[*k
 		if s.Op != kir.Load && s.Op != kir.Store {
 			break
 		}
-		other, bytes := split(s.Args[0])
+		other, bytes := Split(s.Args[0])
 		bytes -= start
 		_, taken := joined[s]
 		fits := other == root && s.Op == first.Op && !taken && int64(s.Accessed().Size()) == size &&
 			0 <= bytes && bytes < int64(width) && bytes%size == 0 && parts[bytes/size] == nil
 		switch {
-		case fits && !(loads && f.touchesAny(s, passed)):
+		case fits && !(loads && j.touchesAny(s, passed)):
 			parts[bytes/size] = s
-		case s == first, !loads && f.touchesAny(s, parts):
+		case s == first, !loads && j.touchesAny(s, parts):
 			return nil, nil
 		case s.Op == kir.Store:
 			passed = append(passed, s)
@@ -83,75 +93,75 @@ func (f *function) neighbours(stmts, late []*kir.Value, width int, joined map[*k
 }
 
 // touchesAny reports whether the access s may have bytes in common with one of some others, which may be nil.
-func (f *function) touchesAny(s *kir.Value, others []*kir.Value) bool {
-	p, i := split(s.Args[0])
+func (j *Joiner) touchesAny(s *kir.Value, others []*kir.Value) bool {
+	p, i := Split(s.Args[0])
 	return slices.ContainsFunc(others, func(other *kir.Value) bool {
 		if other == nil {
 			return false
 		}
-		q, j := split(other.Args[0])
+		q, k := Split(other.Args[0])
 		if p != q {
-			return !f.apart(p, q)
+			return !j.apart(p, q)
 		}
-		return j-i < int64(s.Accessed().Size()) && i-j < int64(other.Accessed().Size())
+		return k-i < int64(s.Accessed().Size()) && i-k < int64(other.Accessed().Size())
 	})
 }
 
 // apart reports whether two pointers, one of which is written through, are known to point into different regions.
-func (f *function) apart(p, q *kir.Value) bool {
+func (j *Joiner) apart(p, q *kir.Value) bool {
 	p, q = p.Base(), q.Base()
-	own := func(v *kir.Value) bool { return v.Op == kir.Local || v.Op == kir.Param && f.Restrict[v.Input()] }
+	own := func(v *kir.Value) bool { return v.Op == kir.Local || v.Op == kir.Param && j.Restrict[v.Input()] }
 	return p != q && p.Op.Leaf() && q.Op.Leaf() && (own(p) || own(q))
 }
 
 // alignment returns a power of two, up to the widest access, of which the pointer or the integer v is a multiple.
-func (f *function) alignment(v *kir.Value) int {
-	n, known := f.aligned.Lookup(v)
+func (j *Joiner) alignment(v *kir.Value) int {
+	n, known := j.aligned.Lookup(v)
 	if !known {
-		n = min(f.findAlignment(v), gen.WidestAccess)
-		f.aligned.Set(v, n)
+		n = min(j.findAlignment(v), WidestAccess)
+		j.aligned.Set(v, n)
 	}
 	return n
 }
 
-func (f *function) findAlignment(v *kir.Value) int {
-	of := func(n int64) int { return int((n | gen.WidestAccess) & -(n | gen.WidestAccess)) }
+func (j *Joiner) findAlignment(v *kir.Value) int {
+	of := func(n int64) int { return int((n | WidestAccess) & -(n | WidestAccess)) }
 	switch {
 	case v.Op == kir.Const:
 		return of(v.Int())
-	case v.Op == kir.Param && v.Type == kir.Ptr && f.Aligned[v.Input()], v.Op == kir.Builtin && v.Place() == kir.Shared:
-		return gen.WidestAccess
+	case v.Op == kir.Param && v.Type == kir.Ptr && j.Aligned[v.Input()], v.Op == kir.Builtin && v.Place() == kir.Shared:
+		return WidestAccess
 	case v.Op == kir.Local:
-		return localAlignment(v)
+		return LocalAlignment(v)
 	case v.Op.Transparent(), v.Op == kir.Convert && v.Args[0].Type.IsInteger():
-		return f.alignment(v.Args[0])
+		return j.alignment(v.Args[0])
 	case v.Op == kir.Offset:
-		return min(f.alignment(v.Args[0]), f.alignment(v.Args[1])*of(int64(v.Bytes())))
+		return min(j.alignment(v.Args[0]), j.alignment(v.Args[1])*of(int64(v.Bytes())))
 	case v.Op == kir.Add, v.Op == kir.Sub:
-		return min(f.alignment(v.Args[0]), f.alignment(v.Args[1]))
+		return min(j.alignment(v.Args[0]), j.alignment(v.Args[1]))
 	case v.Op == kir.Select:
-		return min(f.alignment(v.Args[1]), f.alignment(v.Args[2]))
+		return min(j.alignment(v.Args[1]), j.alignment(v.Args[2]))
 	case v.Op == kir.Mul:
-		return f.alignment(v.Args[0]) * f.alignment(v.Args[1])
+		return j.alignment(v.Args[0]) * j.alignment(v.Args[1])
 	case v.Op == kir.Shl && v.Args[1].Op == kir.Const:
-		return f.alignment(v.Args[0]) * of(1<<uint64(v.Args[1].Int()))
+		return j.alignment(v.Args[0]) * of(1<<uint64(v.Args[1].Int()))
 	case v.Op == kir.And:
-		return max(f.alignment(v.Args[0]), f.alignment(v.Args[1]))
-	case len(f.incoming[v]) > 0:
-		return f.alignmentOfPhi(v)
+		return max(j.alignment(v.Args[0]), j.alignment(v.Args[1]))
+	case len(j.incoming[v]) > 0:
+		return j.alignmentOfPhi(v)
 	}
 	return 1
 }
 
 // alignmentOfPhi takes a counter's from its start and its step. It knows nothing of any other value that depends on itself.
-func (f *function) alignmentOfPhi(phi *kir.Value) int {
-	f.aligned.Set(phi, 1)
-	n := gen.WidestAccess
-	for _, x := range f.incoming[phi] {
+func (j *Joiner) alignmentOfPhi(phi *kir.Value) int {
+	j.aligned.Set(phi, 1)
+	n := WidestAccess
+	for _, x := range j.incoming[phi] {
 		if x.Op == kir.Add && x.Args[0] == phi {
 			x = x.Args[1]
 		}
-		n = min(n, f.alignment(x))
+		n = min(n, j.alignment(x))
 	}
 	return n
 }
