@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/fault"
 )
@@ -114,7 +115,15 @@ func AtomicStore[T Number](p *T, v T) {
 // Pause is called in every turn of a loop that waits, with [AtomicLoad], for a thread of another team. It lets that thread run
 // and, in a compiled kernel, leaves the kernel if any thread has failed, since what the loop waits for may then never come.
 // Wait only for a team that is known to have started, such as one that has taken an earlier number from an atomic counter.
-func Pause() { machine.Pause(machine.Thread{}) }
+//
+// On a space whose [Capabilities] lack Progress even such a team may stand still for ever, so a kernel that calls Pause is refused.
+func Pause() {
+	if !machine.Has(target.Progress) {
+		machine.Refuse("a wait for another team, on a device that does not promise to run it meanwhile",
+			"end the kernel there and launch another, or give the wait up after some turns and do without")
+	}
+	machine.Pause(machine.Thread{})
+}
 
 // MemoryFence orders memory accesses: every thread of the space sees those that the caller made before it
 // ahead of those that the caller makes after it. A writer puts one between its data and an atomic flag,
@@ -124,11 +133,11 @@ func MemoryFence() { machine.Fence() }
 // AtomicUpdate sets *p to f(*p), and returns the old value. T is any type that a view can hold, so it has no pointers.
 // If another thread changes *p meanwhile, f is called again, so it should have no side effects.
 //
-// An aligned value of 4 or 8 bytes is replaced by a compare-and-swap. Any other goes under a lock,
-// and is then atomic only against other atomics on the same whole value.
+// An aligned value of 4 or 8 bytes is replaced by a compare-and-swap. Any other goes under a lock, as does one of 8 bytes
+// on a space whose [Capabilities] lack WideAtomics. It is then atomic only against other atomics on the same whole value.
 func AtomicUpdate[T any](p *T, f func(T) T) (old T) {
 	size := unsafe.Sizeof(old)
-	if size == 4 || size == 8 {
+	if size == 4 || size == 8 && machine.Has(target.WideAtomics) {
 		if unsafe.Alignof(old) == size || uintptr(unsafe.Pointer(p))%size == 0 {
 			if size == 4 {
 				return updateWord((*uint32)(unsafe.Pointer(p)), f)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/exact"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/schedule"
@@ -148,7 +149,12 @@ func (minMaxLocOp[T]) Join(a, b Extremes[Loc[T]]) Extremes[Loc[T]] {
 	return Extremes[Loc[T]]{minLocOp[T]{}.Join(a.Min, b.Min), maxLocOp[T]{}.Join(a.Max, b.Max)}
 }
 
-func (rounder[T]) Widen(x T) float64 { return float64(x) }
+func (rounder[T]) Widen(x T) float64 {
+	if unsafe.Sizeof(x) == 4 && !machine.Has(target.Float64) {
+		return exact.Widen(float32(x)) // the sum takes only its bits
+	}
+	return float64(x)
+}
 
 func (rounder[T]) Round(sum exact.Sum) (x T) {
 	if unsafe.Sizeof(x) == 4 {

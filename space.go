@@ -6,6 +6,8 @@ import (
 	"runtime"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/kernel/schedule"
 	"github.com/grainhpc/grain/internal/run/launch"
 	"github.com/grainhpc/grain/internal/run/memory"
 	"github.com/grainhpc/grain/internal/run/stream"
@@ -114,14 +116,27 @@ type Capabilities struct {
 	VectorBytes int
 	// CacheBytes is the size of the last level of cache.
 	CacheBytes int
+	// TeamThreads is the limit on a team's size × lanes. It is at least 128.
+	TeamThreads int
+	// ScratchBytes is about the most scratch of level 0 that a team can have in fast memory. [TeamLimits] are exact, for one kernel.
+	ScratchBytes int
+	// Float64 says that kernels can use float64 and complex128.
+	Float64 bool
+	// WideAtomics says that kernels can use the atomics on numbers of 64 bits, which int is among.
+	WideAtomics bool
+	// Progress says that a team which has started goes on while another waits for it. See [Pause].
+	Progress bool
 }
 
 // Capabilities returns those of s.
 func (s *Space) Capabilities() Capabilities {
 	info := s.info()
 	t := &info.Target
+	threads, scratch := schedule.TeamRoom(info)
 	return Capabilities{
 		Compiled: t.Compiled(), SerialTeams: t.HasWorkers(), WarpSize: t.WarpSize, VectorBytes: t.VectorBytes, CacheBytes: info.CacheBytes,
+		TeamThreads: threads, ScratchBytes: scratch,
+		Float64: t.Has(target.Float64), WideAtomics: t.Has(target.WideAtomics), Progress: t.Has(target.Progress),
 	}
 }
 

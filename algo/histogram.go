@@ -21,13 +21,19 @@ func Histogram[C grain.Integer, T grain.Number](s *grain.Space, counts grain.Vie
 		return opError(op, "the interval from %v up to %v is empty", lo, hi)
 	case math.IsInf(float64(hi)-float64(lo), 0):
 		return opError(op, "the interval from %v up to %v is too wide for a float64", lo, hi)
-	case !isFloat[T]() && (pastFloat64(lo) || pastFloat64(hi)):
+	case !s.Capabilities().Float64:
+		return tally(s, op, counts, v, binByTable(lo, hi, counts.Len()))
+	case hasExactEdges(lo, hi):
 		return tally(s, op, counts, v, binByExactEdges(lo, hi, counts.Len()))
 	}
 	return tally(s, op, counts, v, binByRoundedEdges(lo, hi, counts.Len()))
 }
 
 func isFloat[T grain.Number]() bool { return T(1)/2 != 0 }
+
+func hasExactEdges[T grain.Number](lo, hi T) bool {
+	return !isFloat[T]() && (pastFloat64(lo) || pastFloat64(hi))
+}
 
 // pastFloat64 reports whether an integer is outside the range in which a float64 holds them all.
 func pastFloat64[T grain.Number](x T) bool {
@@ -37,13 +43,13 @@ func pastFloat64[T grain.Number](x T) bool {
 	return uint64(x) > 1<<53
 }
 
-// binByRoundedEdges returns a function that gives the last bin whose edge is not above x, or -1 outside the interval.
-func binByRoundedEdges[T grain.Number](lo, hi T, bins int) func(x T) int {
+// roundedEdges returns a function that gives the edge of bin k.
+func roundedEdges[T grain.Number](lo, hi T, bins int) func(k int) float64 {
 	first, width := float64(lo), float64(hi)-float64(lo)
-	step, scale := width/float64(bins), min(float64(bins)/width, math.MaxFloat64)
+	step := width / float64(bins)
 
 	// These are the roundings of NumPy's linspace. The conversions keep a product from fusing with the sum.
-	edge := func(k int) float64 {
+	return func(k int) float64 {
 		offset := float64(float64(k) * step)
 		if step == 0 { // it has underflowed
 			offset = float64(float64(k) / float64(bins) * width)
@@ -53,6 +59,35 @@ func binByRoundedEdges[T grain.Number](lo, hi T, bins int) func(x T) int {
 		}
 		return first + offset
 	}
+}
+
+// binByTable is for a space without float64. The host finds the least element of each bin, and the function searches those.
+func binByTable[T grain.Number](lo, hi T, bins int) func(x T) int {
+	starts, edge := make([]T, bins), roundedEdges(lo, hi, bins)
+	for k := range starts {
+		switch {
+		case isFloat[T]():
+			starts[k] = T(edge(k))
+		case hasExactEdges(lo, hi):
+			upper, lower := bits.Mul64(uint64(k), uint64(hi)-uint64(lo))
+			offset, rest := bits.Div64(upper, lower, uint64(bins))
+			starts[k] = lo + T(offset+min(rest, 1))
+		default:
+			starts[k] = T(min(math.Ceil(edge(k)), float64(hi)))
+		}
+	}
+	return func(x T) int {
+		if !(lo <= x && x < hi) {
+			return -1
+		}
+		return bisect(0, len(starts), func(k int) bool { return starts[k] <= x }) - 1
+	}
+}
+
+// binByRoundedEdges returns a function that gives the last bin whose edge is not above x, or -1 outside the interval.
+func binByRoundedEdges[T grain.Number](lo, hi T, bins int) func(x T) int {
+	first, edge := float64(lo), roundedEdges(lo, hi, bins)
+	scale := min(float64(bins)/(float64(hi)-first), math.MaxFloat64)
 	return func(element T) int {
 		if !(lo <= element && element < hi) {
 			return -1

@@ -2,6 +2,7 @@ package container
 
 import (
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
 // A Buffer collects the values that any number of threads append, in no fixed order.
@@ -33,7 +34,7 @@ func NewBuffer[T any](s *grain.Space, label string, capacity int) (*Buffer[T], e
 
 // Append adds x, and returns its index, or -1 if there was no room for it.
 func (b *Buffer[T]) Append(x T) int {
-	i := grain.AtomicFetchAdd(b.appended.Ptr(), 1)
+	i := machine.Count(b.appended.Ptr())
 	if i >= b.items.Len() {
 		return -1
 	}

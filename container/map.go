@@ -82,7 +82,7 @@ func (m *Map[K, V]) Insert(key K, value V) (p *V, added bool) {
 			}
 		}
 	}
-	grain.AtomicFetchAdd(m.counters.Ptr(refusals), 1)
+	machine.Count(m.counters.Ptr(refusals))
 	return nil, false
 }
 
@@ -149,7 +149,7 @@ type probe struct {
 func (m *Map[K, V]) start(key K, inserting bool) probe {
 	h := machine.Hash(m.seed, key)
 	if same := key; inserting && key != same { // NaNs would otherwise all want one slot
-		h = machine.Mix(h, uint64(grain.AtomicFetchAdd(m.counters.Ptr(nans), 1)))
+		h = machine.Mix(h, uint64(machine.Count(m.counters.Ptr(nans))))
 	}
 	n := m.slots.Len()
 	at, _ := bits.Mul64(h, uint64(n)) // from the high bits, as the tag is from the low ones

@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/grainhpc/grain"
 )
@@ -15,7 +16,7 @@ func mergeSort[K, V any](s Sorter, data pairs[K, V], less order[K]) error {
 	n := data.len()
 	var m merger[K, V]
 	if s.device {
-		block, merge := s.mergeShapes(sizeOf[K]())
+		block, merge := s.fittedMergeShapes(sizeOf[K]())
 		m = deviceMerger[K, V]{less, block, merge}
 	} else {
 		m = hostMerger[K, V]{less, min(max(n/(8*s.space.Concurrency()), 1<<10), 1<<15)}
@@ -115,7 +116,7 @@ func cut[K any](s Sorter, p mergePass, keys column[K], less order[K]) error {
 			return // a search cannot leave the last tile more than there is, nor less than nothing
 		}
 		if in := p.between(i); in.a > in.aEnd || in.b > in.bEnd {
-			grain.AtomicStore(p.cuts.ptr(p.tiles), 1)
+			grain.AtomicStore((*uint32)(unsafe.Pointer(p.cuts.ptr(p.tiles))), 1) // half of it, since not every space has wider atomics
 		}
 	})
 }

@@ -26,6 +26,9 @@ func newTileScratch[K any](h shape) tileScratch[K] {
 	return tileScratch[K]{h, grain.TeamScratch[K](0, h.tile()+1), grain.TeamScratch[uint16](0, h.tile()), grain.TeamScratch[int32](0, h.threads+1)}
 }
 
+// mergeScratch returns the bytes that newTileScratch reserves, for keys of that many.
+func mergeScratch(h shape, bytes int) int { return (h.tile()+1)*bytes + 2*h.tile() + 4*(h.threads+1) }
+
 // A sharedTile is a tile of keys in a team's scratch, as one of its threads sees it.
 type sharedTile[K any] struct {
 	t           grain.Team

@@ -72,7 +72,8 @@ func (c coding[K]) last() (key K) {
 // radixSort sorts keys as cmp.Compare orders them.
 func radixSort[K cmp.Ordered, V any](s Sorter, data pairs[K, V]) error {
 	// The host's radix sort chooses its launches by the keys that it finds, which a recording cannot. Both sorts are stable, and so agree.
-	if s.device && data.len() <= s.fewKeys || !s.device && s.space.IsRecorder() {
+	// A device's needs a thread for each value of a digit.
+	if s.device && (data.len() <= s.fewKeys || s.has.TeamThreads < radix) || !s.device && s.space.IsRecorder() {
 		return mergeSort(s, data, ascending[K]())
 	}
 	return withSpare(s, data.len(), func(spare pairs[K, V]) error {

@@ -1,6 +1,8 @@
 package sorting
 
 import (
+	"unsafe"
+
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/hint"
 )
@@ -24,7 +26,7 @@ const (
 func onesweep[K, V any](s Sorter, c coding[K], data, spare pairs[K, V]) error {
 	n, digits := data.len(), sizeOf[K]()
 	passes, bytes := digits+digits%2, sizeOf[K]()+sizeOf[V]()
-	h := s.sweepShape(bytes)
+	h := s.fittedSweepShape(bytes)
 
 	// The tiles' statuses take at most 1/25 of the room of the data, but a launch has enough tiles to fill a device.
 	portion := min(ceilDiv(n, h.tile()), s.portion/h.tile(), max(512, n/25*bytes/(4*radix)))
@@ -49,7 +51,7 @@ func onesweep[K, V any](s Sorter, c coding[K], data, spare pairs[K, V]) error {
 		return err
 	}
 	for pass := range passes {
-		w := sweep[K, V]{coding: c, dst: spare, shift: shifts.slice(pass, pass+1), starts: row(digits+pass, 1), ends: later}
+		w := sweep[K, V]{coding: c, progress: s.has.Progress, dst: spare, shift: shifts.slice(pass, pass+1), starts: row(digits+pass, 1), ends: later}
 		for w.first = 0; w.first < n; w.first += portion * h.tile() {
 			w.src = data.slice(w.first, min(n, w.first+portion*h.tile()))
 			w.statuses = statuses.slice(0, ceilDiv(w.src.len(), h.tile())*radix+1)
@@ -70,17 +72,18 @@ func zero[T any](s Sorter, c column[T]) error {
 // countDigits sets counts to a histogram for each digit of the keys.
 func countDigits[K any](s Sorter, c coding[K], keys column[K], counts column[int]) error {
 	const (
-		threads, items = 512, 8
-		tile           = threads * items
-		mostPerTeam    = 1 << 31 // so that 32 bits can count them
+		items       = 8
+		mostPerTeam = 1 << 31 // so that 32 bits can count them
 	)
 	if err := zero(s, counts); err != nil {
 		return err
 	}
-	n := keys.len()
+	n, threads, wide := keys.len(), min(512, s.has.TeamThreads), s.has.WideAtomics
+	tile := threads * items
 	teams := max(min(ceilDiv(n, tile), ceilDiv(s.space.Concurrency(), threads)), ceilDiv(n, mostPerTeam))
 	scratch := grain.TeamScratch[uint32](0, sizeOf[K]()*radix)
 	return grain.For(s.space, grain.Teams(teams, threads).Bounds(threads, 4).Label("sort: count"), func(t grain.Team) {
+		threads, tile := t.Size(), t.Size()*items
 		bins := scratch.Slice(t)[:sizeOf[K]()*radix]
 		for i := range t.ThreadRange(0, len(bins)).All() {
 			bins[i] = 0
@@ -101,8 +104,12 @@ func countDigits[K any](s Sorter, c coding[K], keys column[K], counts column[int
 		}
 		t.Barrier()
 		for i := range t.ThreadRange(0, len(bins)).All() {
-			if bins[i] > 0 {
+			if bins[i] > 0 && hint.Const(wide) {
 				grain.AtomicFetchAdd(counts.ptr(i), int(bins[i]))
+			} else if bins[i] > 0 { // the halves of the count, with a carry
+				if halves := (*[2]uint32)(unsafe.Pointer(counts.ptr(i))); grain.AtomicFetchAdd(&halves[0], bins[i])+bins[i] < bins[i] {
+					grain.AtomicFetchAdd(&halves[1], 1)
+				}
 			}
 		}
 	})

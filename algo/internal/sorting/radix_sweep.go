@@ -10,6 +10,7 @@ import (
 // A sweep is one launch of a pass of [onesweep], over a portion of the pairs.
 type sweep[K, V any] struct {
 	coding[K]
+	progress     bool // a tile that has begun is sure to go on while others wait for it
 	dst          pairs[K, V]
 	src          pairs[K, V] // the portion
 	first        int         // its place in the whole
@@ -26,6 +27,14 @@ const (
 	wholeCount = 1 << 31 // of this tile and all before it
 	countMask  = ownCount - 1
 )
+
+// patience is how often a thread looks for a tile's count, where that may never come, before it counts for itself. Both take about as long.
+const patience = 1 << 10
+
+// sweepScratch returns the bytes that run reserves, for pairs of that many.
+func sweepScratch(h shape, bytes int) int {
+	return h.tile()*bytes + 2*h.threads/warpSize*radix + sizeOf[int]()*radix + h.threads
+}
 
 // run moves the portion. A team puts its tile in order in scratch, so that neighbouring threads write neighbouring places.
 func (w sweep[K, V]) run(s Sorter, h shape) error {
@@ -117,7 +126,14 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 		var value [maxItems]V
 		rows(func(k, i int) { value[k] = w.src.values.at(i) })
 		if rank < radix {
-			at := w.starts.at(rank) + w.lookBack(tile, rank, uint32(total))
+			at := w.starts.at(rank) + w.lookBack(tile, rank, uint32(total), func(earlier int) (count uint32) {
+				for i := range hint.Rolled(size) {
+					if digit(w.src.keys.at(below(earlier*size+i, n))) == rank {
+						count++
+					}
+				}
+				return count
+			})
 			offsets[below(rank, radix)] = at - int(start)
 			if tile == tiles-1 {
 				w.ends.set(rank, at+int(total))
@@ -138,8 +154,9 @@ func (w sweep[K, V]) run(s Sorter, h shape) error {
 }
 
 // lookBack returns how many keys with the digit the earlier tiles have, and publishes that with the tile's own count.
-func (w sweep[K, V]) lookBack(tile, digit int, own uint32) int {
-	var before uint32
+// Recount gives that of one earlier tile from its keys, which no pass changes while it reads them.
+func (w sweep[K, V]) lookBack(tile, digit int, own uint32, recount func(earlier int) uint32) int {
+	var before, turns uint32
 	for i := tile - 1; i >= 0; {
 		status := grain.AtomicLoad(w.statuses.ptr(i*radix + digit))
 		before += status & countMask
@@ -148,8 +165,10 @@ func (w sweep[K, V]) lookBack(tile, digit int, own uint32) int {
 		}
 		if status&ownCount != 0 {
 			i--
-		} else {
+		} else if hint.Const(w.progress) {
 			grain.Pause()
+		} else if turns++; turns%patience == 0 {
+			grain.AtomicCompareAndSwap(w.statuses.ptr(i*radix+digit), 0, ownCount|recount(i))
 		}
 	}
 	grain.AtomicStore(w.statuses.ptr(tile*radix+digit), wholeCount|(before+own))

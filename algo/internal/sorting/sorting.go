@@ -27,11 +27,15 @@ var errNoCompare = errors.New("algo: sort: the comparison function is nil")
 type Sorter struct {
 	space  *grain.Space
 	device bool // use the algorithms that are shaped for a device; they are right on any space
+	has    grain.Capabilities
 	tuning
 }
 
 // On returns the sorter that suits s.
-func On(s *grain.Space) Sorter { return Sorter{s, !s.Capabilities().SerialTeams, tuned} }
+func On(s *grain.Space) Sorter {
+	has := s.Capabilities()
+	return Sorter{s, !has.SerialTeams, has, tuned}
+}
 
 // None stands for the values of a sort that has only keys.
 type None = struct{}

@@ -50,6 +50,34 @@ func (t tuning) mergeShapes(bytes int) (block, merge shape) {
 	return shape{512, items, 2}, shape{256, items, 5}
 }
 
+// overflows reports whether a shape should shrink, to keep that many bytes of scratch in fast memory. Spaces without warps
+// keep their shapes and let it spill, since the kernels that are baked on one of them must serve the others.
+func (s Sorter) overflows(bytes int) bool { return s.has.WarpSize > 1 && bytes > s.has.ScratchBytes }
+
+// fittedSweepShape is sweepShape within the threads and the fast scratch of the space's teams.
+func (s Sorter) fittedSweepShape(bytes int) shape {
+	h := s.sweepShape(bytes)
+	if h.threads > s.has.TeamThreads {
+		h.threads = radix
+	}
+	for h.items > 1 && s.overflows(sweepScratch(h, bytes)) {
+		h.items--
+	}
+	return h
+}
+
+// fittedMergeShapes is the same for mergeShapes. Halving keeps the ratio of the tiles a power of two.
+func (s Sorter) fittedMergeShapes(bytes int) (block, merge shape) {
+	block, merge = s.mergeShapes(bytes)
+	for block.threads > s.has.TeamThreads || block.threads > warpSize && s.overflows(mergeScratch(block, bytes)) {
+		block.threads /= 2
+	}
+	for merge.threads > s.has.TeamThreads || merge.tile() > block.tile() {
+		merge.threads /= 2
+	}
+	return block, merge
+}
+
 // segmentShape returns the size of a team, and how many segments it takes, for segments of that mean length.
 // Each shape compiles its own kernel, so there are few.
 func (s Sorter) segmentShape(mean int) (threads, batch int) {
@@ -61,5 +89,5 @@ func (s Sorter) segmentShape(mean int) (threads, batch int) {
 	case mean <= 512:
 		return 32, 1
 	}
-	return 256, 1
+	return min(256, s.has.TeamThreads), 1
 }

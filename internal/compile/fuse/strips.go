@@ -37,6 +37,13 @@ func (p *Pipeline) Parts(cut Cut) Point {
 	return Point{ceilDiv(extents[LaneAxis], cut.Width), ceilDiv(extents[RowAxis], cut.Rows), ceilDiv(extents[MarchAxis], cut.Layers)}
 }
 
+// Groups returns the box of a cut's groups of warps.
+func (p *Pipeline) Groups(cut Cut) Box {
+	groups := p.Parts(cut)
+	groups[cut.Along] = ceilDiv(groups[cut.Along], cut.Warps)
+	return Box{Hi: groups}
+}
+
 // origin returns the domain, from where its first strip starts.
 func (p *Pipeline) origin() Box {
 	domain := p.Domain()
@@ -52,12 +59,11 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 // not in the warp. It is safe on any data, since its checks were proved, and what it gives there is never stored.
 // Most warps are far from the edges of all boxes, and take a second copy of the code, which tests for none.
 func (p *Pipeline) Strips(cut Cut, relocate Relocation) *Kernel {
-	l, groups := newLinker(relocate), p.Parts(cut)
-	groups[cut.Along] = ceilDiv(groups[cut.Along], cut.Warps)
-	k := &Kernel{Groups: Box{Hi: groups}.Cells(), Threads: cut.Warps * cut.Lanes}
+	l, groups := newLinker(relocate), p.Groups(cut)
+	k := &Kernel{Groups: groups.Cells(), Threads: cut.Warps * cut.Lanes}
 	k.Func = l.write(&kir.Func{MaxThreads: k.Threads}, func(w *writer) {
 		m := &march{writer: w, Pipeline: p, Cut: cut}
-		w.when(m.locate(groups), func() {
+		w.when(m.locate(groups.Hi), func() {
 			core := p.core()
 			choice := w.Emit(kir.If, kir.Void, m.staysIn(core))
 			choice.Else = w.Nest(m.run)

@@ -66,6 +66,7 @@ type Value struct {
 }
 
 // A Site is the place of a statement in the user's code, if anything may report on it, and, for a Check, the kind of its failure.
+// A pure value has one only if the target lacks its type.
 type Site struct {
 	*Frame
 	Kind   Failure

@@ -125,6 +125,9 @@ func (r *Rewriter) Map(v, c *Value) {
 	if c != nil && c.Name == "" && c.Op != Const {
 		c.Name = v.Name
 	}
+	if v.Site != nil && v.Op.Pure() && c != nil && c.Site == nil && c.Type == v.Type && c.Op.Pure() && c.Op != Const {
+		c.Site = v.Site
+	}
 	r.copiesOf(v).Set(v, c)
 }
 

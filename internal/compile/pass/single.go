@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // single computes in float32 what the code takes through float64 and back, as it must to call package math.
@@ -17,7 +18,7 @@ func single(f *kir.Func, c *Context) *kir.Func {
 		return f
 	}
 	d := demoter{
-		fused: c.Target.FMA, needed: neededAsDouble(values),
+		fused: c.Target.FMA || !c.Target.Has(target.Float64), needed: neededAsDouble(values),
 		exacts: map[*kir.Value]*kir.Value{}, roundeds: map[*kir.Value]*kir.Value{},
 	}
 	d.Replace = func(v *kir.Value) (*kir.Value, bool) {
@@ -54,7 +55,7 @@ func neededAsDouble(values []*kir.Value) map[*kir.Value]bool {
 // A demoter's methods take a value of the original, and return one of 32 bits in the copy, or nil if there is none.
 type demoter struct {
 	kir.Rewriter
-	fused            bool // the forms for float32 need a fused multiply-add, and without one those for float64 are faster
+	fused            bool // the forms for float32 need a fused multiply-add, and without one those for float64 are faster, if there are any
 	needed           map[*kir.Value]bool
 	exacts, roundeds map[*kir.Value]*kir.Value
 }

@@ -4,10 +4,19 @@ import (
 	"fmt"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/ir"
 )
 
 func (e *evaluator) expr(n *ir.Node) value {
+	v := e.compute(n)
+	if x, ok := v.(*kir.Value); ok && x != nil && x.Type == kir.F64 && !e.Target.Has(target.Float64) && x.Site == nil && x.Op.Pure() && x.Op != kir.Const {
+		x.Site = e.site(0, "") // the kernel is refused there, unless the passes do without the value
+	}
+	return v
+}
+
+func (e *evaluator) compute(n *ir.Node) value {
 	t := e.typeOf(n)
 	if e.isPlace(n) {
 		return e.load(e.place(n), t)

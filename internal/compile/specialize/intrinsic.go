@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // A symbol names a function.
@@ -80,6 +81,7 @@ func init() {
 		"Compiled": func(e *evaluator, _ operands) value { return e.Bool(true) },
 		"OnDevice": func(e *evaluator, _ operands) value { return e.Bool(e.onDevice()) },
 		"WarpSize": func(e *evaluator, _ operands) value { return e.Int(e.Target.WarpSize) },
+		"Has":      func(e *evaluator, c operands) value { return e.Bool(e.Target.Has(target.Features(c.constant(0)))) },
 		"Const":    func(e *evaluator, c operands) value { return e.constant(c.args[0], c.typ(0)) },
 		"Rolled":   func(e *evaluator, c operands) value { return e.Op(kir.Opaque, c.scalar(0)) },
 		"Proved":   func(e *evaluator, c operands) value { return e.Op(kir.Proved, c.scalar(0)) },

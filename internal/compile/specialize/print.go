@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/grainhpc/grain/internal/compile/kir"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/ir"
 	"github.com/grainhpc/grain/internal/run/capture"
 )
@@ -59,7 +60,7 @@ func (e *evaluator) print(n *ir.Node, args []value) {
 
 	log := e.builtin(kir.Log)
 	e.once(log, func() {
-		first := e.atomic(kir.Atomic, kir.I64, kir.UpdateAdd, log, e.Int(len(words)))
+		first := e.reserveWords(log, len(words))
 		e.branch(e.Op(kir.Lt, first, e.Int(LogWords)), func() {
 			for i, x := range words {
 				if x.Type.IsFloat() {
@@ -69,6 +70,17 @@ func (e *evaluator) print(n *ir.Node, args []value) {
 			}
 		}, func() {})
 	})
+}
+
+// reserveWords adds n to the count at the start of the log, and returns the old count.
+// Without atomics of 64 bits it uses the lower half, which stops growing once the log has overflowed, so that it cannot wrap.
+func (e *evaluator) reserveWords(log *kir.Value, n int) *kir.Value {
+	if e.Target.Has(target.WideAtomics) {
+		return e.atomic(kir.Atomic, kir.I64, kir.UpdateAdd, log, e.Int(n))
+	}
+	counts := e.Op(kir.Lt, e.atomic(kir.AtomicLoad, kir.U32, kir.Relaxed, log), e.Const(kir.U32, 2*LogWords))
+	added := e.Op(kir.Select, counts, e.Const(kir.U32, int64(n)), e.Const(kir.U32, 0))
+	return e.Convert(kir.I64, e.atomic(kir.Atomic, kir.U32, kir.UpdateAdd, log, added))
 }
 
 // Do prints the operands at the start of words to standard error, and returns how many words they are.

@@ -77,6 +77,22 @@ func (s *Sum) Add(x float64) {
 	}
 }
 
+// Widen returns float64(x), by integer arithmetic alone.
+func Widen(x float32) float64 {
+	word := math.Float32bits(x)
+	exponent, fraction := uint64(word>>23&0xff), word&(1<<23-1)
+	switch {
+	case exponent == 0xff:
+		exponent = 0x7ff
+	case exponent > 0:
+		exponent += 1023 - 127
+	case fraction != 0: // a subnormal number, whose leading bit becomes implicit
+		shift := uint(24 - bits.Len32(fraction))
+		exponent, fraction = uint64(1023-126-shift), fraction<<shift&(1<<23-1)
+	}
+	return math.Float64frombits(uint64(word>>31)<<63 | exponent<<52 | uint64(fraction)<<29)
+}
+
 // Join adds the numbers of other.
 func (s *Sum) Join(other *Sum) {
 	for i := range digits {

@@ -3,6 +3,7 @@ package schedule
 import (
 	"unsafe"
 
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
@@ -55,8 +56,28 @@ func (b *binning[T, A]) requireJoins(code func(acc []T)) {
 	machine.RequireJoins(b.reducer.Identity, func(acc []T) { acc[0] = b.reducer.Op.Join(acc[0], acc[1]) }, code)
 }
 
-// joinAtomically joins v into *p. T is a word.
+// addsIntegers reports whether r, whose T is a word, is a sum of integers.
+func (r *Reducer[T]) addsIntegers() bool {
+	return r.Native && r.Atomic == machine.Add && r.roundingSize() == 0
+}
+
+// addInHalves adds v to an integer of 64 bits, which is right once all additions have ended.
+func addInHalves(halves *[2]uint32, v uint64) {
+	low, high := uint32(v), uint32(v>>32)
+	if machine.Fetch(machine.Add, &halves[0], low)+low < low {
+		high++
+	}
+	if high != 0 {
+		machine.Fetch(machine.Add, &halves[1], high)
+	}
+}
+
+// joinAtomically joins v into *p. T is a word, and one that the target has atomics for unless r adds integers.
 func (r *Reducer[T]) joinAtomically(p *T, v T) {
+	if sizeOf[T]() == 8 && !machine.Has(target.WideAtomics) {
+		addInHalves((*[2]uint32)(unsafe.Pointer(p)), bitsOf(v))
+		return
+	}
 	if machine.Const(r.Native) {
 		machine.Fetch(machine.Const(r.Atomic), p, v)
 		return

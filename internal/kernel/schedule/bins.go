@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
 )
@@ -45,9 +46,9 @@ type Bins[T, A any] struct {
 }
 
 // widens reports whether r's sums should be held in float64. A chain of float32 is too short for bins:
-// one may get every contribution, from every thread that shares it and from loops in the body.
+// one may get every contribution, from every thread that shares it and from loops in the body. Where a target cannot widen them, they are counted.
 func widens[T any](s *launch.Batch, r *Reducer[T]) bool {
-	return s.Compiled() && r.Native && sizeOf[T]() == 4 && r.roundingSize() == 4
+	return s.Compiled() && s.Info().Target.Has(target.Float64|target.WideAtomics) && r.Native && sizeOf[T]() == 4 && r.roundingSize() == 4
 }
 
 // wideSum is the reducer of bins that are widened.
@@ -66,7 +67,7 @@ func NewBins[T, A any](info *backend.Info, r *Reducer[T], held *Reducer[A], leng
 	case info.Target.HasWorkers():
 		b.placement = perShare
 		b.stride += ceilDiv(cacheLine, max(size, 1)) // no two workers write to one line
-	case !machine.IsWord[T]():
+	case !machine.IsWord[T]() || size == 8 && !info.Target.Has(target.WideAtomics) && !held.addsIntegers():
 		b.placement = perThread
 	case b.rounds && length <= longestColumn:
 		b.placement, b.mostOnChip, b.counted = perColumn, info.MaxShared/2, false

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/kernel/strided"
 	"github.com/grainhpc/grain/internal/run/launch"
@@ -20,7 +21,8 @@ type delivery[T, A any] struct {
 
 // start is [Bins.Start], and settles whether the launch delivers its own result.
 func (d *delivery[T, A]) start(s *launch.Batch, b *Bins[T, A], label string, dynamic bool) error {
-	d.direct = b.placement == perGroup && !b.counted && 0 < b.length && b.copiesBytes() <= directBytes && bitsOf(b.held.Identity) == 0
+	d.direct = b.placement == perGroup && !b.counted && 0 < b.length && b.copiesBytes() <= directBytes && bitsOf(b.held.Identity) == 0 &&
+		(sizeOf[A]() == 4 || s.Info().Target.Has(target.WideAtomics))
 	if !d.direct {
 		err := b.Start(s, label, dynamic)
 		d.done = b.memory // which is not touched, but has to be an address
@@ -36,7 +38,7 @@ func (d *delivery[T, A]) start(s *launch.Batch, b *Bins[T, A], label string, dyn
 
 // deliver is called by every thread after [Bins.Run].
 func (d *delivery[T, A]) deliver(t machine.Thread, b *Bins[T, A]) {
-	if machine.Const(b.placement) != perGroup || machine.Const(b.counted) || !d.direct {
+	if machine.Const(b.placement) != perGroup || machine.Const(b.counted) || sizeOf[A]() == 8 && !machine.Has(target.WideAtomics) || !d.direct {
 		return
 	}
 	machine.Barrier()

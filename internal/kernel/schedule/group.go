@@ -207,7 +207,7 @@ func laneScan[T any](r *Reducer[T], v T, lane, lanes int) (below, all T) {
 // Six levels are enough for any lanes.
 const _ = uint(1<<6 - machine.MaxLanes)
 
-// A pad is a group's working memory on a device: one word, which is always on chip,
+// A pad is a group's working memory on a device: a word and a flag, which are always on chip,
 // and some bytes, which are in the device's memory if they are too many.
 type pad struct {
 	bytes   int
@@ -246,6 +246,8 @@ func (p *pad) mostGroups(groups int) int {
 }
 
 func (p *pad) word() *int { return machine.At[int](machine.Shared(), 0) }
+
+func (p *pad) flag() *uint32 { return machine.At[uint32](machine.Shared(), 2) }
 
 func (p *pad) memory(t machine.Thread) machine.Address {
 	if machine.Const(p.spilled) {

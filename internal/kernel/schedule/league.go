@@ -37,12 +37,17 @@ func RoundLanes(n int) int { return floorPow2(min(n, maxLanes)) }
 // lanes returns those of each thread. Auto is 1: a kernel that is not written for more would repeat its work on each.
 func (l *League) lanes() int { return RoundLanes(max(l.Lanes, 1)) }
 
+// TeamRoom returns the limit on size × lanes, and the scratch that stays in fast memory beside the slots of small collectives.
+func TeamRoom(info *backend.Info) (threads, scratch int) {
+	if info.Target.HasWorkers() {
+		return maxTeamThreads, hostScratch
+	}
+	return min(maxTeamThreads, info.MaxThreads), max(info.MaxShared-reservedShared, 0)
+}
+
 // mostThreads returns the limit on size × lanes.
 func (l *League) mostThreads(info *backend.Info) int {
-	most := maxTeamThreads
-	if !info.Target.HasWorkers() {
-		most = min(most, info.MaxThreads)
-	}
+	most, _ := TeamRoom(info)
 	if l.MaxThreads > 0 {
 		most = min(most, l.MaxThreads)
 	}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 )
 
@@ -17,12 +18,27 @@ import (
 // a warp, and reaches 1024 tiles back, which is more than a device has running.
 //
 // If the join rounds, the chain of spans is kept short: it starts afresh in each run of them, and the runs are joined in turn.
+//
+// Where the target lacks [target.Progress], a tile that is waited for may not run until the waiting ends. So each wait is bounded,
+// and the caller is told if it was in vain. It may ask again later, and gets the same bits.
 type lookBack[T any] struct {
 	op                   Op[T]
 	runSpans             int             // a power of two, or unlimited
 	tiles, spans, runs   machine.Address // of records, zeroed before the launch
 	tileBytes, spanBytes int
+
+	// Only for bounded waits.
+	late    machine.Address // of a uint32 that is set to portion once a tile has given up, after which others soon do
+	portion uint32          // not 0
+	again   bool            // the totals of the tiles have been published
 }
+
+const (
+	// patience is the most turns of a bounded wait. Each goes to the device's shared cache, so together they take some milliseconds.
+	patience = 1 << 12
+	// turnsPerLook is how many of them lie between two looks at whether another tile has given up.
+	turnsPerLook = 16
+)
 
 const spanTiles = warpSize
 
@@ -42,12 +58,48 @@ type record[T any] struct {
 	own, whole T
 }
 
-func paired[T any]() bool { return machine.WarpSize() > 1 && sizeOf[T]() <= 8 }
+func paired[T any]() bool {
+	if !machine.Has(target.Progress) {
+		return machine.Has(target.WideAtomics) && sizeOf[T]() <= 8
+	}
+	return machine.WarpSize() > 1 && sizeOf[T]() <= 8
+}
+
+// pairs reports what [paired] is in a target's kernels.
+func pairs[T any](t *target.Target) bool {
+	if !t.Has(target.Progress) {
+		return t.Has(target.WideAtomics) && sizeOf[T]() <= 8
+	}
+	return t.WarpSize > 1 && sizeOf[T]() <= 8
+}
+
+// storeHalves stands in for [machine.StorePair], whose reader may have to wait for the writer.
+// Each word holds the progress above one half of the value.
+func storeHalves[T any](pair *machine.Pair, p progress, v T) {
+	machine.Store(&pair.A, uint64(p)<<32|uint64(uint32(bitsOf(v))), machine.Relaxed)
+	if sizeOf[T]() > 4 {
+		machine.Store(&pair.B, uint64(p)<<32|bitsOf(v)>>32, machine.Relaxed)
+	}
+}
+
+// loadHalves undoes storeHalves. A record whose halves disagree is pending.
+func loadHalves[T any](pair *machine.Pair) (progress, T) {
+	low := machine.Load(&pair.A, machine.Relaxed)
+	high := low
+	if sizeOf[T]() > 4 {
+		high = machine.Load(&pair.B, machine.Relaxed)
+	}
+	p := progress(low >> 32)
+	if p != progress(high>>32) {
+		p = pending
+	}
+	return p, fromBits[T](high<<32 | uint64(uint32(low)))
+}
 
 // size returns the bytes of the records for that many tiles, in runs of that many spans.
 func (b *lookBack[T]) size(info *backend.Info, tiles, runSpans int) int {
 	room := padded[record[T]]
-	if info.Target.WarpSize > 1 && sizeOf[T]() <= 8 {
+	if pairs[T](&info.Target) {
 		room = padded[machine.Pair]
 	}
 	spans := ceilDiv(tiles, spanTiles)
@@ -61,6 +113,10 @@ func (b *lookBack[T]) place(op Op[T], memory machine.Address) {
 }
 
 func publish[T any](records machine.Address, i int, p progress, v T) {
+	if paired[T]() && !machine.Has(target.Progress) {
+		storeHalves(machine.At[machine.Pair](records, i), p, v)
+		return
+	}
 	if paired[T]() {
 		machine.StorePair(machine.At[machine.Pair](records, i), machine.Pair{A: uint64(p), B: bitsOf(v)})
 		return
@@ -75,6 +131,9 @@ func publish[T any](records machine.Address, i int, p progress, v T) {
 }
 
 func poll[T any](records machine.Address, i int) (p progress, v T) {
+	if paired[T]() && !machine.Has(target.Progress) {
+		return loadHalves[T](machine.At[machine.Pair](records, i))
+	}
 	if paired[T]() {
 		pair := machine.LoadPair(machine.At[machine.Pair](records, i))
 		return progress(pair.A), fromBits[T](pair.B)
@@ -89,35 +148,74 @@ func poll[T any](records machine.Address, i int) (p progress, v T) {
 	return p, v
 }
 
+// A wait is one thread's, for all that a tile needs.
+type wait struct {
+	turns  uint32
+	inVain bool // it has been given up, and the values that it returned mean nothing
+}
+
+// pause ends a turn of a wait, and reports whether to give that up.
+func (b *lookBack[T]) pause(t machine.Thread, w *wait) bool {
+	if machine.Has(target.Progress) {
+		machine.Pause(t)
+		return false
+	}
+	if w.turns++; w.turns >= patience || w.turns%turnsPerLook == 0 && b.isLate() {
+		w.inVain = true
+	}
+	return w.inVain
+}
+
+// isLate reports whether a tile of the portion has given up.
+func (b *lookBack[T]) isLate() bool {
+	return machine.Load(machine.At[uint32](b.late, 0), machine.Relaxed) == b.portion
+}
+
+// agree has all the threads of a warp give up if one has, and reports whether they do.
+func (w *wait) agree(members uint32) bool {
+	if !machine.Has(target.Progress) {
+		w.inVain = machine.Ballot(members, w.inVain) != 0
+	}
+	return w.inVain
+}
+
 // await returns the value of a record once it has made that much progress.
-func await[T any](t machine.Thread, records machine.Address, i int, least progress) T {
+func (b *lookBack[T]) await(t machine.Thread, w *wait, records machine.Address, i int, least progress) T {
 	for {
-		if p, v := poll[T](records, i); p >= least {
+		p, v := poll[T](records, i)
+		if p >= least {
 			return v
 		}
-		machine.Pause(t)
+		if b.pause(t, w) {
+			return v
+		}
 	}
 }
 
 // prefix publishes the total of a tile, and returns the join of the tiles before it to thread 0. The whole group calls it.
-func (b *lookBack[T]) prefix(t machine.Thread, tile int, identity, total T) T {
-	if t.Rank == 0 {
+// The wait of thread 0 tells whether that is known.
+func (b *lookBack[T]) prefix(t machine.Thread, waited *wait, tile int, identity, total T) T {
+	if (machine.Has(target.Progress) || !b.again) && t.Rank == 0 {
 		publish(b.tiles, tile, ownTotal, total)
 	}
 	span, place := int(uint(tile)/spanTiles), tile&(spanTiles-1)
 	prefix := identity
 	if !shuffles[T]() || t.Size < warpSize {
-		prefix = b.prefixByThread(t, span, place, identity, total)
+		prefix = b.prefixByThread(t, waited, span, place, identity, total)
 	} else if t.Rank < warpSize {
-		prefix = b.prefixByWarp(t, span, place, identity, total)
+		prefix = b.prefixByWarp(t, waited, span, place, identity, total)
 	}
 	runSpans := machine.Const(b.runSpans)
-	if runSpans == unlimited || t.Rank > 0 {
+	if runSpans == unlimited || waited.inVain || t.Rank > 0 {
 		return prefix
 	}
 	run := int(uint(span) / uint(runSpans))
 	if run > 0 {
-		prefix = b.op.Join(await[T](t, b.runs, run-1, wholeTotal), prefix)
+		earlier := b.await(t, waited, b.runs, run-1, wholeTotal)
+		if waited.inVain {
+			return identity
+		}
+		prefix = b.op.Join(earlier, prefix)
 	}
 	if tile+1 == (run+1)*runSpans*spanTiles {
 		publish(b.runs, run, wholeTotal, b.op.Join(prefix, total))
@@ -134,7 +232,7 @@ func (b *lookBack[T]) runStart(span int) int {
 }
 
 // prefixByWarp returns the join of the tiles before this one in its run.
-func (b *lookBack[T]) prefixByWarp(t machine.Thread, span, place int, identity, total T) T {
+func (b *lookBack[T]) prefixByWarp(t machine.Thread, waited *wait, span, place int, identity, total T) T {
 	w := Warp{Members: ^uint32(0), Rank: t.Rank}
 
 	// The last lane watches the span before this one, and each other lane the span before its neighbor's.
@@ -147,9 +245,12 @@ func (b *lookBack[T]) prefixByWarp(t machine.Thread, span, place int, identity, 
 
 	v := identity
 	if w.Rank < place {
-		v = await[T](t, b.tiles, span*spanTiles+w.Rank, ownTotal)
+		v = b.await(t, waited, b.tiles, span*spanTiles+w.Rank, ownTotal)
 	} else if w.Rank == place {
 		v = total
+	}
+	if waited.agree(w.Members) {
+		return identity
 	}
 	v = WarpScan(w, b.op, v)
 	closes := place == spanTiles-1 && w.Rank == place // this lane has the total of the span
@@ -163,7 +264,9 @@ func (b *lookBack[T]) prefixByWarp(t machine.Thread, span, place int, identity, 
 		if whole = machine.Ballot(w.Members, seen == wholeTotal); whole > machine.Ballot(w.Members, seen == pending) {
 			break
 		}
-		machine.Pause(t)
+		if b.pause(t, waited); waited.agree(w.Members) {
+			return identity
+		}
 		if seen != wholeTotal {
 			seen, found = poll[T](b.spans, watched)
 		}
@@ -183,25 +286,33 @@ func (b *lookBack[T]) prefixByWarp(t machine.Thread, span, place int, identity, 
 }
 
 // prefixByThread is prefixByWarp for values that cannot be shuffled. Threads share the waiting, and the first joins.
-func (b *lookBack[T]) prefixByThread(t machine.Thread, span, place int, identity, total T) T {
+func (b *lookBack[T]) prefixByThread(t machine.Thread, waited *wait, span, place int, identity, total T) T {
 	first := span * spanTiles
-	for i := t.Rank; i < place; i += t.Size {
-		await[T](t, b.tiles, first+i, ownTotal)
+	if machine.Has(target.Progress) { // or else the first would have to learn whether another had given up
+		for i := t.Rank; i < place; i += t.Size {
+			b.await(t, waited, b.tiles, first+i, ownTotal)
+		}
+		machine.Barrier()
 	}
-	machine.Barrier()
 	prefix, inSpan := identity, identity
 	if t.Rank > 0 {
 		return prefix
 	}
 	for i := range place {
-		if paired[T]() {
-			inSpan = b.op.Join(inSpan, await[T](t, b.tiles, first+i, ownTotal))
+		if paired[T]() || !machine.Has(target.Progress) {
+			v := b.await(t, waited, b.tiles, first+i, ownTotal)
+			if waited.inVain {
+				return identity
+			}
+			inSpan = b.op.Join(inSpan, v)
 		} else {
 			inSpan = b.op.Join(inSpan, machine.At[record[T]](b.tiles, first+i).own)
 		}
 	}
 	if span > b.runStart(span) {
-		prefix = await[T](t, b.spans, span-1, wholeTotal)
+		if prefix = b.await(t, waited, b.spans, span-1, wholeTotal); waited.inVain {
+			return identity
+		}
 	}
 	prefix = b.op.Join(prefix, inSpan)
 	if place == spanTiles-1 {

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
 )
@@ -25,6 +26,8 @@ type deviceScan[T any] struct {
 	// or if there are fewer groups than tiles, groups draw tickets.
 	drawn   bool
 	tickets machine.Address
+
+	parking parking // where the target lacks [target.Progress]
 }
 
 func scanOnDevice[T any](s *launch.Batch, label string, bodies *launch.Body, common scan[T]) (err error) {
@@ -33,16 +36,21 @@ func scanOnDevice[T any](s *launch.Batch, label string, bodies *launch.Body, com
 	grid := k.cut(s.Info(), p)
 
 	records := k.lookBack.size(s.Info(), k.tiles, k.out.longestChain(s.Info(), p))
-	memory, err := s.Workspace(records + k.pad.spillBytes(grid.Groups))
+	cleared, spill, parked := records, k.pad.spillBytes(grid.Groups), 0
+	bounded := !s.Info().Target.Has(target.Progress)
+	if bounded {
+		cleared, parked = records+k.markBytes(), k.parkedBytes()
+	}
+	memory, err := s.Workspace(cleared + spill + parked)
 	if err != nil {
 		return err
 	}
 	k.lookBack.place(k.out.Op, memory)
 	if k.pad.spilled {
-		k.pad.spill = offset(memory, records)
+		k.pad.spill = offset(memory, cleared)
 	}
 	if k.tiles > 1 {
-		if err := s.Zero(memory.P, records); err != nil {
+		if err := s.Zero(memory.P, cleared); err != nil {
 			return err
 		}
 	}
@@ -50,6 +58,9 @@ func scanOnDevice[T any](s *launch.Batch, label string, bodies *launch.Body, com
 		if k.tickets, err = counter(s, ticketCounter); err != nil {
 			return err
 		}
+	}
+	if bounded {
+		return k.runInPortions(s, label, bodies, grid, offset(memory, records), offset(memory, cleared+spill))
 	}
 	return launch.Run(s, label, bodies, &k, grid)
 }
@@ -61,12 +72,16 @@ func (k *deviceScan[T]) cut(info *backend.Info, p *launch.Profile) backend.Grid 
 		most := clamp(min(scanItemBytes/size, 2*unrolledCost/max(p.Cost, 1)), 1, scanItems)
 		k.items = (most - 1) | 1
 	}
+	padBytes := func() int { return (k.threads*k.items + 1 + SlotCount[T](info, k.threads)) * size }
+	for k.items > 1 && padBytes() > info.MaxShared-reservedShared {
+		k.items -= 2
+	}
 	k.tile = k.threads * k.items
 	k.tiles = ceilDiv(points, k.tile)
-	k.pad = newPad(info, (k.tile+1+SlotCount[T](info, k.threads))*size)
+	k.pad = newPad(info, padBytes())
 
 	groups := k.tiles
-	k.drawn = !info.Target.OrderedGroups || k.pad.spilled || k.tiles > info.MaxGroups
+	k.drawn = !info.Target.OrderedGroups || !info.Target.Has(target.Progress) || k.pad.spilled || k.tiles > info.MaxGroups
 	if k.drawn {
 		groups = k.pad.mostGroups(min(groups, groupsPerUnit*info.Units, info.MaxGroups))
 	}
@@ -80,10 +95,13 @@ func (k deviceScan[T]) Run(t machine.Thread) {
 	} else {
 		machine.Bounds(groupThreads, 0)
 	}
+	if k.resumes() && !k.lookBack.isLate() {
+		return
+	}
 	for tile := t.Group; ; {
 		if machine.Const(k.drawn) {
 			if t.Rank == 0 {
-				*k.pad.word() = takeTicket(t, k.tickets, k.tiles)
+				*k.pad.word() = k.draw(t)
 			}
 			machine.Barrier() // which also frees the pad from the tile before
 			if tile = *k.pad.word(); tile >= k.tiles {
@@ -118,13 +136,15 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 	start, n := k.piece(tile)
 
 	var values Values
-	if items > 1 && n == t.Size*items {
+	if !k.resumes() && items > 1 && n == t.Size*items {
 		machine.Batched(items, func(j int) { values[j] = k.valueAt(start + striped + j*width) })
 		machine.Unrolled(items, func(j int) { *cell(striped + j*width) = values[j] })
 	} else {
 		for j := range machine.Rolled(items) {
 			x, v := striped+j*width, k.out.Identity
-			if x < n {
+			if k.resumes() && x < n {
+				v = *k.parked(tile, x)
+			} else if x < n {
 				v = k.valueAt(start + x)
 			}
 			*cell(x) = v
@@ -139,13 +159,18 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 	}
 	prefixCell := t.Size * items
 	before, total := GroupScan(t, op, k.out.Identity, own, offset(memory, (prefixCell+1)*sizeOf[T]()))
-	if found := k.lookBack.prefix(t, tile, k.out.Identity, total); t.Rank == 0 {
+	var waited wait
+	if found := k.lookBack.prefix(t, &waited, tile, k.out.Identity, total); t.Rank == 0 {
 		*cell(prefixCell) = found
-		if tile == k.tiles-1 {
+		if k.settle(tile, waited); !waited.inVain && tile == k.tiles-1 {
 			k.out.Deliver(op.Join(found, total))
 		}
 	}
 	machine.Barrier()
+	if k.mustPark() {
+		machine.Unrolled(items, func(j int) { *k.parked(tile, striped+j*width) = values[j] })
+		return
+	}
 
 	before = op.Join(*cell(prefixCell), before)
 	for j := range items {

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/kernel/machine"
 	"github.com/grainhpc/grain/internal/run/launch"
 )
@@ -28,8 +29,14 @@ func counter(s *launch.Batch, which int) (machine.Address, error) {
 // takeTicket returns the next of count numbers. Every group calls it until it gets one that is too large,
 // and the last to do so leaves the counter at zero.
 func takeTicket(t machine.Thread, tickets machine.Address, count int) int {
-	next := machine.At[int](tickets, 0)
-	ticket := machine.Fetch(machine.Add, next, 1)
+	if machine.Has(target.WideAtomics) {
+		return takeTicketOf(t, machine.At[int](tickets, 0), count)
+	}
+	return takeTicketOf(t, machine.At[uint32](tickets, 0), count) // only the tiles of a scan are drawn there, and those are fewer
+}
+
+func takeTicketOf[W int | uint32](t machine.Thread, next *W, count int) int {
+	ticket := int(machine.Fetch(machine.Add, next, 1))
 	if ticket == count+t.Groups-1 {
 		machine.Store(next, 0, machine.Relaxed)
 	}
@@ -68,7 +75,7 @@ type Shares struct {
 
 // Plan sets the number of shares.
 func (sh *Shares) Plan(s *launch.Batch, count int, how Dealing) (err error) {
-	if target := &s.Info().Target; !target.HasWorkers() || target.Strict { // whose one worker would take them all in order
+	if t := &s.Info().Target; !t.HasWorkers() || t.Strict { // whose one worker would take them all in order
 		how = inRuns
 	}
 	*sh = Shares{count: count, dynamic: how == inTurn, uneven: how >= byStealing, stealing: how == byStealing}

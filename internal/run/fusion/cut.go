@@ -42,7 +42,7 @@ func (m Machine) cut(p *fuse.Pipeline, costs []int, moved int) (best fuse.Cut, l
 	}
 	for _, rows := range choices {
 		f := fit{m, p, costs, fuse.Cut{Lanes: lanes, Width: width, Rows: rows, Warps: groupWarps, Along: along, Ahead: 1}}
-		if !f.complete() {
+		if !f.complete() || !f.withinLimits() {
 			continue
 		}
 		if time := f.time(moved); !ok || time < least {
@@ -84,6 +84,11 @@ func (f *fit) complete() bool {
 		f.Layers = (extent + parts - 1) / parts
 	}
 	return true
+}
+
+// withinLimits reports whether the machine can launch the kernel's grid.
+func (f *fit) withinLimits() bool {
+	return f.Warps*f.Lanes <= f.machine.MaxThreads && f.pipeline.Groups(f.Cut).Cells() <= f.machine.MaxGroups
 }
 
 func (f *fit) heaviest() int { return slices.Max(append(slices.Clip(f.costs), 0)) }

@@ -8,6 +8,9 @@ import (
 
 // strips returns the group of launches that lie on one grid. It is nil, without a refusal, if only a longer one could run or pay.
 func (p *planner) strips(members []*node) (*group, *refusal) {
+	if p.Target.WarpSize == 1 { // neighbours come by shuffles
+		return nil, &refusal{final: true}
+	}
 	if no := p.admit(members); no != nil {
 		return nil, no
 	}

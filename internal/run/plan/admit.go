@@ -7,6 +7,7 @@ import (
 	"github.com/grainhpc/grain/internal/compile/analysis"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/specialize"
+	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/run/capture"
 )
 
@@ -25,7 +26,7 @@ func (c *compiler) admit(f *kir.Func, a *analysis.Accesses, inputs []capture.Inp
 		}
 	}
 	f.Body.Walk(func(s *kir.Value) {
-		if site == nil && s.Site != nil && len(specialize.Refuse(s.Site.Frame, "", "").Chain) > 0 {
+		if site == nil && inUserCode(s.Site) {
 			site = s.Site
 		}
 		if slices.ContainsFunc(a.Writes[s], func(i int) bool { return inputs[i].Kind.ReadOnly() }) {
@@ -48,4 +49,63 @@ func (c *compiler) admit(f *kir.Func, a *analysis.Accesses, inputs []capture.Inp
 		refuse(site, fmt.Sprintf("%d bytes of local arrays, past the limit of %d", a.LocalBytes, c.Target.MaxLocalBytes), "keep them in a view or in scratch")
 	}
 	return err
+}
+
+func inUserCode(site *kir.Site) bool {
+	return site != nil && len(specialize.Refuse(site.Frame, "", "").Chain) > 0
+}
+
+// optional lists the features whose lack refuses a kernel, each with the values that need it.
+var optional = []struct {
+	feature      target.Features
+	needs        func(v *kir.Value) bool
+	what, advice string
+}{
+	{
+		target.Float64, func(v *kir.Value) bool { return v.Type == kir.F64 },
+		"a float64, which this device does not have",
+		"use float32, and convert each result of package math at once, as in float32(math.Exp(float64(x)))",
+	},
+	{
+		target.WideAtomics, isWideAtomic,
+		"an atomic operation on 64 bits, which this device does not have",
+		"use int32, uint32 or float32, or else AtomicUpdate",
+	},
+}
+
+func isWideAtomic(v *kir.Value) bool {
+	switch v.Op {
+	case kir.Atomic, kir.AtomicLoad, kir.AtomicStore, kir.CompareAndSwap:
+		return v.Accessed().Size() == 8
+	}
+	return false
+}
+
+// admitFeatures refuses a kernel that needs what the target lacks. A body cannot be judged alone, since the plan's passes remove some needs.
+func (c *compiler) admitFeatures(k *kir.Func) error {
+	for _, o := range optional {
+		if c.Target.Has(o.feature) {
+			continue
+		}
+		for _, f := range append([]*kir.Func{k}, k.Callees()...) {
+			if site, found := findUse(f, o.needs); found {
+				return specialize.Refuse(site.Frame, o.what, o.advice)
+			}
+		}
+	}
+	return nil
+}
+
+// findUse returns the place of the first such value or statement that has one in the user's code.
+// If none has, the last place before the first of them stands in, or else the next.
+func findUse(f *kir.Func, is func(*kir.Value) bool) (site kir.Site, found bool) {
+	exact := false
+	f.Body.Values(func(v *kir.Value) {
+		used := is(v)
+		if !exact && (used || !found || site.Frame == nil) && inUserCode(v.Site) {
+			site, exact = *v.Site, used
+		}
+		found = found || used
+	})
+	return site, found
 }

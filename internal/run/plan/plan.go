@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -87,5 +88,5 @@ func (c *compiler) newPlan(r *specialize.Result, notes *[]pass.Note) (*Plan, err
 		}
 		p.writesCaptures = p.writesCaptures || in.Kind == capture.SliceData && p.Inputs[i]&analysis.Written != 0
 	}
-	return p, c.admit(k, p.Accesses, p.inputs)
+	return p, cmp.Or(c.admit(k, p.Accesses, p.inputs), c.admitFeatures(k))
 }

@@ -28,12 +28,16 @@ type device struct {
 	launches, instructions int64
 }
 
-func newDevice(seed int) (*device, error) {
+// newDevice returns a device of one of the models.
+func newDevice(model, seed int) (*device, error) {
 	info, err := cuda.Describe(architecture)
 	if err != nil {
 		return nil, err
 	}
-	info.Name, info.Model = fmt.Sprint(Kind, ":", seed), "an interpreter of PTX for "+architecture
+	for _, m := range models[:model+1] {
+		m.reduce(&info)
+	}
+	info.Name, info.Model = fmt.Sprint(models[model].kind, ":", seed), "an interpreter of PTX for "+architecture
 	info.Units, info.Concurrency = units, info.Concurrency/info.Units*units
 	return &device{info: info, random: rand.New(rand.NewPCG(uint64(seed), 0))}, nil
 }
@@ -87,7 +91,7 @@ func (k *kernel) MaxThreads() int {
 	if k.maxThreads == 0 {
 		return k.device.info.MaxThreads
 	}
-	return k.maxThreads
+	return min(k.maxThreads, k.device.info.MaxThreads)
 }
 
 func (k *kernel) Resident(threads, shared int) (int, error) {
@@ -125,7 +129,7 @@ func (q queue) Launch(code backend.Kernel, g backend.Grid, args []byte) error {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.running = grid{program: k.program, storage: &q.storage, memory: &q.memory, random: q.random, shape: g, args: args}
+	q.running = grid{program: k.program, storage: &q.storage, memory: &q.memory, random: q.random, target: &q.info.Target, shape: g, args: args}
 	err := q.running.run()
 	q.launches++
 	q.instructions += q.running.instructions

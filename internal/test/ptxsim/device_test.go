@@ -29,7 +29,7 @@ type rig struct {
 }
 
 func newRig() rig {
-	d := must(newDevice(0))
+	d := must(newDevice(0, 0))
 	return rig{queue{d}, unsafe.Slice((*uint32)(must(d.Alloc(256))), 64)}
 }
 

@@ -77,7 +77,7 @@ type executor = func(*thread, *instruction)
 
 // executors has the instructions that are not operations. Each is decoded from its opcode and its number of operands, to nil if it is unknown.
 var executors = map[string]func(o opcode, operands int) executor{
-	"bra":      always(func(t *thread, in *instruction) { t.next = in.target }),
+	"bra":      always(branch),
 	"call":     always(func(t *thread, in *instruction) { t.returns, t.next = append(t.returns, t.next), in.target }),
 	"ret":      always(leave),
 	"bfi":      always(insertBits),
@@ -89,6 +89,10 @@ var executors = map[string]func(o opcode, operands int) executor{
 }
 
 func always(e executor) func(opcode, int) executor { return func(opcode, int) executor { return e } }
+
+func branch(t *thread, in *instruction) {
+	t.next, t.failed = in.target, t.failed || in.fails
+}
 
 func leave(t *thread, _ *instruction) {
 	if last := len(t.returns) - 1; last >= 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // mostInstructions ends a cluster that would otherwise hang its test, since nothing else runs that it could be waiting for.
@@ -16,10 +17,13 @@ type grid struct {
 	*storage
 	memory *memory
 	random *rand.Rand
+	target *target.Target
 	shape  backend.Grid
 	args   []byte
 
 	instructions int64 // run so far
+	failed       bool  // a thread has failed a check
+	barriers     int   // that are passed before a group is suspended; negative if none is to be
 }
 
 // storage is what a launch needs, mostly for a cluster's threads. A device keeps it from one launch to the next.
@@ -29,6 +33,7 @@ type storage struct {
 	values        []uint64
 	isSet         []bool
 	shared, local []byte
+	spare         *storage // for the clusters that run while one is suspended
 }
 
 func resize[T any](s *[]T, n int) { *s = slices.Grow((*s)[:0], n)[:n] }
@@ -44,6 +49,22 @@ func (g *grid) run() (err error) {
 			panic(v)
 		}
 	}()
+	resize(&g.order, g.shape.Groups/max(g.shape.Cluster, 1))
+	for i := range g.order {
+		g.order[i] = i
+	}
+	if g.barriers = -1; !g.target.Has(target.Progress) {
+		g.barriers = 1 + g.random.IntN(1<<g.random.IntN(9))
+	}
+	if !g.waits || !g.target.OrderedGroups {
+		g.random.Shuffle(len(g.order), func(i, j int) { g.order[i], g.order[j] = g.order[j], g.order[i] })
+	}
+	g.runAll(g.order)
+	return nil
+}
+
+// runAll runs some clusters in turn. One that is suspended goes on when the rest have ended.
+func (g *grid) runAll(clusters []int) {
 	groups := max(g.shape.Cluster, 1)
 	threads := groups * g.shape.Threads
 	resize(&g.threads, threads)
@@ -51,19 +72,19 @@ func (g *grid) run() (err error) {
 	resize(&g.isSet, threads*g.registers)
 	resize(&g.local, threads*g.localBytes)
 	resize(&g.shared, groups*g.shape.Shared)
-
-	resize(&g.order, g.shape.Groups/groups)
-	for i := range g.order {
-		g.order[i] = i
+	for i, cluster := range clusters {
+		if g.start(cluster * groups); !g.finish() {
+			suspended := g.storage
+			if suspended.spare == nil {
+				suspended.spare = new(storage)
+			}
+			g.storage = suspended.spare
+			g.runAll(clusters[i+1:])
+			g.storage = suspended
+			g.finish()
+			return
+		}
 	}
-	if !g.waits {
-		g.random.Shuffle(len(g.order), func(i, j int) { g.order[i], g.order[j] = g.order[j], g.order[i] })
-	}
-	for _, cluster := range g.order {
-		g.start(cluster * groups)
-		g.finish()
-	}
-	return nil
 }
 
 // start readies the threads of the cluster that begins with a group.
@@ -85,8 +106,9 @@ func (g *grid) start(first int) {
 	}
 }
 
-// finish gives the threads of a cluster turns until all have exited.
-func (g *grid) finish() {
+// finish gives the threads of a cluster turns until all have exited, or it is suspended. It reports whether they have exited.
+// It is suspended only at a barrier, where none of its threads holds a lock.
+func (g *grid) finish() bool {
 	limit := g.instructions + mostInstructions
 	for {
 		moved := false
@@ -94,7 +116,15 @@ func (g *grid) finish() {
 			for warp := range slices.Chunk(group, warpSize) {
 				moved = g.runWarp(warp) || moved
 			}
-			moved = releaseBarrier(group, atBarrier) || moved
+			if !g.target.Has(target.LoneExits) && !g.failed {
+				requireOneBarrier(group)
+			}
+			if releaseBarrier(group, atBarrier) {
+				if g.barriers--; g.barriers == 0 {
+					return false
+				}
+				moved = true
+			}
 		}
 		moved = releaseBarrier(g.threads, atClusterBarrier) || moved
 		i := 0
@@ -103,7 +133,7 @@ func (g *grid) finish() {
 		}
 		switch {
 		case i == len(g.threads):
-			return
+			return true
 		case !moved:
 			g.threads[i].fail("deadlock: every thread waits for another")
 		case g.instructions > limit:

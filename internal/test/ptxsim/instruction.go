@@ -89,6 +89,7 @@ type instruction struct {
 
 	operands []operand // at least four. The elements of a vector, and the halves of a .b128, are one each
 	target   int       // of a branch or a call
+	fails    bool      // it is a branch to the path of a failed check
 	text     string
 }
 

@@ -170,7 +170,7 @@ func parseOpcode(word string) opcode {
 var withoutBraces = strings.NewReplacer("{", "", "}", "")
 
 func (p *parser) instruction(line string) error {
-	in := instruction{text: line, skipIf: 1}
+	in := instruction{text: line, skipIf: 1, fails: strings.Contains(line, "fail")}
 	if guarded, ok := strings.CutPrefix(line, "@"); ok {
 		var guard string
 		guard, line, _ = strings.Cut(guarded, " ")

@@ -5,6 +5,9 @@
 // misaligned or outside its memory, or waits for ever; or if the launch writes bytes that it also reads with ld.global.nc.
 // New memory holds junk. The groups of a launch, and the steps of a graph, run in a random order among those that are allowed.
 //
+// The spaces [Unfair], [Small] and [Minimal] lack features. They suspend one group of a launch at a barrier until all others have ended,
+// and return an error if the threads of a group do not all reach the same barrier, unless one has failed.
+//
 // It does not model time, the limit on registers or a weak order of memory, and its queues never run side by side.
 package ptxsim
 
@@ -22,16 +25,24 @@ import (
 const Kind = "simulated"
 
 func init() {
-	registry.Add(Kind, "the seed", func(seed int) (backend.Device, error) { return newDevice(seed) })
+	for i, m := range models {
+		registry.Add(m.kind, "the seed", func(seed int) (backend.Device, error) { return newDevice(i, seed) })
+	}
 }
 
 // Open returns a simulated space that only the test uses, and that lasts as long. It skips the test if kernels are not compiled.
 func Open(t testing.TB) *grain.Space {
 	t.Helper()
+	return OpenKind(t, Kind)
+}
+
+// OpenKind is [Open] for any of the package's spaces.
+func OpenKind(t testing.TB, name string) *grain.Space {
+	t.Helper()
 	if !abi.Enabled() {
 		t.Skip(registry.HowToBuild)
 	}
-	s, err := grain.Open(Kind)
+	s, err := grain.Open(name)
 	if err != nil {
 		t.Fatal(err)
 	}

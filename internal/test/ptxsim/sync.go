@@ -136,3 +136,19 @@ func releaseBarrier(threads []thread, at state) bool {
 	}
 	return arrived > 0
 }
+
+// requireOneBarrier fails if a thread of a group is at a barrier, and another has exited or is at a different one.
+func requireOneBarrier(group []thread) {
+	var first, stray *thread
+	for i := range group {
+		switch t := &group[i]; {
+		case t.state == atBarrier && first == nil:
+			first = t
+		case t.state == exited, t.state == atBarrier && t.next != first.next:
+			stray = t
+		}
+	}
+	if first != nil && stray != nil {
+		first.fail("thread %d has exited, or is at another barrier", stray.values[rank])
+	}
+}
