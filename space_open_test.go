@@ -13,7 +13,7 @@ func TestOpenRefusesAnUnknownToolchain(t *testing.T) {
 	unknown := errors.New("closures are laid out in another way")
 	selfTest = func() error { return unknown }
 	t.Setenv("GRAIN_SPACE", "")
-	for _, name := range []string{"", "serial", "threads", "cuda", "omp"} {
+	for _, name := range []string{"", "serial", "threads", "cuda", "omp", "vulkan"} {
 		if !abi.Enabled() && name != "serial" {
 			continue
 		}

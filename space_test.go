@@ -16,7 +16,7 @@ import (
 func openForTest(t *testing.T, name string) *grain.Space {
 	t.Helper()
 	s, err := grain.Open(name)
-	if err != nil && name == "cuda" {
+	if err != nil && (name == "cuda" || name == "vulkan") {
 		t.Skip(err)
 	}
 	succeed(t, err)
@@ -25,7 +25,7 @@ func openForTest(t *testing.T, name string) *grain.Space {
 }
 
 func onEverySpace(t *testing.T, f func(t *testing.T, s *grain.Space)) {
-	for _, name := range []string{"serial", "threads:3", "cuda"} {
+	for _, name := range []string{"serial", "threads:3", "cuda", "vulkan"} {
 		t.Run(name, func(t *testing.T) { f(t, openForTest(t, name)) })
 	}
 }

@@ -25,7 +25,7 @@ import (
 
 // Run runs f as a subtest on each space present, and names the subtest after it.
 //
-// The spaces are serial, threads:3, cuda, omp where that is a GPU, and check. If one of the last three does not open,
+// The spaces are serial, threads:3, cuda, omp and vulkan where those are GPUs, and check. If one of the last four does not open,
 // its subtest is skipped with the reason. $GRAIN_TEST_SPACES, a list of names separated by commas, replaces them all,
 // and then one that does not open fails.
 //

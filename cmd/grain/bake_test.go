@@ -165,6 +165,7 @@ func TestDoctor(t *testing.T) {
 	for _, want := range []string{
 		`(?m)^serial: .*\n +compiler +\S.*\n +limits +concurrency 1, .*\n +test +a reduction gave the right sum$`,
 		`(?m)^cuda: missing\n +reason +\S.*\n +needs +an NVIDIA GPU`,
+		`(?m)^vulkan(: missing\n +reason +\S|:0: .*\n +compiler +grain, through SPIR-V.*\n.*\n.*\n +has +\S.*\n +lacks +\S.*\n +test +a reduction gave)`,
 		`(?m)^check: .*\n.*\n.*\n +test +a reduction gave the right sum$`,
 		`The default space is threads:2`,
 	} {

@@ -110,6 +110,9 @@ func (a *adapter) findFeatures(p properties) error {
 	f, t := a.newFeatures(), &a.info.Target
 	vk.GetPhysicalDeviceFeatures2.Call(a.physical, uintptr(unsafe.Pointer(f.base)))
 	t.Lacks |= a.settings.masked | lackedSubnormals(p.v12)
+	if p.v12.ShaderSignedZeroInfNanPreserveFloat64 == 0 || p.v12.ShaderRoundingModeRTEFloat64 == 0 {
+		t.Lacks |= target.Float64
+	}
 	for feature, flags := range f.behind(t.Has(target.Float64) && f.v10.ShaderFloat64 != 0) {
 		if !allSet(flags) {
 			t.Lacks |= feature
@@ -122,12 +125,16 @@ func (a *adapter) findFeatures(p properties) error {
 		a.findWarps(p)
 	}
 	a.sparse = f.v10.SparseBinding != 0 && a.family.QueueFlags&vk.QueueSparseBindingBit != 0 && !a.settings.leastLimits
-	return f.checkRequired()
+	return f.checkRequired(p.v12)
 }
 
-func (f *features) checkRequired() error {
+func (f *features) checkRequired(p *vk.PhysicalDeviceVulkan12Properties) error {
+	controls := []namedFlag{
+		{"shaderSignedZeroInfNanPreserveFloat32", &p.ShaderSignedZeroInfNanPreserveFloat32},
+		{"shaderRoundingModeRTEFloat32", &p.ShaderRoundingModeRTEFloat32},
+	}
 	var missing []string
-	for _, r := range f.required() {
+	for _, r := range append(f.required(), controls...) {
 		if *r.flag == 0 {
 			missing = append(missing, r.name)
 		}
@@ -184,8 +191,9 @@ func (a *adapter) enable(info *vk.DeviceCreateInfo) {
 	info.PpEnabledExtensionNames, info.EnabledExtensionCount = cStrings(f.extensions...)
 }
 
-// Features returns the names of the optional features that a device of this back end has, and of those that it lacks.
-func Features(t *target.Target) (has, lacks []string) {
+// Features returns the names of the optional features that the device has, and of those that it lacks.
+func (a *adapter) Features() (has, lacks []string) {
+	t := &a.info.Target
 	note := func(name string, present bool) {
 		if present {
 			has = append(has, name)
@@ -198,5 +206,7 @@ func Features(t *target.Target) (has, lacks []string) {
 	}
 	note("fma", t.FMA)
 	note("warps", t.WarpSize > 1)
+	note("pinning", a.pinTo > 0)
+	note("sparse-buffers", a.sparse)
 	return has, lacks
 }

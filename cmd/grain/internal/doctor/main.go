@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend/cuda"
 	"github.com/grainhpc/grain/internal/backend/host"
 	"github.com/grainhpc/grain/internal/backend/omp"
+	"github.com/grainhpc/grain/internal/backend/vulkan"
 )
 
 // A kind is a kind of space.
@@ -25,6 +27,11 @@ type kind struct {
 	needs string
 }
 
+// A featured device is of a kind whose devices differ in what they can do.
+type featured interface {
+	Features() (has, lacks []string)
+}
+
 const hostNeeds = "Linux, macOS or Windows on amd64, or the first two on arm64, and leave to make memory executable"
 
 var kinds = []kind{
@@ -32,6 +39,7 @@ var kinds = []kind{
 	{"threads", nil, func(int) (backend.Device, error) { return host.Open("threads", 0, true) }, hostNeeds},
 	{"cuda", cuda.Count, cuda.Open, "an NVIDIA GPU of sm_70 or later, and its driver for CUDA 12 or later"},
 	{"omp", omp.Count, omp.Open, "clang 19 or later with its offload run time, and a device's driver; $GRAIN_OMP names the compiler and the target"},
+	{"vulkan", vulkan.Count, vulkan.Open, "a GPU's driver for Vulkan 1.3 or later, and the Vulkan loader"},
 	{"check", nil, check.Open, "gcc or clang, as cc on the PATH or named by $CC"},
 }
 
@@ -81,6 +89,11 @@ func (k kind) report(w io.Writer) {
 			line("compiler", "%s", info.Compiler)
 		}
 		line("limits", "%s", limits(info))
+		if f, ok := d.(featured); ok {
+			has, lacks := f.Features()
+			line("has", "%s", cmp.Or(strings.Join(has, ", "), "nothing that is optional"))
+			line("lacks", "%s", cmp.Or(strings.Join(lacks, ", "), "nothing"))
+		}
 		if err := errors.Join(d.Close(), probe(name)); err != nil {
 			line("test", "failed: %v", err)
 		} else {

@@ -44,6 +44,7 @@ const (
 	NvShaderSmBuiltinsExtensionName                  = "VK_NV_shader_sm_builtins"
 	PhysicalDeviceTypeCpu                            = 4
 	PhysicalDeviceTypeDiscreteGpu                    = 2
+	PhysicalDeviceTypeIntegratedGpu                  = 1
 	PipelineBindPointCompute                         = 1
 	PipelineShaderStageCreateRequireFullSubgroupsBit = 1 << 1
 	PipelineStage2AllCommandsBit                     = 1 << 16

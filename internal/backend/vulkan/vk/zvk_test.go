@@ -45,6 +45,7 @@ var facts = map[string]any{
 	"VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME":                                                                                  NvShaderSmBuiltinsExtensionName,
 	"VK_PHYSICAL_DEVICE_TYPE_CPU":                                                                                              PhysicalDeviceTypeCpu,
 	"VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU":                                                                                     PhysicalDeviceTypeDiscreteGpu,
+	"VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU":                                                                                   PhysicalDeviceTypeIntegratedGpu,
 	"VK_PIPELINE_BIND_POINT_COMPUTE":                                                                                           PipelineBindPointCompute,
 	"VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT":                                                               PipelineShaderStageCreateRequireFullSubgroupsBit,
 	"VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT":                                                                                     PipelineStage2AllCommandsBit,

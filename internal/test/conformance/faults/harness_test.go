@@ -49,7 +49,7 @@ func open(t *testing.T, name string) *grain.Space {
 	}
 	s, err := grain.Open(name)
 	switch {
-	case err != nil && name == "cuda":
+	case err != nil && (name == "cuda" || name == "vulkan"):
 		t.Skip(err)
 	case err != nil && (name == "omp" || name == "check"):
 		testenv.Missing(t, "%v", err)
@@ -60,7 +60,7 @@ func open(t *testing.T, name string) *grain.Space {
 }
 
 // backEnds names a space of each back end.
-var backEnds = []string{"threads:3", "omp", "cuda"}
+var backEnds = []string{"threads:3", "omp", "cuda", "vulkan"}
 
 func each(t *testing.T, names []string, f func(t *testing.T, name string)) {
 	for _, name := range names {
