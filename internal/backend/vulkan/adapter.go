@@ -10,6 +10,7 @@ import (
 	"github.com/grainhpc/grain/internal/backend"
 	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/internal/backend/vulkan/vk"
+	"github.com/grainhpc/grain/internal/compile/spirv"
 	"github.com/grainhpc/grain/internal/compile/target"
 )
 
@@ -54,6 +55,9 @@ const (
 	mostThreads = 1024 // of a group, as the schedules expect
 )
 
+// sharedForLaunch returns how much of a device's on-chip memory a launch may ask for.
+func sharedForLaunch(bytes int) int { return (bytes - spirv.OwnSharedBytes) &^ (sharedAlignment - 1) }
+
 // newInfo returns what holds for every device, with a guess at a small GPU for what Vulkan does not tell.
 func newInfo(model string) backend.Info {
 	const units, threadsPerUnit = 16, 1024
@@ -65,7 +69,7 @@ func newInfo(model string) backend.Info {
 		},
 		Units: units, Concurrency: units * threadsPerUnit, CacheBytes: 4 << 20, BytesPerCycle: 4, DoubleRatio: 32,
 		MaxGroups:  1<<31 - 1, // in as many dispatches as it takes
-		MaxThreads: leastThreads, MaxShared: leastShared,
+		MaxThreads: leastThreads, MaxShared: sharedForLaunch(leastShared),
 	}
 }
 
@@ -167,7 +171,7 @@ func (a *adapter) findLimits(p properties) {
 		allocationBytes: int(min(p.v11.MaxMemoryAllocationSize, 1<<62)), bufferBytes: int(min(p.v13.MaxBufferSize, 1<<62)),
 	}
 	a.info.MaxThreads = int(min(p.limits.MaxComputeWorkGroupInvocations, p.limits.MaxComputeWorkGroupSize[0], mostThreads))
-	a.info.MaxShared = int(p.limits.MaxComputeSharedMemorySize) &^ (sharedAlignment - 1)
+	a.info.MaxShared = sharedForLaunch(int(p.limits.MaxComputeSharedMemorySize))
 }
 
 // findUnits counts multiprocessors, where the maker has a way to.

@@ -25,7 +25,7 @@ func Dry(target string) (backend.Device, error) {
 	switch target {
 	case FullTarget:
 		info.Target.WarpSize, info.Target.FMA = warpSize, true
-		info.Units, info.Concurrency, info.MaxThreads, info.MaxShared = 132, 132*2048, mostThreads, 48<<10
+		info.Units, info.Concurrency, info.MaxThreads, info.MaxShared = 132, 132*2048, mostThreads, sharedForLaunch(48<<10)
 	case MinimalTarget:
 		info.Target.SoftFMA = true
 		for _, o := range optional {

@@ -90,6 +90,7 @@ func TestFreedMemoryWaitsForItsWork(t *testing.T) {
 func TestOutOfMemory(t *testing.T) {
 	r := newRig(t, "least-limits")
 	r.zeroed(8)
+	r.Trim()
 	r.allocations = int(r.allocated.Load()) + 1
 	for _, n := range []int{1<<30 + 1, 1<<63 - 1} {
 		if _, err := r.Alloc(n); !errors.Is(err, backend.ErrOutOfMemory) {

@@ -49,7 +49,7 @@ func TestLaunchesPastLimitsAreRefused(t *testing.T) {
 	k := r.step()
 	for g, want := range map[backend.Grid]string{
 		{Groups: -1, Threads: 1}: "-1 groups", {Groups: 1, Threads: 129}: "from 1 to 128",
-		{Groups: 1, Threads: 1, Shared: 16385}: "limit is 16384", {Groups: 2, Threads: 1, Cluster: 2}: "no clusters",
+		{Groups: 1, Threads: 1, Shared: 16 << 10}: "limit is 16368", {Groups: 2, Threads: 1, Cluster: 2}: "no clusters",
 	} {
 		wantError(t, r.q.Launch(k, g, nil), want)
 	}

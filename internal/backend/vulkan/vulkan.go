@@ -16,7 +16,6 @@ import (
 	"github.com/grainhpc/grain/internal/backend/ffi"
 	"github.com/grainhpc/grain/internal/backend/vulkan/vk"
 	"github.com/grainhpc/grain/internal/compile/spirv"
-	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 var errClosed = errors.New("the device or its queue is closed")
@@ -95,7 +94,7 @@ func (d *device) create() error {
 	return nil
 }
 
-// prepare makes what all kernels and queues share.
+// prepare makes what all kernels and queues share, and finishes the target.
 func (d *device) prepare() (err error) {
 	d.setLayout, err = create(d, vk.CreateDescriptorSetLayout, vk.DescriptorSetLayoutCreateInfo{
 		BindingCount: 1,
@@ -115,11 +114,7 @@ func (d *device) prepare() (err error) {
 		return err
 	}
 	clear(d.zeros.bytes())
-	t := &d.info.Target
-	t.Lacks |= target.Rounding32 | target.Rounding64
-	t.FMA = t.Has(target.CertainFMA)
-	t.SoftFMA = !t.FMA
-	return nil
+	return d.probe()
 }
 
 // create calls a command that makes an object of d from a description.

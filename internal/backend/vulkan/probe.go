@@ -1,0 +1,151 @@
+package vulkan
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"unsafe"
+
+	"github.com/grainhpc/grain/internal/backend"
+	"github.com/grainhpc/grain/internal/compile/target"
+)
+
+// Vulkan does not say whether Fma is fused, whether division and square root are correctly rounded, whether an atomic sum keeps subnormal
+// numbers, or which threads make a subgroup. One launch tries them all, on operands for which any shortcut gives another result than Go's.
+
+const (
+	probeThreads = leastThreads
+	probeGroups  = 8
+)
+
+// A trial is one thread's part of the probe.
+type trial struct {
+	doubles   sample[float64]
+	singles   sample[float32]
+	neighbour uint32 // the thread in the next lane of its warp
+}
+
+type float interface{ float32 | float64 }
+
+// A sample is some operands, and what the device makes of them.
+type sample[F float] [sampleFields]F
+
+const (
+	dividend = iota
+	divisor
+	square
+	addend // the rounded product of the dividend and the divisor, negated
+	tiny   // the least subnormal number
+
+	quotient
+	third // of the dividend: a compiler may treat a constant divisor in another way
+	root
+	fused
+	sum // tiny, to which tiny is added
+	sampleFields
+)
+
+// newSample returns the nth sample for floats of a precision, whose least normal number is 2 to the power -reach.
+func newSample[F float](n int, random *rand.Rand, precision, reach int) (s sample[F]) {
+	// With y m = x 2^(precision+1) ± 1 for an odd m of precision+1 bits, x/y is as near to a midpoint as a quotient can be.
+	y := random.Uint64()>>(64-precision) | 1<<(precision-1) | 1
+	m := y
+	for range 5 { // Newton's method doubles the bits of the inverse
+		m *= 2 - y*m
+	}
+	if m>>precision&1 == 0 {
+		m = -m
+	}
+	high, low := bits.Mul64(y, m&(1<<(precision+1)-1))
+	x := high<<(63-precision) | low>>(precision+1) + low>>precision&1
+	scale := func() int { return random.IntN(reach/2) - reach/4 }
+	s[dividend], s[divisor] = F(math.Ldexp(float64(x), scale()-precision)), F(math.Ldexp(float64(y), scale()-precision))
+	s[addend] = -F(s[dividend] * s[divisor])
+
+	// The root of a number that is an odd count of steps from 1 is just short of a midpoint.
+	near := [...]float64{1 + math.Ldexp(float64(n/3|1), 1-precision), 1 - math.Ldexp(float64(n/3|1), -precision), 1 + 3*random.Float64()}
+	s[square] = F(math.Ldexp(near[n%3], 2*scale()))
+	s[tiny] = F(math.Ldexp(1, 1-precision-reach))
+	s[sum] = s[tiny]
+	return s
+}
+
+// rounds reports whether division and square root gave Go's results. A root in float64 rounds to the right float32.
+func (s *sample[F]) rounds() bool {
+	return s[quotient] == s[dividend]/s[divisor] && s[third] == s[dividend]/3 && s[root] == F(math.Sqrt(float64(s[square])))
+}
+
+// fuses reports whether Fma gave the error of the product, which is exact in either size.
+func (s *sample[F]) fuses() bool {
+	return s[fused] == F(math.FMA(float64(s[dividend]), float64(s[divisor]), float64(s[addend])))
+}
+
+func (s *sample[F]) keepsSubnormals() bool { return s[sum] == 2*s[tiny] }
+
+func newTrials() []trial {
+	trials, random := make([]trial, probeGroups*probeThreads), rand.New(rand.NewPCG(1, 2))
+	for n := range trials {
+		trials[n] = trial{doubles: newSample[float64](n, random, 53, 1022), singles: newSample[float32](n, random, 24, 126)}
+	}
+	return trials
+}
+
+// judge takes from t whatever failed a trial.
+func judge(t *target.Target, trials []trial) {
+	need := func(feature target.Features, passed bool) {
+		if !passed {
+			t.Lacks |= feature
+		}
+	}
+	for n := range trials {
+		singles, doubles, thread := &trials[n].singles, &trials[n].doubles, n%probeThreads
+		need(target.Rounding32, singles.rounds())
+		need(target.Rounding64, doubles.rounds())
+		need(target.AtomicAdd32, singles.keepsSubnormals())
+		need(target.AtomicAdd64, doubles.keepsSubnormals())
+		t.FMA = t.FMA && (t.Has(target.CertainFMA) || singles.fuses() && (doubles.fuses() || !t.Has(target.Float64)))
+		if int(trials[n].neighbour) != thread-thread%warpSize+(thread+1)%warpSize {
+			t.WarpSize = 1
+		}
+	}
+	t.SoftFMA = !t.FMA
+}
+
+// probe finishes the target of a device that nobody else has yet.
+func (d *device) probe() error {
+	t, trials := &d.info.Target, newTrials()
+	if err := d.try(trials); err != nil {
+		return fmt.Errorf("trying its arithmetic: %w", err)
+	}
+	t.FMA = !d.settings.noFMA
+	judge(t, trials)
+	return nil
+}
+
+// try has the device fill in the results of the trials.
+func (d *device) try(trials []trial) error {
+	k, err := d.Compile(backend.Program{Text: probeModule(&d.info.Target)})
+	if err != nil {
+		return err
+	}
+	defer d.Unload(k)
+	onHost, n := unsafe.Pointer(&trials[0]), len(trials)*int(unsafe.Sizeof(trial{}))
+	onDevice, err := d.Alloc(n)
+	if err != nil {
+		return err
+	}
+	defer d.Free(onDevice)
+	q, err := d.NewQueue()
+	if err != nil {
+		return err
+	}
+	args := binary.LittleEndian.AppendUint64(nil, uint64(uintptr(onDevice)))
+	return cmp.Or(
+		q.Copy(onDevice, onHost, n, backend.ToDevice),
+		q.Launch(k, backend.Grid{Groups: probeGroups, Threads: probeThreads}, args),
+		q.Copy(onHost, onDevice, n, backend.ToHost),
+		q.Close())
+}
