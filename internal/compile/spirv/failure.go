@@ -22,7 +22,11 @@ func (f *function) gate(i int) spv.ID {
 }
 
 func (f *function) status(among spv.Scope) cell {
-	return cell{kir.U32, f.deviceAt(f.argument(kir.Ptr, int(unsafe.Offsetof(header.Status))), element{kir.U32, 1}, false), among}
+	return f.statusAt(f.argument(kir.Ptr, int(unsafe.Offsetof(header.Status))), among)
+}
+
+func (f *function) statusAt(address spv.ID, among spv.Scope) cell {
+	return cell{kir.U32, f.deviceAt(address, element{kir.U32, 1}, false), among}
 }
 
 func (f *function) groupFlag(index spv.ID) cell {
@@ -36,26 +40,33 @@ func (f *function) returnIf(word spv.ID) {
 	f.branch(f.isSet(kir.U32, word), func() { f.end(spv.OpReturn) }, nil, seldom...)
 }
 
-// gates starts a kernel. It ends at once if a launch that it depends on has failed, and then passes that on; or if it has failed itself.
-// Those launches have ended, so all threads agree about them.
+// gates starts a kernel. It ends at once if a launch that it depends on has failed, or if it has failed itself.
 func (f *function) gates() {
-	f.branch(f.isSet(kir.Ptr, f.gate(0)), func() {
-		word, failed := element{kir.U32, 1}, f.word(0)
-		for i := range gen.MaxGates {
-			failed = f.compute(spv.OpBitwiseOr, kir.U32, failed, f.compute(spv.OpLoad, kir.U32, f.deviceAt(f.gate(i), word, false), spv.MemoryAccessAligned, spv.Word(word.bytes())))
-		}
-		f.branch(f.isSet(kir.U32, failed), func() {
-			f.atomically(spv.OpAtomicStore, f.status(spv.ScopeDevice), kir.Relaxed, f.word(1))
-			f.end(spv.OpReturn)
-		}, nil, seldom...)
-	}, nil)
+	gated := f.isSet(kir.Ptr, f.gate(0))
 	switch {
 	case f.meets:
-		f.startTogether()
-	case f.fallible:
-		f.startAlone()
+		f.startTogether(func() spv.ID {
+			return f.compute(spv.OpBitwiseOr, kir.U32, f.either(kir.U32, gated, f.skipped, func() spv.ID { return f.word(0) }), f.peek(f.status(spv.ScopeDevice)))
+		})
+	case f.barriers:
+		f.branch(gated, func() { f.startTogether(f.skipped) }, nil)
+	default:
+		f.branch(gated, func() { f.returnIf(f.skipped()) }, nil)
+		if f.fallible {
+			f.startAlone()
+		}
 	}
 	f.entry = f.reserve()
+}
+
+// skipped returns a word that is not 0 if one of the gates is, and then passes that on.
+func (f *function) skipped() spv.ID {
+	failed := f.peek(f.statusAt(f.gate(0), spv.ScopeWorkgroup))
+	for i := 1; i < gen.MaxGates; i++ {
+		failed = f.compute(spv.OpBitwiseOr, kir.U32, failed, f.peek(f.statusAt(f.gate(i), spv.ScopeWorkgroup)))
+	}
+	f.branch(f.isSet(kir.U32, failed), func() { f.atomically(spv.OpAtomicStore, f.status(spv.ScopeDevice), kir.Relaxed, f.word(1)) }, nil, seldom...)
+	return failed
 }
 
 // startAlone ends a thread if the launch is seen to have failed. All threads ask, so they ask their own cache: one word of the shared
@@ -71,12 +82,13 @@ func (f *function) startAlone() {
 	}, nil, seldom...)
 }
 
-// startTogether has one thread ask for its group whether the launch has failed, which also gives the flags their first values.
-func (f *function) startTogether() {
+// startTogether has one thread ask for its group whether to end, which also gives the flags their first values.
+// Several could get different answers, even of a gate: in a recording, that is also the status of launches that are running.
+func (f *function) startTogether(failed func() spv.ID) {
 	f.turn = f.Name(f.variableWith(kir.U32, f.word(0)), "turn")
 	f.branch(f.isZero(kir.U32, f.place(kir.Rank)), func() {
 		f.atomically(spv.OpAtomicStore, f.groupFlag(f.word(1)), kir.Relaxed, f.word(0))
-		f.atomically(spv.OpAtomicStore, f.groupFlag(f.word(0)), kir.Relaxed, f.peek(f.status(spv.ScopeDevice)))
+		f.atomically(spv.OpAtomicStore, f.groupFlag(f.word(0)), kir.Relaxed, failed())
 	}, nil)
 	f.barrier(f.word(int(spv.ScopeWorkgroup)))
 	f.leaveTogether()

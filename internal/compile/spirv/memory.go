@@ -204,7 +204,7 @@ func (f *function) deviceAt(address spv.ID, e element, constant bool) spv.ID {
 }
 
 // onChipAt returns a pointer into the group's memory, taken as an array of some element. All such arrays overlay each other.
-// If own is set, it is into the [OwnSharedBytes] instead, which come before those in a kernel that has them.
+// If own is set, it is into the [OwnSharedBytes] instead, which come before those in a kernel with barriers.
 func (f *function) onChipAt(e element, own bool, index spv.ID) spv.ID {
 	const class = spv.StorageClassWorkgroup
 	type key struct {
@@ -221,7 +221,7 @@ func (f *function) onChipAt(e element, own bool, index spv.ID) spv.ID {
 		if !own {
 			length = f.Unique(spv.OpSpecConstantOp, f.typ(kir.U32), spv.OpUDiv, f.specialised(SharedConstant, "shared", kir.U32, gen.WidestAccess), f.word(e.bytes()))
 		}
-		if !own && f.meets {
+		if !own && f.barriers {
 			offset = OwnSharedBytes
 		}
 		array := f.Global(spv.OpTypeArray, 0, typ, length)

@@ -30,7 +30,8 @@ type module struct {
 
 	accesses *analysis.Accesses
 	fallible bool // the kernel has a check
-	meets    bool // it has a barrier too
+	barriers bool // it has a barrier
+	meets    bool // it has both
 	warps    bool // the threads of a warp work together
 }
 
@@ -51,9 +52,9 @@ func Has(t *target.Target) func(*kir.Value) bool {
 func Kernel(k *kir.Func, opts gen.Options) *gen.Code {
 	m := &module{
 		Options: opts, Code: gen.NewCode(), symbols: map[any]spv.ID{}, tables: map[kir.Data]int{},
-		accesses: analysis.FindAccesses(k), fallible: k.Body.Has(kir.Check),
+		accesses: analysis.FindAccesses(k), fallible: k.Body.Has(kir.Check), barriers: k.Body.Has(kir.Barrier),
 	}
-	m.meets = m.fallible && k.Body.Has(kir.Barrier)
+	m.meets = m.fallible && m.barriers
 	for _, c := range [...]spv.Capability{
 		spv.CapabilityShader, spv.CapabilityVulkanMemoryModel, spv.CapabilityVulkanMemoryModelDeviceScope, spv.CapabilityPhysicalStorageBufferAddresses,
 	} {

@@ -190,9 +190,10 @@ func TestOnlyAKernelThatCanFailHasOneBarrierInALoop(t *testing.T) {
 			}
 		}
 	}
+	// Each has a barrier more, for its gates.
 	safe := translated(t, gen.Options{}, exchange(func(s sketch, i *kir.Value) { s.Set(s.Data, i, i) }))
-	expect(t, safe, map[string]int{"OpControlBarrier": 3, "OpAtomicLoad": 0, `Aligned\|NonPrivatePointer`: 9})
-	expect(t, translated(t, gen.Options{}, exchange(sketch.Clear)), map[string]int{"OpControlBarrier": 2, "OpLoopMerge": 2}) // one starts the kernel
+	expect(t, safe, map[string]int{"OpControlBarrier": 4, "OpLoopMerge": 3, `Aligned\|NonPrivatePointer`: 9})
+	expect(t, translated(t, gen.Options{}, exchange(sketch.Clear)), map[string]int{"OpControlBarrier": 2, "OpLoopMerge": 2})
 }
 
 func TestWarpsReconverge(t *testing.T) {
