@@ -1,6 +1,7 @@
 package grain_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/grainhpc/grain"
@@ -40,7 +41,7 @@ func TestBlocksMayReachAClustersBarrierAtDifferentTimes(t *testing.T) {
 	h := sure(hier.New(hier.Grid.Dims(clusters), hier.Cluster.Dims(blocks), hier.Block.Dims(size)))
 	onEverySpace(t, func(t *testing.T, s *grain.Space) {
 		sums, out := sure(grain.NewView2[int](s, "sums", clusters, blocks)), sure(grain.NewView1[int](s, "out", clusters*blocks*size))
-		succeed(t, grain.For(s, grain.Threads(h), func(t grain.Thread) {
+		err := grain.For(s, grain.Threads(h), func(t grain.Thread) {
 			team, cluster, block := t.Team(), t.Index(hier.Cluster, hier.Grid).X, t.Rank(hier.Block, hier.Cluster)
 			for range block%2*3 + 1 {
 				sum := grain.TeamReduce(team, grain.Sum[int](), cluster)
@@ -48,7 +49,12 @@ func TestBlocksMayReachAClustersBarrierAtDifferentTimes(t *testing.T) {
 			}
 			t.Sync(hier.Cluster)
 			out.Set(t.Rank(hier.Thread, hier.Grid), grain.TeamReduce(team, grain.Sum[int](), sums.At(cluster, (block+1)%blocks)))
-		}))
+		})
+		if strings.HasPrefix(s.Name(), "vulkan") {
+			failsWith(t, err, "a barrier among the blocks of a cluster")
+			return
+		}
+		succeed(t, err)
 		holdsIndexed(t, out, func(i int) int { return i / (blocks * size) * size * size * []int{4, 1, 1}[i/size%blocks] })
 	})
 }

@@ -53,6 +53,10 @@ const (
 const (
 	warpSize    = 32
 	mostThreads = 1024 // of a group, as the schedules expect
+
+	// softwareGroups is the most groups of a launch on a software device. Every group starts even after one has failed,
+	// which for 2³¹ of them takes a CPU many minutes. The schedules give each more points instead.
+	softwareGroups = 1 << 17
 )
 
 // sharedForLaunch returns how much of a device's on-chip memory a launch may ask for.
@@ -184,7 +188,7 @@ func (a *adapter) findUnits(p properties) {
 		units = int(amd.ShaderEngineCount * amd.ShaderArraysPerEngineCount * amd.ComputeUnitsPerShaderArray)
 		threads = int(amd.SimdPerComputeUnit * amd.WavefrontsPerSimd * amd.WavefrontSize)
 	case a.isSoftware():
-		units = runtime.NumCPU()
+		units, a.info.MaxGroups = runtime.NumCPU(), softwareGroups
 	}
 	a.info.Units, a.info.Concurrency = units, units*max(threads, mostThreads)
 }

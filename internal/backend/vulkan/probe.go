@@ -43,6 +43,8 @@ const (
 	quotient
 	third // of the dividend: a compiler may treat a constant divisor in another way
 	root
+	tinyQuotient // by the square
+	tinyRoot
 	fused
 	sum // tiny, to which tiny is added
 	sampleFields
@@ -73,10 +75,14 @@ func newSample[F float](n int, random *rand.Rand, precision, reach int) (s sampl
 	return s
 }
 
-// rounds reports whether division and square root gave Go's results. A root in float64 rounds to the right float32.
+// rounds reports whether division and square root gave Go's results, for subnormal numbers too.
 func (s *sample[F]) rounds() bool {
-	return s[quotient] == s[dividend]/s[divisor] && s[third] == s[dividend]/3 && s[root] == F(math.Sqrt(float64(s[square])))
+	return s[quotient] == s[dividend]/s[divisor] && s[third] == s[dividend]/3 && s[root] == sqrt(s[square]) &&
+		s[tinyQuotient] == s[tiny]/s[square] && s[tinyRoot] == sqrt(s[tiny])
 }
+
+// sqrt is correctly rounded in either size, since a float64 has over twice the bits of a float32.
+func sqrt[F float](x F) F { return F(math.Sqrt(float64(x))) }
 
 // fuses reports whether Fma gave the error of the product, which is exact in either size.
 func (s *sample[F]) fuses() bool {

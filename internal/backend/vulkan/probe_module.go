@@ -132,6 +132,8 @@ func (w *probeWriter) arithmetic(t *target.Target, k floatKind) {
 	store(quotient, spv.OpFDiv, x, y)
 	store(third, spv.OpFDiv, x, w.Unique(spv.OpConstant, typ, spv.Number{Bits: k.three, Width: k.bits, Float: true}))
 	store(root, spv.OpExtInst, w.glsl, spv.GLSLSqrt, load(square))
+	store(tinyQuotient, spv.OpFDiv, load(tiny), load(square))
+	store(tinyRoot, spv.OpExtInst, w.glsl, spv.GLSLSqrt, load(tiny))
 	store(fused, spv.OpExtInst, w.glsl, spv.GLSLFma, x, y, load(addend))
 	if t.Has(k.atomicAdd) {
 		const relaxed = 0

@@ -11,7 +11,8 @@ import (
 
 // solve does to s what a faultless device would.
 func solve[F float](s *sample[F]) {
-	s[quotient], s[third], s[root], s[sum] = s[dividend]/s[divisor], s[dividend]/3, F(math.Sqrt(float64(s[square]))), s[sum]+s[tiny]
+	s[quotient], s[third], s[root], s[sum] = s[dividend]/s[divisor], s[dividend]/3, sqrt(s[square]), s[sum]+s[tiny]
+	s[tinyQuotient], s[tinyRoot] = s[tiny]/s[square], sqrt(s[tiny])
 	s[fused] = F(math.FMA(float64(s[dividend]), float64(s[divisor]), float64(s[addend])))
 }
 
@@ -31,7 +32,8 @@ func TestJudgeNoticesEachShortcut(t *testing.T) {
 			r.doubles[quotient] = math.FMA(math.FMA(-x*inverse, y, x), inverse, x*inverse)
 		}, lacking(target.Rounding64)},
 		"inverse root": {func(r *trial) { r.doubles[root] = r.doubles[square] * (1 / r.doubles[root]) }, lacking(target.Rounding64)},
-		"flushing":     {func(r *trial) { r.singles[sum] = 0 }, lacking(target.AtomicAdd32)},
+		"flushed root": {func(r *trial) { r.singles[tinyRoot] = 0 }, lacking(target.Rounding32)},
+		"flushed sum":  {func(r *trial) { r.singles[sum] = 0 }, lacking(target.AtomicAdd32)},
 		"unfused":      {func(r *trial) { r.doubles[fused] = 0 }, func(t *target.Target) { t.FMA, t.SoftFMA = false, true }},
 		"narrow warps": {func(r *trial) { r.neighbour &^= 16 }, func(t *target.Target) { t.WarpSize = 1 }},
 	} {
