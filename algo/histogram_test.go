@@ -11,6 +11,8 @@ import (
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/algo"
 	"github.com/grainhpc/grain/graintest"
+	"github.com/grainhpc/grain/internal/compile/target"
+	"github.com/grainhpc/grain/internal/sealed"
 	"github.com/grainhpc/grain/internal/test/testenv"
 	"pgregory.net/rapid"
 )
@@ -42,9 +44,12 @@ func TestHistogramAtEdges(t *testing.T) {
 		histogramOf(t, s, []int32{29}, 0, 58, oneIn(6, 14))                     // edge 7 is 29.000000000000004
 		histogramOf(t, s, []float64{0}, -1, 1, oneIn(5, 10))                    // fused, edge 5 would be 2⁻⁵⁴
 		histogramOf(t, s, []float32{0}, -1, 1, oneIn(5, 10))                    // likewise
-		histogramOf(t, s, []float64{5e-324}, 0, 1e-323, oneIn(5, 8))            // the step underflows
 		histogramOf(t, s, []float32{1 << 24}, 1<<24, 1<<24+2, oneIn(500, 1000)) // 501 edges are equal
-		histogramOf(t, s, []float64{1, 0, math.NaN(), math.Inf(1), -5e-324}, 0, 1, oneIn(0, 3))
+		histogramOf(t, s, []float64{1, 0, math.NaN(), math.Inf(1), -0x1p-1022}, 0, 1, oneIn(0, 3))
+		if own, _ := sealed.Open(s).Streams(); own.Info.Target.Has(target.Subnormals64) {
+			histogramOf(t, s, []float64{5e-324}, 0, 1e-323, oneIn(5, 8)) // the step underflows
+			histogramOf(t, s, []float64{0, -5e-324}, 0, 1, oneIn(0, 3))
+		}
 		histogramOf(t, s, []float64{0.5}, 0, 1, []int{})
 	})
 }

@@ -137,6 +137,7 @@ func TestTeamCollectivesInALoop(t *testing.T) {
 
 func TestTeamFloatsAreTheSameOnEveryThread(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
+		needThreads(t, s, 200)
 		got := perThread(t, s, shape{100, 2}, 1, func(m grain.Team) float64 {
 			sum := grain.TeamReduce(m, grain.Sum[float64](), 1/float64(m.Rank()+1))
 			return sum + grain.NestedReduce(m.TeamVectorRange(0, 100), grain.Sum[float64](), func(j int) float64 { return 1 / float64(j+1) })

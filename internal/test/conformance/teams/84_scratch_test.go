@@ -97,7 +97,7 @@ func TestTeamScratchAtItsLimits(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
 		sum, p := grain.Sum[int](), grain.Teams(2, 64).Lanes(2)
 		limits := try(grain.ReduceTeamLimits(s, p, sum, mirrored(grain.TeamScratch[uint8](0, 1)))).must(t)
-		if limits.MaxScratch[0] < 32<<10 || limits.MaxScratch[1] < limits.MaxScratch[0] {
+		if limits.MaxScratch[0] < min(32<<10, s.Capabilities().ScratchBytes) || limits.MaxScratch[1] < limits.MaxScratch[0] {
 			t.Fatalf("the limits are %+v", limits)
 		}
 		// All but the first of level 0 spill.
@@ -179,7 +179,7 @@ func TestTeamThreadScratchLowersTheLimits(t *testing.T) {
 			return int(own.Slice(m)[bytes-1] - uint8(m.Rank()))
 		}
 		l := try(grain.ReduceTeamLimits(s, grain.Teams(1, grain.Auto), grain.Sum[int](), body)).must(t)
-		equal(t, "MaxTeamSize", l.MaxTeamSize, min(l.MaxScratch[1]/bytes, 1024))
+		equal(t, "MaxTeamSize", l.MaxTeamSize, min(l.MaxScratch[1]/bytes, s.Capabilities().TeamThreads))
 		equal(t, "threads that kept their byte", try(grain.Reduce(s, grain.Teams(1, l.MaxTeamSize), grain.Sum[int](), body)).must(t), l.MaxTeamSize)
 		_, err := grain.Reduce(s, grain.Teams(1, l.MaxTeamSize+1), grain.Sum[int](), body)
 		refused(t, s, err, "limit")

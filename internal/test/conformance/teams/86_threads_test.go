@@ -2,11 +2,11 @@ package teams
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/grainhpc/grain"
 	"github.com/grainhpc/grain/hier"
+	"github.com/grainhpc/grain/internal/sealed"
 )
 
 func hierarchy(t *testing.T, levels ...hier.LevelDims) hier.Hierarchy {
@@ -93,6 +93,7 @@ func TestThreadsRunOnceEach(t *testing.T) {
 
 func TestThreadsDistribute(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
+		needThreads(t, s, 256)
 		for n, threads := range map[int]int{0: 0, 1: 256, 1000: 1024, 1024: 1024} {
 			hits, launched := zeros[int](t, s, "hits", n), zeros[int](t, s, "launched", 1)
 			must(t, grain.For(s, grain.Threads(try(hier.Distribute(n, 256)).must(t)), func(th grain.Thread) {
@@ -196,7 +197,7 @@ func TestThreadsBlockIsATeam(t *testing.T) {
 // The blocks of a cluster pass values round. Between the cluster's barriers, each passes a different number of its own.
 func TestThreadsClusterBarrier(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
-		for _, c := range []struct{ blocks, threads int }{{1, 33}, {2, 1}, {3, 33}, {8, 256}} {
+		for _, c := range []struct{ blocks, threads int }{{1, 33}, {2, 1}, {3, 33}, {8, min(256, s.Capabilities().TeamThreads)}} {
 			const clusters, rounds = 5, 3
 			h := hierarchy(t, hier.Grid.Dims(clusters), hier.Cluster.Dims(c.blocks), hier.Block.Dims(c.threads))
 			width, threads := c.blocks*c.threads, c.threads
@@ -258,7 +259,7 @@ func TestThreadsRefusals(t *testing.T) {
 			{hier.Hierarchy{}, nil},
 			{hierarchy(t, hier.Grid.Dims(2), hier.Cluster.Dims(2)), []string{"fragment"}},
 			{hierarchy(t, warp.Dims(8)), []string{"no block level"}},
-			{hierarchy(t, hier.Grid.Dims(2), hier.Block.Dims(16, 16, 5)), []string{"1280", "1024"}},
+			{hierarchy(t, hier.Grid.Dims(2), hier.Block.Dims(16, 16, 5)), []string{"1280", threadLimit(s)}},
 			{hierarchy(t, hier.Grid.Dims(2), hier.Cluster.Dims(5, 5), hier.Block.Dims(1)), []string{"25", "limit"}},
 		} {
 			err := grain.For(s, grain.Threads(c.h).Label("tower"), func(grain.Thread) { grain.AtomicFetchAdd(ran.Ptr(0), 1) })
@@ -312,10 +313,10 @@ func TestThreadsFailureLeavesNoClusterWaiting(t *testing.T) {
 	})
 }
 
-// lacksClusters reports whether s is OpenMP's, where the launch of a kernel with a cluster's barrier must be refused.
+// lacksClusters reports whether s is a device without them, where the launch of a kernel with a cluster's barrier must be refused.
 func lacksClusters(t *testing.T, s *grain.Space, err error) bool {
 	t.Helper()
-	if !strings.HasPrefix(s.Name(), "omp") {
+	if own, _ := sealed.Open(s).Streams(); own.Info.Target.HasWorkers() || own.Info.Target.Clusters {
 		return false
 	}
 	refused(t, s, err, "barrier among the blocks of a cluster")

@@ -35,7 +35,10 @@ func eachShape(t *testing.T, shapes []shape, f func(t *testing.T, s *grain.Space
 	t.Parallel()
 	for _, sh := range shapes {
 		t.Run(fmt.Sprintf("%dx%d", sh.size, sh.lanes), func(t *testing.T) {
-			each(t, func(t *testing.T, s *grain.Space) { f(t, s, sh) })
+			each(t, func(t *testing.T, s *grain.Space) {
+				needThreads(t, s, sh.size*sh.lanes)
+				f(t, s, sh)
+			})
 		})
 	}
 }
@@ -64,6 +67,17 @@ func needCompiled(t *testing.T, s *grain.Space) {
 		t.Skipf("%s runs kernels as plain Go: this test needs `go tool grain test`", s.Name())
 	}
 }
+
+// needThreads skips a test whose teams are larger than s allows.
+func needThreads(t *testing.T, s *grain.Space, n int) {
+	t.Helper()
+	if most := s.Capabilities().TeamThreads; n > most {
+		t.Skipf("the teams of %s have at most %d threads, and this test needs %d", s.Name(), most, n)
+	}
+}
+
+// threadLimit returns the limit on the size of a team, as errors give it.
+func threadLimit(s *grain.Space) string { return fmt.Sprint(s.Capabilities().TeamThreads) }
 
 func must(t *testing.T, err error) {
 	t.Helper()
