@@ -54,9 +54,19 @@ func (t tuning) mergeShapes(bytes int) (block, merge shape) {
 // keep their shapes and let it spill, since the kernels that are baked on one of them must serve the others.
 func (s Sorter) overflows(bytes int) bool { return s.has.WarpSize > 1 && bytes > s.has.ScratchBytes }
 
+// isModest reports whether the space has no warps and little scratch. Its threads then take few items, which fit there. A sweep
+// without warps also has three barriers for each item, and Mesa's compiler for CPUs takes about a minute over those of twenty.
+func (s Sorter) isModest() bool { return s.has.WarpSize == 1 && s.has.ScratchBytes < 32<<10 }
+
+// modestItems is odd, like the items of mergeShapes.
+const modestItems = 3
+
 // fittedSweepShape is sweepShape within the threads and the fast scratch of the space's teams.
 func (s Sorter) fittedSweepShape(bytes int) shape {
 	h := s.sweepShape(bytes)
+	if s.isModest() {
+		h.items = min(h.items, modestItems)
+	}
 	if h.threads > s.has.TeamThreads {
 		h.threads = radix
 	}
@@ -69,6 +79,10 @@ func (s Sorter) fittedSweepShape(bytes int) shape {
 // fittedMergeShapes is the same for mergeShapes. Halving keeps the ratio of the tiles a power of two.
 func (s Sorter) fittedMergeShapes(bytes int) (block, merge shape) {
 	block, merge = s.mergeShapes(bytes)
+	if s.isModest() && block.items == merge.items {
+		block.items = min(block.items, modestItems)
+		merge.items = block.items
+	}
 	for block.threads > s.has.TeamThreads || block.threads > warpSize && s.overflows(mergeScratch(block, bytes)) {
 		block.threads /= 2
 	}
