@@ -8,8 +8,12 @@ import (
 	"github.com/grainhpc/grain/internal/compile/spirv/spv"
 )
 
-var toFloat = [...]spv.Op{spv.OpConvertUToF, spv.OpConvertSToF}
+var (
+	toFloat   = [...]spv.Op{spv.OpConvertUToF, spv.OpConvertSToF}
+	toInteger = [...]spv.Op{spv.OpConvertFToU, spv.OpConvertFToS}
+)
 
+// convert marks each conversion of floats as exact, or else Mesa takes one from an integer and back to change nothing.
 func (f *function) convert(to kir.Type, x *kir.Value) spv.ID {
 	switch from := x.Type; {
 	case from == kir.Bool && to.IsFloat():
@@ -22,9 +26,9 @@ func (f *function) convert(to kir.Type, x *kir.Value) spv.ID {
 		return f.resize(to, to.Truncation(), f.truncate(to.Truncation(), from, f.id(x)))
 	case to.IsFloat():
 		if narrow, ok := gen.ExtendedFrom(x); ok && (from.IsSigned() || narrow == kir.U32) {
-			return f.compute(bySign(toFloat, narrow), to, f.low(x))
+			return f.exact(f.compute(bySign(toFloat, narrow), to, f.low(x)))
 		}
-		return f.compute(bySign(toFloat, from), to, f.id(x))
+		return f.exact(f.compute(bySign(toFloat, from), to, f.id(x)))
 	case to.Size() == 4:
 		return f.low(x)
 	}
@@ -40,7 +44,7 @@ func (f *function) truncate(to, from kir.Type, x spv.ID) spv.ID {
 	} else {
 		fits = f.test(spv.OpLogicalAnd, f.test(spv.OpFOrdLessThan, f.real(from, -1), x), f.test(spv.OpFOrdLessThan, x, f.real(from, 1<<64)))
 	}
-	return f.choose(to, fits, f.compute(bySign([...]spv.Op{spv.OpConvertFToU, spv.OpConvertFToS}, to), to, x), f.constant(to, signBit(to)))
+	return f.choose(to, fits, f.exact(f.compute(bySign(toInteger, to), to, x)), f.constant(to, signBit(to)))
 }
 
 // resize converts between integers.

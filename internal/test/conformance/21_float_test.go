@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/grainhpc/grain"
 )
@@ -98,6 +99,34 @@ func floatArithmetic[T float](t *testing.T, s *grain.Space) {
 			r.U64 = uint64(a)
 		}
 		return r
+	})
+}
+
+// A device may correct an estimate, and find in integers what it cannot prove of that.
+func TestDivisionAndRootAreCorrectlyRounded(t *testing.T) {
+	eachOf(t, map[string]test{
+		"float32": correctRounding(func(bits uint64) float32 { return math.Float32frombits(uint32(bits >> 32)) }),
+		"float64": correctRounding(math.Float64frombits),
+	})
+}
+
+// correctRounding tries any bits at all, and pairs whose quotient is next to a float or to a power of two.
+func correctRounding[T float](fromBits func(uint64) T) test {
+	operands := tabulate(1<<16, func(i int) pair[T, T] {
+		a, b := fromBits(hash(2*i)), fromBits(hash(2*i+1))
+		step := uint64(1) << (64 - 8*unsafe.Sizeof(a))
+		return [...]pair[T, T]{{a, b}, {a * b, b}, {a * a, a}, {a, fromBits(hash(2*i) + step)}, {fromBits(hash(i) >> 12), T(i%64) + 1}}[i%5]
+	})
+	return func(t *testing.T, s *grain.Space) {
+		agree(t, s, operands, func(p pair[T, T]) pair[T, T] { return pair[T, T]{p.A / p.B, T(math.Sqrt(float64(p.A)))} })
+	}
+}
+
+func TestAnIntegerIsRoundedOnItsWayThroughAFloat(t *testing.T) {
+	each(t, func(t *testing.T, s *grain.Space) {
+		agree(t, s, tabulate(100, hash), func(x uint64) [4]int64 {
+			return [...]int64{int64(float64(int64(x) >> 1)), int64(uint64(float64(x >> 1))), int64(int32(float32(int32(x) >> 1))), int64(float32(x >> 2))}
+		})
 	})
 }
 

@@ -21,13 +21,13 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// TestGolden pins the IR and the code of the other tests' kernels, for one CPU and one GPU, so that a change to the compiler or
+// TestGolden pins the IR and the code of the other tests' kernels, for one CPU and two GPUs, so that a change to the compiler or
 // to a schedule shows as a diff. It says nothing of whether the code is right: the other tests do.
 func TestGolden(t *testing.T) {
 	if !abi.Enabled() || runtime.GOOS != "linux" || runtime.GOARCH != "amd64" || os.Getenv("GRAIN_TEST_SPACES") != "" {
 		t.Skip("it runs once, under go tool grain test on linux/amd64 with no spaces named")
 	}
-	for _, target := range []string{"x86-64-v3", "sm_90"} {
+	for _, target := range []string{"x86-64-v3", "sm_90", "vulkan-full"} {
 		t.Run(target, func(t *testing.T) {
 			if _, err := registry.Dry(target); err != nil {
 				testenv.Missing(t, "%v", err)

@@ -1,4 +1,4 @@
-// Command gen writes zgrammar.go: those opcodes and enumerants of Khronos's grammar that the generator of SPIR-V names.
+// Command gen writes zgrammar.go: those opcodes and enumerants of Khronos's grammar that the users of package spv name.
 //
 // It runs in package spv. The grammar is in the folder include/spirv/unified1 of $VULKAN_SDK, or of wherever SPIRV-Headers is installed.
 package main
@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -84,10 +85,11 @@ func read(name string) (g grammar) {
 	return g
 }
 
-// usedNames returns the exported names in the files of package spv and of the generator.
+// usedNames returns the exported names in the files of package spv and of its users.
 func usedNames() map[string]bool {
+	glob := func(pattern string) []string { return must(filepath.Glob(pattern)) }
 	used, exported := map[string]bool{}, regexp.MustCompile(`\b[A-Z]\w+`)
-	for _, path := range append(must(filepath.Glob("*.go")), must(filepath.Glob("../*.go"))...) {
+	for _, path := range slices.Concat(glob("*.go"), glob("../*.go"), glob("../../../backend/vulkan/probe*.go")) {
 		if path != "zgrammar.go" && !strings.HasSuffix(path, "_test.go") {
 			for _, name := range exported.FindAll(must(os.ReadFile(path)), -1) {
 				used[string(name)] = true
