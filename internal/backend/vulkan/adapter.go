@@ -189,6 +189,7 @@ func (a *adapter) findUnits(p properties) {
 		threads = int(amd.SimdPerComputeUnit * amd.WavefrontsPerSimd * amd.WavefrontSize)
 	case a.isSoftware():
 		units, a.info.MaxGroups = runtime.NumCPU(), softwareGroups
+		a.info.Target.Lacks |= target.GuardedLoads // lavapipe finishes the turn of a loop that all its lanes have left
 	}
 	a.info.Units, a.info.Concurrency = units, units*max(threads, mostThreads)
 }

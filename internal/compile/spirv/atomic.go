@@ -3,6 +3,7 @@ package spirv
 import (
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/spirv/spv"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // In Vulkan's memory model, a release or an acquire orders the plain accesses of other threads only if it also makes them available or visible.
@@ -65,7 +66,7 @@ func (f *function) compareAndSwap(c cell, old, new spv.ID) spv.ID {
 
 // atomic translates an atomic access. All but a sum of floats are done on integers.
 func (f *function) atomic(s *kir.Value) {
-	p, t := address{s.Args[0], 0}, s.Accessed()
+	p, t := address{root: s.Args[0], varied: !f.Target.Has(target.GuardedLoads)}, s.Accessed()
 	u, result := t.Unsigned(), kir.Void
 	if s.Type != kir.Void {
 		result = u
@@ -93,7 +94,7 @@ func (f *function) atomic(s *kir.Value) {
 
 // atomicInLocal makes plain accesses, since no other thread can reach a Local. It returns the bits that were there.
 func (f *function) atomicInLocal(s, local *kir.Value) spv.ID {
-	p, t := address{s.Args[0], 0}, s.Accessed()
+	p, t := address{root: s.Args[0]}, s.Accessed()
 	u := t.Unsigned()
 	old := f.loadLocal(local, p, u)
 	if s.Op == kir.AtomicLoad {
@@ -116,7 +117,7 @@ func (f *function) atomicInLocal(s, local *kir.Value) spv.ID {
 // No instruction accesses two words at once. So the first of a pair serves as a sequence lock, and is negative while the second changes.
 
 func (f *function) pairAt(p *kir.Value) (first, second cell) {
-	return f.cellAt(device, address{p, 0}, kir.U64), f.cellAt(device, address{p, 8}, kir.U64)
+	return f.cellAt(device, address{root: p}, kir.U64), f.cellAt(device, address{root: p, bytes: 8}, kir.U64)
 }
 
 func (f *function) loadPair(s *kir.Value) {

@@ -27,7 +27,7 @@ func (f *function) localAt(local *kir.Value, p address) spv.ID {
 			f.locals[len(f.locals)-1].Operands = []spv.Operand{spv.StorageClassFunction, f.Unique(spv.OpConstantNull, array)}
 		}
 	}
-	return f.computeAs(spv.OpAccessChain, f.pointerTo(spv.StorageClassFunction, f.typ(word)), f.homes.Get(local), f.index(p, word.Size()))
+	return f.computeAs(spv.OpAccessChain, f.pointerTo(spv.StorageClassFunction, f.typ(word)), f.homes.Get(local), f.vary(p, kir.U32, f.index(p, word.Size())))
 }
 
 // firstBit returns the number that the first bit of the byte at p has in its word of 32.
@@ -37,13 +37,14 @@ func (f *function) firstBit(p address) spv.ID {
 
 // loadLocal returns the unsigned integer at p.
 func (f *function) loadLocal(local *kir.Value, p address, t kir.Type) spv.ID {
+	p.varied = p.varied && f.addressed.Has(local)
 	word := f.wordOf(local)
 	x := f.get(word, f.localAt(local, p))
 	switch {
 	case t == word:
 		return x
 	case t == kir.U64:
-		return f.whole(x, f.get(word, f.localAt(local, address{p.root, p.bytes + 4})))
+		return f.whole(x, f.get(word, f.localAt(local, p.after(4))))
 	}
 	return f.resize(t, word, f.compute(spv.OpShiftRightLogical, word, x, f.firstBit(p)))
 }
@@ -56,7 +57,7 @@ func (f *function) storeLocal(local *kir.Value, p address, t kir.Type, x spv.ID)
 	case t == kir.U64:
 		low, high := f.halves(x)
 		f.set(at, low)
-		f.set(f.localAt(local, address{p.root, p.bytes + 4}), high)
+		f.set(f.localAt(local, p.after(4)), high)
 	default:
 		f.set(at, f.compute(spv.OpBitFieldInsert, word, f.get(word, at), f.resize(word, t, x), f.firstBit(p), f.word(t.Bits())))
 	}

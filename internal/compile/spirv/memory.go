@@ -7,6 +7,7 @@ import (
 	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/spirv/spv"
+	"github.com/grainhpc/grain/internal/compile/target"
 )
 
 // An element is what one instruction accesses: a scalar, or a short vector.
@@ -53,6 +54,7 @@ func (f *function) inEachSpace(p *kir.Value, t kir.Type, access func(in space) s
 // load translates loads of consecutive elements to one instruction.
 func (f *function) load(loads ...*kir.Value) {
 	p, e := f.joinedAddress(loads), elementOf(loads)
+	p.varied = !f.Target.Has(target.GuardedLoads)
 	x := f.inEachSpace(p.root, e.Type, func(in space) spv.ID {
 		if in.local != nil {
 			return f.reinterpret(e.Type, e.Unsigned(), f.loadLocal(in.local, p, e.Unsigned()))
@@ -103,25 +105,40 @@ func (f *function) plainly(e element, constant bool) []spv.Operand {
 
 // An address is a pointer and some bytes more.
 type address struct {
-	root  *kir.Value
-	bytes int64
+	root   *kir.Value
+	bytes  int64
+	varied bool // the driver must not see that all threads have the same
+}
+
+// vary returns x, the address or the index of p, plus a 0 that seems to differ between threads if p is varied.
+func (f *function) vary(p address, t kir.Type, x spv.ID) spv.ID {
+	if !p.varied {
+		return x
+	}
+	zero := f.compute(spv.OpBitwiseAnd, kir.U32, f.place(kir.Rank), f.with(spv.OpShiftRightLogical, kir.U32, f.place(kir.Groups), 31))
+	return f.compute(spv.OpIAdd, t, x, f.resize(t, kir.U32, zero))
+}
+
+func (p address) after(bytes int64) address {
+	p.bytes += bytes
+	return p
 }
 
 // joinedAddress returns that of the first of some accesses. Only their common root is sure to have been placed by now.
 func (f *function) joinedAddress(accesses []*kir.Value) address {
 	if p := accesses[0].Args[0]; len(accesses) == 1 {
-		return address{p, 0}
+		return address{root: p}
 	}
 	root, bytes := gen.Split(accesses[0].Args[0])
-	return address{root, bytes}
+	return address{root: root, bytes: bytes}
 }
 
 // pointer returns SPIR-V's own to an element in the device's memory or on the chip.
 func (f *function) pointer(in space, p address, e element, constant bool) spv.ID {
 	if in == onChip {
-		return f.onChipAt(e, false, f.index(p, e.bytes()))
+		return f.onChipAt(e, false, f.vary(p, kir.U32, f.index(p, e.bytes())))
 	}
-	return f.deviceAt(f.plus(kir.Ptr, f.id(p.root), p.bytes), e, constant)
+	return f.deviceAt(f.vary(p, kir.Ptr, f.plus(kir.Ptr, f.id(p.root), p.bytes)), e, constant)
 }
 
 func (f *function) plus(t kir.Type, x spv.ID, c int64) spv.ID {
@@ -148,8 +165,8 @@ func (f *function) index(p address, unit int) spv.ID {
 	}
 	shift := int64(bits.TrailingZeros(uint(unit)))
 	if !isStart(root) { // the sum so far may be negative
-		var rest spv.ID
-		if rest = f.plus(kir.U32, f.byteOffset(root), bytes%int64(unit)); unit > 1 {
+		rest := f.plus(kir.U32, f.byteOffset(root), bytes%int64(unit))
+		if unit > 1 {
 			rest = f.with(spv.OpShiftRightArithmetic, kir.U32, rest, shift)
 		}
 		terms, bytes = append(terms, rest), bytes-bytes%int64(unit)
@@ -171,7 +188,7 @@ func isStart(p *kir.Value) bool {
 
 func (f *function) byteOffset(p *kir.Value) spv.ID {
 	if p.Op == kir.Offset {
-		return f.index(address{p, 0}, 1)
+		return f.index(address{root: p}, 1)
 	}
 	return f.low(p)
 }

@@ -26,6 +26,8 @@ const (
 	Subnormals64
 	// CertainFMA is an instruction that is specified to be fused. Without it, FMA says that the usual one has been seen to be.
 	CertainFMA
+	// GuardedLoads is that a load which no thread reaches is not made, even if all threads would have the same address for it.
+	GuardedLoads
 )
 
 // Has reports whether the machine has all of some features.

@@ -64,7 +64,7 @@ func (g *generator) literal(t typ) string {
 	case t == "bool":
 		return pick(g, "true", "false")
 	case !t.isInteger():
-		return pick(g, "0", "1", "(-1)", "2", "0.5", "0.1", "(-3.75)", "1e-40", "1e30", "16777217")
+		return pick(g, "0", "1", "(-1)", "2", "0.5", "0.1", "(-3.75)", "Tiny", "1e30", "16777217")
 	}
 	x := uint64(g.IntN(10))
 	switch g.IntN(8) {

@@ -74,7 +74,7 @@ func edgy(r *rand.Rand) int {
 
 func edgyFloat(r *rand.Rand) float64 {
 	if r.IntN(6) == 0 {
-		return []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 5e-324, 1e-40, 2.5, -0.5, 1 << 52}[r.IntN(10)]
+		return []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), tiniest, Tiny, 2.5, -0.5, 1 << 52}[r.IntN(10)]
 	}
 	return r.NormFloat64() * 20
 }
