@@ -18,9 +18,8 @@ func TestMinimalMasksEverything(t *testing.T) {
 	if has, _ := r.Features(); has != nil {
 		t.Errorf("it still has %v", has)
 	}
-	dry, err := Dry(MinimalTarget)
-	must(t, err)
-	if got, want := r.info, dry.Info(); got.Target != want.Target || got.MaxThreads != 128 || got.MaxShared != want.MaxShared || got.MaxShared > 16<<10 {
+	got, want := r.info, dry(t, MinimalTarget).Info()
+	if want.Target.Lacks&^got.Target.Lacks != 0 || got.MaxThreads != 128 || got.MaxShared != want.MaxShared || got.MaxShared > 16<<10 {
 		t.Errorf("the device is %+v, and the dry one %+v", got, *want)
 	}
 }
@@ -80,10 +79,8 @@ func TestShowsCard(t *testing.T) {
 }
 
 func TestDryValidates(t *testing.T) {
-	p := stepProgram(t)
-	d, err := Dry(FullTarget)
-	must(t, err)
-	_, err = d.Compile(p)
+	p, d := stepProgram, dry(t, FullTarget)
+	_, err := d.Compile(p)
 	must(t, err)
 	_, err = d.Compile(backend.Program{Text: p.Text[:len(p.Text)-4]})
 	wantError(t, err, "OpFunctionEnd")

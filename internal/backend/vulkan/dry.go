@@ -34,7 +34,7 @@ func Dry(target string) (backend.Device, error) {
 	default:
 		return nil, nil
 	}
-	validator, err := FindTool("spirv-val")
+	validator, err := findValidator()
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +48,9 @@ func Dry(target string) (backend.Device, error) {
 	}), nil
 }
 
-// FindTool returns the path of one of Khronos's programs, in $VULKAN_SDK or on the PATH.
-func FindTool(name string) (string, error) {
+// findValidator returns the path of spirv-val, in $VULKAN_SDK or on the PATH.
+func findValidator() (string, error) {
+	const name = "spirv-val"
 	if sdk := os.Getenv("VULKAN_SDK"); sdk != "" {
 		if path, err := exec.LookPath(filepath.Join(sdk, "bin", name)); err == nil {
 			return path, nil

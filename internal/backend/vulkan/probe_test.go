@@ -63,11 +63,9 @@ func TestQuotientsAreHard(t *testing.T) {
 }
 
 func TestProbeModulesAreValid(t *testing.T) {
-	stepProgram(t) // which skips without Khronos's tools
 	for _, name := range []string{FullTarget, MinimalTarget} {
-		d, err := Dry(name)
-		must(t, err)
-		_, err = d.Compile(backend.Program{Text: probeModule(&d.Info().Target)})
+		d := dry(t, name)
+		_, err := d.Compile(backend.Program{Text: probeModule(&d.Info().Target)})
 		must(t, err)
 	}
 }

@@ -1,9 +1,9 @@
 package vulkan
 
 import (
+	_ "embed"
 	"encoding/binary"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"unsafe"
@@ -79,19 +79,26 @@ func (r *rig) wantWords(q *queue, p unsafe.Pointer, n int, want uint32) {
 
 const stepData = 7
 
-func stepProgram(t testing.TB) backend.Program {
-	assembler, err := FindTool("spirv-as")
+// The module is kept assembled, so that a GPU's machine needs no tools.
+//
+//go:generate $VULKAN_SDK/bin/spirv-as --target-env vulkan1.3 -o testdata/step.spv testdata/step.spvasm
+//go:embed testdata/step.spv
+var stepModule string
+
+var stepProgram = backend.Program{Text: stepModule, Data: string([]byte{stepData, 0, 0, 0})}
+
+// dry returns the dry device of a target.
+func dry(t testing.TB, target string) backend.Device {
+	d, err := Dry(target)
 	if err != nil {
 		testenv.Missing(t, "%v", err)
 	}
-	module, err := exec.Command(assembler, "--target-env", "vulkan1.3", "-o", "-", "testdata/step.spvasm").Output()
-	must(t, err)
-	return backend.Program{Text: string(module), Data: string([]byte{stepData, 0, 0, 0})}
+	return d
 }
 
 // step returns the kernel of testdata/step.spvasm.
 func (r *rig) step() backend.Kernel {
-	k, err := r.Compile(stepProgram(r.t))
+	k, err := r.Compile(stepProgram)
 	must(r.t, err)
 	return k
 }

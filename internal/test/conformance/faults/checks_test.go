@@ -10,7 +10,7 @@ import (
 
 func TestChecksOff(t *testing.T) {
 	needCompiled(t)
-	each(t, []string{"serial", "cuda"}, func(t *testing.T, name string) {
+	each(t, []string{"serial", "cuda", "vulkan"}, func(t *testing.T, name string) {
 		// An index past the part is still within the whole, so the unchecked read is harmless and its value known.
 		quotient := func(setting string, index, divisor int) (int, error) {
 			t.Setenv("GRAIN_CHECKS", setting)

@@ -31,7 +31,7 @@ func eventually(t *testing.T, what string, done func() bool) {
 
 // Go's own collections are turned off. Each temporary is named by a launch that may fail, and that nothing waits for.
 func TestDroppedViewsDoNotPileUp(t *testing.T) {
-	each(t, []string{"omp", "cuda"}, func(t *testing.T, name string) {
+	each(t, []string{"omp", "cuda", "vulkan"}, func(t *testing.T, name string) {
 		s := open(t, name)
 		defer debug.SetGCPercent(debug.SetGCPercent(-1))
 		const n, most = 8 << 20, 640 << 20

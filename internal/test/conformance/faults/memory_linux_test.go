@@ -159,11 +159,11 @@ func staysFlat(t *testing.T, s *grain.Space, rounds int, round func()) {
 }
 
 func TestAMillionLaunchesAndAllocations(t *testing.T) {
-	each(t, []string{"serial", "omp", "cuda"}, func(t *testing.T, name string) {
+	each(t, []string{"serial", "omp", "cuda", "vulkan"}, func(t *testing.T, name string) {
 		isolate(t, func() {
 			s, rounds := open(t, name), 1000
-			if name == "omp" && os.Getenv("GRAIN_TEST_LARGE") == "" {
-				rounds = 10 // its launches are slow
+			if (name == "omp" || name == "vulkan") && os.Getenv("GRAIN_TEST_LARGE") == "" {
+				rounds = 10 // their launches are slow on a CPU
 			}
 			staysFlat(t, s, rounds, func() {
 				stream, err := s.Stream()

@@ -20,7 +20,7 @@ func TestSecondSortAllocatesNothingOnTheDevice(t *testing.T) {
 		shuffled[i] = i * 7919 % n
 	}
 	sorted := grain.Wrap1(slices.Sorted(slices.Values(shuffled)))
-	each(t, []string{"omp", "cuda"}, func(t *testing.T, name string) {
+	each(t, []string{"omp", "cuda", "vulkan"}, func(t *testing.T, name string) {
 		s := open(t, name)
 		keys, err := grain.NewView1[int](s, "keys", n)
 		must(t, err)
