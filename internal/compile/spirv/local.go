@@ -5,25 +5,28 @@ import (
 	"github.com/grainhpc/grain/internal/compile/spirv/spv"
 )
 
-// A function's variable has only one type. So a Local is an array of integers: of 64 bits if all its accesses are, and else of 32.
+// A function's variable has only one type. So a Local is an array of integers: of the size of its accesses if they agree, and else of 32 bits.
 // A driver keeps the array in registers if all its indices are constant.
 
+// registerBytes is the most that a thread of any device has in registers.
+const registerBytes = 1024
+
 func (f *function) wordOf(local *kir.Value) kir.Type {
-	if f.narrow.Has(local) {
-		return kir.U32
+	if sizes := f.sizes.Get(local); sizes&(sizes-1) == 0 {
+		return kir.Integer(sizes, false)
 	}
-	return kir.U64
+	return kir.U32
 }
 
-// localAt returns a pointer to the word of a Local that has the byte at p. The Local starts as zeros if parts of its words are accessed,
-// since a driver may take a word that is made from an undefined one to be undefined as a whole.
+// localAt returns a pointer to the word of a Local that has the byte at p. One that may be in registers starts as zeros if parts of its words
+// are accessed, since a driver may take a word that is made from an undefined one to be undefined as a whole.
 func (f *function) localAt(local *kir.Value, p address) spv.ID {
 	word := f.wordOf(local)
 	if f.homes.Get(local) == 0 {
 		length := max((local.Bytes()+word.Size()-1)/word.Size(), 1)
 		array := f.Unique(spv.OpTypeArray, 0, f.typ(word), f.word(length))
 		f.homes.Set(local, f.Name(f.variable(array), local.Name))
-		if f.partial.Has(local) {
+		if f.sizes.Get(local)%word.Size() != 0 && local.Bytes() <= registerBytes {
 			f.locals[len(f.locals)-1].Operands = []spv.Operand{spv.StorageClassFunction, f.Unique(spv.OpConstantNull, array)}
 		}
 	}

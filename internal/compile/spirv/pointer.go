@@ -23,9 +23,8 @@ var (
 // pointers knows the spaces into which those of a function can point.
 type pointers struct {
 	locals    kir.Map[space]
-	narrow    kir.Set // the Locals that have accesses of under 64 bits
-	partial   kir.Set // and of under 32
-	addressed kir.Set // those whose accesses are not all at constant places
+	sizes     kir.Map[int] // the union of those of the accesses to each Local
+	addressed kir.Set      // the Locals whose accesses are not all at constant places
 	incoming  map[*kir.Value][]*kir.Value
 	contents  map[slot][]*kir.Value // what is stored at each place of the others
 	escaped   []*kir.Value          // the pointers that are stored anywhere, or turned into numbers
@@ -62,13 +61,10 @@ func findPointers(body *kir.Block) *pointers {
 		}
 	})
 	body.Walk(func(s *kir.Value) {
-		if s.Op.Accesses() && s.Accessed().Size() < 8 {
+		if s.Op.Accesses() {
 			for _, in := range p.spacesOf(s.Args[0]) {
 				if in.local != nil {
-					p.narrow.Add(in.local)
-				}
-				if in.local != nil && s.Accessed().Size() < 4 {
-					p.partial.Add(in.local)
+					p.sizes.Set(in.local, p.sizes.Get(in.local)|s.Accessed().Size())
 				}
 			}
 		}

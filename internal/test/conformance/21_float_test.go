@@ -118,7 +118,8 @@ func correctRounding[T float](fromBits func(uint64) T) test {
 		return [...]pair[T, T]{{a, b}, {a * b, b}, {a * a, a}, {a, fromBits(hash(2*i) + step)}, {fromBits(hash(i) >> 12), T(i%64) + 1}}[i%5]
 	})
 	return func(t *testing.T, s *grain.Space) {
-		agree(t, s, operands, func(p pair[T, T]) pair[T, T] { return pair[T, T]{p.A / p.B, T(math.Sqrt(float64(p.A)))} })
+		agree(t, s, operands, func(p pair[T, T]) T { return p.A / p.B })
+		agree(t, s, operands, func(p pair[T, T]) T { return T(math.Sqrt(float64(p.A))) })
 	}
 }
 

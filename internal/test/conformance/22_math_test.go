@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/test/testspace"
 )
 
 // The tolerances here cover the errors of Go's math and of the device's together.
@@ -215,7 +216,9 @@ func TestMathAgreesWithItsConversion(t *testing.T) {
 			out.Set(i, both{[2]float64{exp, -log}, [2]float32{float32(exp), float32(-log)}})
 		}))
 		for i, r := range download(t, out) {
-			equal(t, r.Single, [2]float32{float32(r.Double[0]), float32(r.Double[1])}, "point %d", i)
+			if want := [2]float32{float32(r.Double[0]), float32(r.Double[1])}; !testspace.MayFlush(s, want) {
+				equal(t, r.Single, want, "point %d", i)
+			}
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/test/testspace"
 )
 
 // reduced returns the reduction of data on s.
@@ -219,6 +220,9 @@ func exactSum[T float](largest, tiny, halfULP T, maxExponent int) test {
 			{1, halfULP}, {1, halfULP, tiny}, {1 + 2*halfULP, halfULP}, {-1, -halfULP, -tiny}, {1, -tiny},
 			wild, cancelling, slices.Repeat([]T{2 - 2*halfULP}, 100_000),
 		} {
+			if testspace.MayFlush(s, data) {
+				continue
+			}
 			want := exactly(data)
 			equal(t, reduced(t, s, r, data), want, "case %d", i)
 			v, result := upload(t, s, "v", data), try(grain.NewView0[T](s, "result")).must(t)

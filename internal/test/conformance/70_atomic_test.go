@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/test/testspace"
 )
 
 var contenders = 20_000
@@ -41,7 +42,9 @@ func uncontended[T integer | float](t *testing.T, s *grain.Space, values []T) {
 	for i, p := range pairs {
 		a, b := p.A, p.B
 		equal(t, returned[i], start[i], "the old values, for %v and %v", a, b)
-		equal(t, got[i], cells{a + b, min(a, b), max(a, b), b, b, a - b}, "the new values, for %v and %v", a, b)
+		if want := (cells{a + b, min(a, b), max(a, b), b, b, a - b}); !testspace.MayFlush(s, p, want) {
+			equal(t, got[i], want, "the new values, for %v and %v", a, b)
+		}
 	}
 }
 

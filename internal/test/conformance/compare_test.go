@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/grainhpc/grain"
+	"github.com/grainhpc/grain/internal/test/testspace"
 )
 
 // shown is the most differences that one comparison reports.
@@ -22,6 +23,7 @@ func equal[T any](t reporter, got, want T, format string, args ...any) {
 }
 
 // agree checks that f gives the same results in a kernel as in plain Go, with one point for each input.
+// On a device that does not keep subnormal numbers, it passes over the points that take or give one.
 func agree[In, Out any](t reporter, s *grain.Space, inputs []In, f func(In) Out) {
 	t.Helper()
 	agreeWithin(t, s, 0, inputs, f)
@@ -34,8 +36,9 @@ func agreeWithin[In, Out any](t reporter, s *grain.Space, ulps float64, inputs [
 	must(t, grain.For(s, in.Range(), func(i int) { out.Set(i, f(in.At(i))) }))
 	wrong := 0
 	for i, got := range download(t, out) {
-		d := differences(reflect.ValueOf(got), reflect.ValueOf(f(inputs[i])), ulps)
-		if d == nil {
+		want := f(inputs[i])
+		d := differences(reflect.ValueOf(got), reflect.ValueOf(want), ulps)
+		if d == nil || testspace.MayFlush(s, inputs[i], want) {
 			continue
 		}
 		if wrong++; wrong <= shown {
