@@ -41,7 +41,7 @@ func Has(t *target.Target) func(*kir.Value) bool {
 		switch v.Op {
 		case kir.Div, kir.Rem:
 			return v.Type.IsFloat()
-		case kir.Round: // lavapipe takes the ties of a float64 towards 0
+		case kir.Round, kir.Trunc: // for a float64, lavapipe takes ties towards 0, and does not truncate from 2³¹ on
 			return v.Type != kir.F64
 		case kir.Atomic:
 			return !v.Type.IsFloat() || v.Aux == kir.UpdateSwap || v.Aux == kir.UpdateAdd && t.Has(formats[v.Type].atomicAdd)
