@@ -97,7 +97,7 @@ func TestTeamScratchAtItsLimits(t *testing.T) {
 	each(t, func(t *testing.T, s *grain.Space) {
 		sum, p := grain.Sum[int](), grain.Teams(2, 64).Lanes(2)
 		limits := try(grain.ReduceTeamLimits(s, p, sum, mirrored(grain.TeamScratch[uint8](0, 1)))).must(t)
-		if limits.MaxScratch[0] < min(32<<10, s.Capabilities().ScratchBytes) || limits.MaxScratch[1] < limits.MaxScratch[0] {
+		if limits.MaxScratch[0] < min(32<<10, s.Capabilities().ScratchBytes*7/8) || limits.MaxScratch[1] < limits.MaxScratch[0] { // collectives take some
 			t.Fatalf("the limits are %+v", limits)
 		}
 		// All but the first of level 0 spill.
