@@ -99,6 +99,10 @@ func (d *device) newChunk(p purpose, size int, host unsafe.Pointer) (*chunk, err
 		return nil, err
 	}
 	c.address = vk.GetBufferDeviceAddress.Call(d.handle, uintptr(unsafe.Pointer(vk.BufferDeviceAddressInfo{Buffer: c.buffer}.New())))
+	if isHosts := d.isSoftware() || c.address == uintptr(c.host); !isHosts && !keepFromHeap(c.address, size) {
+		defer d.destroyChunk(c) // only then, so that the next gets other addresses
+		return d.newChunk(p, size, host)
+	}
 	return c, nil
 }
 
