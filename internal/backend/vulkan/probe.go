@@ -110,8 +110,8 @@ func judge(t *target.Target, trials []trial) {
 		singles, doubles, thread := &trials[n].singles, &trials[n].doubles, n%probeThreads
 		need(target.Rounding32, singles.rounds())
 		need(target.Rounding64, doubles.rounds())
-		need(target.AtomicAdd32, singles.keepsSubnormals())
-		need(target.AtomicAdd64, doubles.keepsSubnormals())
+		need(target.AtomicAdd32, singles.keepsSubnormals() || !t.Has(target.Subnormals32)) // or else a loop would promise no more
+		need(target.AtomicAdd64, doubles.keepsSubnormals() || !t.Has(target.Subnormals64))
 		t.FMA = t.FMA && (t.Has(target.CertainFMA) || singles.fuses() && (doubles.fuses() || !t.Has(target.Float64)))
 		if int(trials[n].neighbour) != thread-thread%warpSize+(thread+1)%warpSize {
 			t.WarpSize = 1

@@ -15,7 +15,7 @@ const (
 	Progress Features = 1 << (iota + 8)
 	// LoneExits is that a thread can end while others of its group still have barriers to pass.
 	LoneExits
-	// AtomicAdd32 and AtomicAdd64 are instructions that add to a float of that size, and keep subnormal numbers.
+	// AtomicAdd32 and AtomicAdd64 are instructions that add to a float of that size, and keep subnormal numbers if other sums can be asked to.
 	AtomicAdd32
 	AtomicAdd64
 	// Rounding32 and Rounding64 are that the instructions for division and square root are correctly rounded.
