@@ -43,6 +43,12 @@ func HasExactInverse(v *kir.Value) bool {
 	return math.Abs(fraction) == 0.5 && -125 <= exponent && exponent <= 127
 }
 
+// IsRotation64 reports whether two values are x<<k and x>>(64-k), of a uint64.
+func IsRotation64(left, right *kir.Value) bool {
+	return left.Type == kir.U64 && left.Op == kir.Shl && right.Op == kir.Shr && left.Args[0] == right.Args[0] &&
+		left.Args[1].Op == kir.Const && right.Args[1].IsConst(64-left.Args[1].Int())
+}
+
 // Split returns the address p as a pointer and a displacement that an instruction can hold, with room for one more access after it.
 func Split(p *kir.Value) (root *kir.Value, bytes int64) {
 	if root, bytes = p.Displacement(); -1<<30 <= bytes && bytes <= 1<<30 {

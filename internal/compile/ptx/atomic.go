@@ -5,24 +5,12 @@ import "github.com/grainhpc/grain/internal/compile/kir"
 // ordered returns the suffixes of an atomic access, which any thread of the device may observe.
 func ordered(order kir.Order, in space) string { return "." + string(order) + ".gpu" + string(in) }
 
-// order returns that of a load whose result is v, which may be nil.
-//
-// No acquire is written whose result is unused. NVIDIA's assembler, of CUDA 12.6 to 13.0 at least, drops such a load, and in a few kernels the
-// instruction that fetches the kernel's descriptor of global memory too. Every access then takes that from a register that was never set.
-// Nothing can depend on what such an acquire saw, so it orders nothing.
-func (f *function) order(v *kir.Value, wanted kir.Order) kir.Order {
-	if v == nil || !f.used.Has(v) {
-		return kir.Relaxed
-	}
-	return wanted
-}
-
 func (f *function) atomic(s *kir.Value) {
 	in, base, bytes := f.access(s)
 	address, atom := at(base, bytes), "atom"+string(in)
 	switch {
 	case s.Op == kir.AtomicLoad:
-		f.read(f.bind(s), s.Type, "ld"+ordered(f.order(s, s.Aux.(kir.Order)), in), address)
+		f.read(f.bind(s), s.Type, "ld"+ordered(f.orders.Of(s), in), address)
 	case s.Op == kir.AtomicStore:
 		f.write("st"+ordered(s.Aux.(kir.Order), in), address, s.Args[1])
 	case s.Op == kir.CompareAndSwap:
@@ -82,7 +70,7 @@ func (f *function) loadPair(s *kir.Value) {
 		again := f.name("again")
 		f.label(again)
 		f.set(first, "ld"+ordered(kir.Acquire, in)+".u64", at(base, bytes))
-		f.set(second, "ld"+ordered(f.order(f.secondOf.Get(s), kir.Acquire), in)+".u64", at(base, bytes+8))
+		f.set(second, "ld"+ordered(f.orders.Of(s), in)+".u64", at(base, bytes+8))
 		f.emit(f.when("lt.s64", first, "0")+"bra", again)
 		now := f.compute(b64, "ld"+ordered(kir.Relaxed, in)+".u64", at(base, bytes))
 		f.emit(f.when("ne.u64", now, first)+"bra", again)

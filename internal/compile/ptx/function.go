@@ -21,10 +21,9 @@ type function struct {
 
 	places    kir.Map[*strings.Builder]
 	registers kir.Map[string]
-	labels    kir.Map[string]     // of each Scope's end and each Loop's start
-	seconds   kir.Map[string]     // the other register of each LoadPair
-	secondOf  kir.Map[*kir.Value] // and its Second
-	used      kir.Set             // the operands of anything
+	labels    kir.Map[string] // of each Scope's end and each Loop's start
+	seconds   kir.Map[string] // the other register of each LoadPair
+	orders    *gen.Orders
 	spaces    kir.Map[space]
 	joiner    *gen.Joiner
 	incoming  map[*kir.Value][]*kir.Value
@@ -43,14 +42,7 @@ type function struct {
 func (m *module) newFunction(code *kir.Func) *function {
 	f := &function{module: m, incoming: code.Body.Incoming(), addressed: gen.AddressedLocals(code.Body), words: map[localWord]string{}}
 	f.joiner = gen.NewJoiner(code.Body, m.Options, func(s *kir.Value) bool { return !f.inRegisters(s) })
-	code.Body.Values(func(v *kir.Value) {
-		for _, a := range v.Args {
-			f.used.Add(a)
-		}
-		if v.Op == kir.Second {
-			f.secondOf.Set(v.Args[0], v)
-		}
-	})
+	f.orders = gen.FindOrders(code.Body)
 	f.entry = f.reserve()
 	return f
 }

@@ -20,7 +20,7 @@ func (f *function) integer(v *kir.Value) string {
 		return f.set(f.result(v), "shr."+held(t), f.operand(x), f.low(y))
 	case v.Op == kir.Mul && c == b64:
 		return f.multiply64(f.result(v), x, y)
-	case v.Op == kir.Or && isRotation64(x, y):
+	case v.Op == kir.Or && gen.IsRotation64(x, y):
 		return f.rotate64(v, x.Args[0], x.Args[1].Int())
 	case v.Op == kir.Quo, v.Op == kir.Mod:
 		return f.divide(v)
@@ -81,12 +81,6 @@ func (f *function) shiftRight64(v *kir.Value) string {
 	_, high := f.halves(x)
 	high = f.compute(b32, "shr."+held(kir.Integer(4, v.Type.IsSigned())), high, count) // a count above 32 is taken as 32
 	return f.set(f.result(v), "mov.b64", vector(low, high))
-}
-
-// isRotation64 reports whether two values are x<<k and x>>(64-k), of a uint64.
-func isRotation64(left, right *kir.Value) bool {
-	return left.Type == kir.U64 && left.Op == kir.Shl && right.Op == kir.Shr && left.Args[0] == right.Args[0] &&
-		left.Args[1].Op == kir.Const && right.Args[1].IsConst(64-left.Args[1].Int())
 }
 
 // rotate64 translates v, which is x rotated left by k, to two funnel shifts.

@@ -76,7 +76,7 @@ func (f *function) atomic(s *kir.Value) {
 		case in.local != nil:
 			return f.atomicInLocal(s, in.local)
 		case s.Op == kir.AtomicLoad:
-			return f.atomically(spv.OpAtomicLoad, f.cellAt(in, p, u), s.Aux.(kir.Order))
+			return f.atomically(spv.OpAtomicLoad, f.cellAt(in, p, u), f.orders.Of(s))
 		case s.Op == kir.AtomicStore:
 			return f.atomically(spv.OpAtomicStore, f.cellAt(in, p, u), s.Aux.(kir.Order), f.bits(s.Args[1]))
 		case s.Op == kir.CompareAndSwap:
@@ -124,7 +124,7 @@ func (f *function) loadPair(s *kir.Value) {
 	first, second := f.pairAt(s.Args[0])
 	f.until(func() spv.ID {
 		f.bind(s, f.atomically(spv.OpAtomicLoad, first, kir.Acquire))
-		f.seconds.Set(s, f.atomically(spv.OpAtomicLoad, second, kir.Acquire))
+		f.seconds.Set(s, f.atomically(spv.OpAtomicLoad, second, f.orders.Of(s)))
 		unchanged := f.test(spv.OpIEqual, f.atomically(spv.OpAtomicLoad, first, kir.Relaxed), f.id(s))
 		return f.test(spv.OpLogicalAnd, unchanged, f.test(spv.OpSLessThanEqual, f.constant(kir.I64, 0), f.id(s)))
 	})

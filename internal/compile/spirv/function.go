@@ -26,6 +26,7 @@ type function struct {
 
 	*pointers
 	joiner *gen.Joiner
+	orders *gen.Orders
 	flow
 	turn spv.ID // a variable that is the index of the flag for the next barrier: see failure.go
 }
@@ -59,7 +60,7 @@ func (m *module) defineAs(name string, control spv.FunctionControl, result spv.I
 
 // study finds what the translation of the function's body has to know beforehand.
 func (f *function) study(body *kir.Block) {
-	f.pointers = findPointers(body)
+	f.pointers, f.orders = findPointers(body), gen.FindOrders(body)
 	f.joiner = gen.NewJoiner(body, f.Options, func(s *kir.Value) bool {
 		in := f.spacesOf(s.Args[0])
 		return len(in) == 1 && in[0].local == nil

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"github.com/grainhpc/grain/internal/compile/gen"
 	"github.com/grainhpc/grain/internal/compile/kir"
 	"github.com/grainhpc/grain/internal/compile/spirv/spv"
 )
@@ -20,8 +21,17 @@ func bySign[T any](pair [2]T, t kir.Type) T {
 func (f *function) integer(v *kir.Value) spv.ID {
 	t, x, y := v.Type, v.Args[0], v.Args[len(v.Args)-1]
 	switch v.Op {
-	case kir.Shl, kir.Shr:
-		return f.compute(opcode(v.Op, t), t, f.id(x), f.low(y))
+	case kir.Shl:
+		return f.shift(v)
+	case kir.Shr:
+		if t.Size() == 8 {
+			return f.shiftRight64(v)
+		}
+		return f.shift(v)
+	case kir.Or:
+		if gen.IsRotation64(x, y) {
+			return f.compute(spv.OpBitwiseOr, t, f.id(x), f.shift(y))
+		}
 	case kir.Min, kir.Max:
 		return f.extended(bySign(extremes[v.Op], t), t, f.id(x), f.id(y))
 	case kir.MulHigh:
@@ -32,6 +42,23 @@ func (f *function) integer(v *kir.Value) spv.ID {
 		return f.resize(t, kir.U32, f.count(v.Op, t, f.id(x)))
 	}
 	return f.compute(opcode(v.Op, t), t, f.operands(v.Args)...)
+}
+
+func (f *function) shift(v *kir.Value) spv.ID {
+	return f.compute(opcode(v.Op, v.Type), v.Type, f.id(v.Args[0]), f.low(v.Args[1]))
+}
+
+// shiftRight64 computes each half of the result by itself, as package ptx does and for its reason: NVIDIA's assembler takes
+// x<<k ± x>>(64-k) for a rotation even where it is none.
+func (f *function) shiftRight64(v *kir.Value) spv.ID {
+	const u = kir.U32
+	count := f.low(v.Args[1])
+	_, high := f.halves(f.id(v.Args[0]))
+	high = f.compute(opcode(kir.Shr, v.Type), u, high, f.extended(spv.GLSLUMin, u, count, f.word(31)))
+	if !v.Type.IsSigned() {
+		high = f.choose(u, f.test(spv.OpULessThan, count, f.word(32)), high, f.word(0))
+	}
+	return f.whole(f.resize(u, v.Type, f.shift(v)), high)
 }
 
 // low returns the low 32 bits of the integer v.
