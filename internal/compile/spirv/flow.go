@@ -143,6 +143,11 @@ func (f *function) loop(s, tail *kir.Value) {
 		exit = exits[0]
 	}
 	f.assign(s.Phis, s.Args)
+	for i, first := range s.Args {
+		if s.Is(kir.Rolled) && first.Op == kir.Const && first.Type.IsInteger() { // a driver may unroll all the same, if it can count the turns
+			f.set(f.phi(s.Phis[i]), f.hide(first.Type, f.id(first)))
+		}
+	}
 	f.within(exit, func(end spv.ID) {
 		f.cycle(end, control, func() {
 			f.readPhis(s)
@@ -208,7 +213,7 @@ func (f *function) phi(v *kir.Value) spv.ID {
 
 func (f *function) assign(phis, args []*kir.Value) {
 	for i, v := range phis {
-		f.set(f.phi(v), f.id(args[i]))
+		f.set(f.phi(v), f.alternative(args[i]))
 	}
 }
 

@@ -20,6 +20,9 @@ func bySign[T any](pair [2]T, t kir.Type) T {
 // integer translates arithmetic on integers or on Bools.
 func (f *function) integer(v *kir.Value) spv.ID {
 	t, x, y := v.Type, v.Args[0], v.Args[len(v.Args)-1]
+	if id := f.disguised(v); id != 0 {
+		return id
+	}
 	switch v.Op {
 	case kir.Shl:
 		return f.shift(v)

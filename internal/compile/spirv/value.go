@@ -54,7 +54,7 @@ func (f *function) value(v *kir.Value) spv.ID {
 	case v.Op.Compares():
 		return f.compare(v)
 	case v.Op == kir.Select:
-		return f.compute(spv.OpSelect, v.Type, f.operands(v.Args)...)
+		return f.choose(v.Type, f.id(v.Args[0]), f.alternative(v.Args[1]), f.alternative(v.Args[2]))
 	case v.Op == kir.Offset:
 		return f.offset(v)
 	case v.Op == kir.Convert:

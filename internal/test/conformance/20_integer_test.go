@@ -47,7 +47,7 @@ func arithmetic[T integer](t *testing.T, s *grain.Space) {
 		Add, Sub, Mul, Quo, Rem, And, Or, Xor, AndNot, Neg, Not, Min, Max, Inc, Dec, Chain T
 		By2, Mod2, By7, Mod7, By64, Mod64, ByAllOnes, ModAllOnes                           T
 		Eq, Ne, Lt, Le, Gt, Ge                                                             bool
-		Compare                                                                            int
+		Compare, Sign                                                                      int
 
 		// These go wrong if an intermediate is wider than T, or is assumed not to overflow.
 		Mean, MulThenDiv, NotThenShift, ShiftBack, Abs T
@@ -82,7 +82,7 @@ func arithmetic[T integer](t *testing.T, s *grain.Space) {
 		r.By2, r.Mod2, r.By7, r.Mod7, r.By64, r.Mod64 = a/2, a%2, a/7, a%7, a/64, a%64
 		r.ByAllOnes, r.ModAllOnes = a/^T(0), a%^T(0)
 		r.Eq, r.Ne, r.Lt, r.Le, r.Gt, r.Ge = a == b, a != b, a < b, a <= b, a > b, a >= b
-		r.Compare = cmp.Compare(a, b)
+		r.Compare, r.Sign = cmp.Compare(a, b), choose(a > 9, 1, 0)-choose(a < 9, 1, 0)
 
 		r.Mean, r.MulThenDiv, r.NotThenShift, r.ShiftBack, r.Abs = (a+b)/2, a*6/3, ^a>>1, a<<3>>3, max(a, -a)
 		r.Grows, r.SumBelow, r.DiffPositive, r.NegIsSelf = a+1 > a, a+b < a, a-b > 0, -a == a

@@ -127,21 +127,25 @@ func TestLongArraySumsStayAccurate(t *testing.T) {
 			return // plain Go adds in the body's own float32, so a piece is as long as it takes to pay for its copy
 		}
 		n = 1 << 22
+		contenders := n / 16
+		if testing.Short() && !s.IsHost() { // for one word, so that a GPU takes time by the square of their number
+			contenders = n / 1024
+		}
 		for _, length := range []int{100, 100_000} {
 			bins := zeros[weight](t, s, "bins", length)
 			must(t, grain.ReduceArray(s, grain.Range(0, n), grain.Sum[weight](), bins, func(_ int, acc []weight) { acc[7] += weight(tenth) }))
 			sumsTenths(t, float32(download(t, bins)[7]), n, "one bin of many")
 
 			joined := zeros[float32](t, s, "joined", length)
-			must(t, grain.ReduceArray(s, grain.Range(0, n/16), add, joined, func(i int, acc []float32) {
+			must(t, grain.ReduceArray(s, grain.Range(0, contenders), add, joined, func(i int, acc []float32) {
 				for range 5 {
 					acc[7] += tenth
 				}
 				acc[8+i%64]++
 			}))
 			got := download(t, joined)
-			sumsTenths(t, got[7], n/16*5, "one bin of many, with a join")
-			equal(t, got[8:73], append(slices.Repeat([]float32{float32(n / 16 / 64)}, 64), 0), "the bins beside it")
+			sumsTenths(t, got[7], contenders*5, "one bin of many, with a join")
+			equal(t, got[8:73], append(slices.Repeat([]float32{float32(contenders / 64)}, 64), 0), "the bins beside it")
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -142,13 +143,18 @@ func TestRepeatedLaunchAllocatesNothing(t *testing.T) {
 			"ReduceArray": func() error { return grain.ReduceArray(s, v.Range(), sum, bins, count) },
 			"Scan":        func() error { return try(grain.Scan(s, v.Range(), sum, value, emit)).err },
 		} {
-			allocations := testing.AllocsPerRun(50, func() {
+			once := func() {
 				step++
 				if err := wait(s, launch()); err != nil {
 					t.Fatal(err)
 				}
-			})
-			if allocations != 0 {
+			}
+			if strings.HasPrefix(s.Name(), "vulkan") { // its driver compiles again for each shape of group that is tried
+				for range 100 {
+					once()
+				}
+			}
+			if allocations := testing.AllocsPerRun(50, once); allocations != 0 {
 				t.Errorf("%s allocates %v times a launch", name, allocations)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,9 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
+
+// shortInSPIRV are the tests whose modules are short enough to read.
+var shortInSPIRV = []string{"ScratchAndBarrier", "Threads"}
 
 // TestGolden pins the IR and the code of the other tests' kernels, for one CPU and two GPUs, so that a change to the compiler or
 // to a schedule shows as a diff. It says nothing of whether the code is right: the other tests do.
@@ -33,6 +37,9 @@ func TestGolden(t *testing.T) {
 				testenv.Missing(t, "%v", err)
 			}
 			for name, got := range explained(t, target) {
+				if target == "vulkan-full" && !slices.Contains(shortInSPIRV, name) {
+					continue
+				}
 				path := filepath.Join("testdata", target, name+".golden")
 				if *update {
 					must(t, os.MkdirAll(filepath.Dir(path), 0o777))
