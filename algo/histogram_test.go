@@ -14,6 +14,7 @@ import (
 	"github.com/grainhpc/grain/internal/compile/target"
 	"github.com/grainhpc/grain/internal/sealed"
 	"github.com/grainhpc/grain/internal/test/testenv"
+	"github.com/grainhpc/grain/internal/test/testspace"
 	"pgregory.net/rapid"
 )
 
@@ -89,7 +90,11 @@ type histogramCase struct {
 func checkHistograms[T grain.Number](t *testing.T, s *grain.Space, cases []histogramCase) {
 	sameValue(t, "the number of cases", len(cases), 30)
 	for _, c := range cases {
-		histogramOf(t, s, mapped(c.V, func(x float64) T { return T(x) }), T(c.Lo), T(c.Hi), c.Counts)
+		values := mapped(c.V, func(x float64) T { return T(x) })
+		if slices.ContainsFunc(values, func(x T) bool { return testspace.MayFlush(s, x) }) {
+			continue // a neighbour of an edge at 0 is subnormal
+		}
+		histogramOf(t, s, values, T(c.Lo), T(c.Hi), c.Counts)
 	}
 }
 
