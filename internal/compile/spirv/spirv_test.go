@@ -3,7 +3,9 @@ package spirv
 import (
 	"bytes"
 	"math"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -41,6 +43,9 @@ func translated(t *testing.T, opts gen.Options, fill func(s sketch)) *gen.Code {
 // tool returns what one of Khronos's writes.
 func tool(t *testing.T, code *gen.Code, input, name string, args ...string) string {
 	t.Helper()
+	if sdk := os.Getenv("VULKAN_SDK"); sdk != "" {
+		name = filepath.Join(sdk, "bin", name)
+	}
 	if _, err := exec.LookPath(name); err != nil {
 		testenv.Missing(t, "%v", err)
 	}
