@@ -54,7 +54,8 @@ func (f *function) fma(t kir.Type, x, y, z spv.ID) spv.ID {
 
 // Vulkan's division and square root may be some units off in the last place. Where they are, an estimate is corrected by its residual,
 // which a fused multiply-add gives exactly. The next residual then proves that it is the nearest float. So nothing is assumed of
-// the estimate. The proof fails near the ends of the range, and for about one operand in a million; those go to softfloat.go.
+// the estimate. The proof fails near the ends of the range, and for a few operands in a million; those go to softfloat.go.
+// It also fails for 0, which is common enough to have a short way beside that.
 
 // residual returns x - a*b.
 func (f *function) residual(t kir.Type, x, a, b spv.ID) spv.ID {
@@ -64,22 +65,35 @@ func (f *function) residual(t kir.Type, x, a, b spv.ID) spv.ID {
 // corrections is the number that an estimate of single precision needs.
 func corrections(t kir.Type) int { return t.Size() / 4 }
 
+// roughInverse estimates 1/y. For a float32 it avoids division, which NVIDIA's driver refines at length once a rounding mode is set.
+func (f *function) roughInverse(t kir.Type, y spv.ID) spv.ID {
+	if t == kir.F64 {
+		return f.compute(spv.OpFDiv, t, f.real(t, 1), y)
+	}
+	u, root := t.Unsigned(), f.extended(spv.GLSLInverseSqrt, t, f.abs(t, y))
+	sign := f.with(spv.OpBitwiseAnd, u, f.reinterpret(u, t, y), signBit(u))
+	return f.reinterpret(t, u, f.compute(spv.OpBitwiseOr, u, f.reinterpret(u, t, f.product(t, root, root)), sign))
+}
+
 func (f *function) roundedQuotient(t kir.Type, x, y spv.ID) spv.ID {
 	slow := func() spv.ID { return f.soft("divide", t, (*softFloat).divide, x, y) }
 	if !f.Target.FMA {
 		return slow()
 	}
-	inverse := f.compute(spv.OpFDiv, t, f.real(t, 1), y)
+	inverse := f.roughInverse(t, y)
 	q := f.product(t, x, inverse)
 	for range corrections(t) {
 		q = f.fma(t, f.residual(t, x, y, q), inverse, q)
 	}
 	u, size := t.Unsigned(), f.abs(t, y)
 	proved := f.isWithin(t, f.residual(t, x, y, q), size, f.gap(t, q, 0.5))
-
-	zero := f.test(spv.OpLogicalAnd, f.isZeroFloat(t, x), f.test(spv.OpFOrdLessThan, f.real(t, 0), size))
-	sign := f.with(spv.OpBitwiseAnd, u, f.compute(spv.OpBitwiseXor, u, f.reinterpret(u, t, x), f.reinterpret(u, t, y)), signBit(u))
-	return f.unlessProved(t, f.test(spv.OpLogicalOr, proved, zero), f.choose(t, zero, f.reinterpret(t, u, sign), q), slow)
+	return f.unlessProved(t, proved, q, func() spv.ID {
+		zero := f.test(spv.OpLogicalAnd, f.isZeroFloat(t, x), f.test(spv.OpFOrdLessThan, f.real(t, 0), size))
+		return f.either(t, zero, func() spv.ID {
+			signs := f.compute(spv.OpBitwiseXor, u, f.reinterpret(u, t, x), f.reinterpret(u, t, y))
+			return f.reinterpret(t, u, f.with(spv.OpBitwiseAnd, u, signs, signBit(u)))
+		}, slow)
+	})
 }
 
 // roundedRoot relies on x - s² and s × gap being multiples of gap², so that the term gap²/4 in the square of a midpoint decides nothing.
@@ -93,16 +107,17 @@ func (f *function) roundedRoot(t kir.Type, x spv.ID) spv.ID {
 	for range corrections(t) {
 		s = f.fma(t, f.residual(t, x, s, s), half, s)
 	}
-	proved, zero := f.isWithin(t, f.residual(t, x, s, s), s, f.gap(t, s, 1)), f.isZeroFloat(t, x)
-	return f.unlessProved(t, f.test(spv.OpLogicalOr, proved, zero), f.choose(t, zero, x, s), slow)
+	return f.unlessProved(t, f.isWithin(t, f.residual(t, x, s, s), s, f.gap(t, s, 1)), s, func() spv.ID {
+		return f.either(t, f.isZeroFloat(t, x), func() spv.ID { return x }, slow)
+	})
 }
 
 // gap returns the distance from x to the next float towards 0, times a power of two. It is 0 if that is too small.
+// The factor takes a power of two into the binade below, even if that is subnormal, and leaves any other x in its own.
 func (f *function) gap(t kir.Type, x spv.ID, times float64) spv.ID {
-	u, fraction := t.Unsigned(), formats[t].fraction
-	before := f.product(t, x, f.real(t, 1-math.Ldexp(1, -int(fraction)-1)))
-	power := f.with(spv.OpBitwiseAnd, u, f.reinterpret(u, t, before), formats[t].infinity())
-	return f.product(t, f.reinterpret(t, u, power), f.real(t, math.Ldexp(times, -int(fraction))))
+	u, step := t.Unsigned(), math.Ldexp(1, -int(formats[t].fraction))
+	scaled := f.product(t, x, f.real(t, (1-step)*step*times))
+	return f.reinterpret(t, u, f.with(spv.OpBitwiseAnd, u, f.reinterpret(u, t, scaled), formats[t].infinity()))
 }
 
 // isWithin returns whether |residual| < x × gap. It is false unless that product is a normal number, and so exact.

@@ -301,13 +301,13 @@ func (x LoopControl) encode(words []uint32) []uint32 { return append(words, uint
 type FunctionControl uint32
 
 const (
-	FunctionControlNone       FunctionControl = 0x0000
-	FunctionControlDontInline FunctionControl = 0x0002
+	FunctionControlNone   FunctionControl = 0x0000
+	FunctionControlInline FunctionControl = 0x0001
 )
 
 var namesOfFunctionControl = map[FunctionControl]string{
-	FunctionControlNone:       "None",
-	FunctionControlDontInline: "DontInline",
+	FunctionControlNone:   "None",
+	FunctionControlInline: "Inline",
 }
 
 func (x FunctionControl) String() string                 { return spellMask(x, namesOfFunctionControl) }
