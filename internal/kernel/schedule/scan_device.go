@@ -13,6 +13,8 @@ const (
 	scanItems = 15
 	// scanItemBytes bounds the registers that hold a thread's values while its group looks back.
 	scanItemBytes = 120
+	// parkingItems is scanItems for a kernel with [parking]. On an H200, a sum of int64 then takes 1.07 ms with 7 and 1.29 with 15.
+	parkingItems = 7
 )
 
 // A deviceScan gives each tile to a group, which scans it on chip and learns its prefix from a [lookBack].
@@ -70,6 +72,9 @@ func (k *deviceScan[T]) cut(info *backend.Info, p *launch.Profile) backend.Grid 
 	k.threads, k.items = threadsFor[T](info), 1
 	if !p.Loops && points > 4*k.threads*info.Units {
 		most := clamp(min(scanItemBytes/size, 2*unrolledCost/max(p.Cost, 1)), 1, scanItems)
+		if !info.Target.Has(target.Progress) {
+			most = min(most, parkingItems)
+		}
 		k.items = (most - 1) | 1
 	}
 	padBytes := func() int { return (k.threads*k.items + 1 + SlotCount[T](info, k.threads)) * size }
@@ -168,7 +173,9 @@ func scanTile[T any, Values [1]T | [scanItems]T](k *deviceScan[T], t machine.Thr
 	}
 	machine.Barrier()
 	if k.mustPark() {
-		machine.Unrolled(items, func(j int) { *k.parked(tile, striped+j*width) = values[j] })
+		for j := range machine.Rolled(items) { // from the pad, so that the values need no registers unless they are emitted
+			*k.parked(tile, striped+j*width) = *cell(striped + j*width)
+		}
 		return
 	}
 
