@@ -52,6 +52,14 @@ func TestJudgeNoticesEachShortcut(t *testing.T) {
 	}
 }
 
+func TestAtomicSumMayFlushWhereOtherSumsDo(t *testing.T) {
+	got := target.Target{Lacks: target.Subnormals32}
+	judge(&got, newTrials()) // no sum has been made
+	if !got.Has(target.AtomicAdd32) || got.Has(target.AtomicAdd64) {
+		t.Errorf("it lacks %#x, want the atomic sum of float32 alone to be kept", got.Lacks)
+	}
+}
+
 // A quotient that is next to a midpoint needs one more bit than a float64 has, and then no more for about as many again.
 func TestQuotientsAreHard(t *testing.T) {
 	for _, r := range newTrials() {
