@@ -17,6 +17,8 @@ type Bench struct {
 	Sizes string // HostSizes, GPUSizes or SmallSizes
 	Once  bool   // whether to time each row only once
 	Wrong int    // rows so far
+
+	Wake time.Duration // how long the space is kept busy before each row is timed
 }
 
 // The sets of sizes: the peers' for a host and for a GPU, and small and awkward ones.
@@ -55,10 +57,21 @@ func (b *Bench) TimePrepared(reps int, prepare, run func() error) float64 {
 		Check(run())
 		Check(b.Space.Fence())
 		times[r] = time.Since(start).Seconds()
+		if r == 0 { // which has compiled, and left the space idle meanwhile
+			b.wake()
+		}
 	}
 	times = times[warmups:]
 	slices.Sort(times)
 	return times[reps/2]
+}
+
+// wake keeps the space busy with work that touches no memory.
+func (b *Bench) wake() {
+	points := grain.Range(0, b.Space.Concurrency()<<12)
+	for start := time.Now(); time.Since(start) < b.Wake; {
+		Must(grain.Reduce(b.Space, points, grain.Sum[int](), func(i int) int { return i * i >> 7 }))
+	}
 }
 
 // Time is TimePrepared for the usual number of repetitions, with nothing to prepare.
