@@ -11,8 +11,8 @@ import (
 // A thread that fails fills in the report, if it is the first, and returns.
 //
 // It may not return while others of its group have a barrier to pass. So in a kernel that has both checks and barriers, the pass
-// rendezvous has left a single barrier, just after a Scope that holds all else. A thread that fails leaves that Scope, and then
-// reports and sets a flag in on-chip memory. The whole group reads the flag after the barrier, and returns.
+// rendezvous has left a single barrier, just after a Scope that holds all else. A thread that fails sets a flag in on-chip memory and
+// leaves that Scope. The whole group reads the flag after the barrier, and returns.
 // Two flags take turns, so that no thread sees a failure that belongs to the next barrier.
 
 var header gen.Header
@@ -107,44 +107,11 @@ func (f *function) quit() {
 		f.end(spv.OpReturn)
 		return
 	}
-	f.flagFailure()
-	f.leaveMeeting()
-}
-
-func (f *function) leaveMeeting() {
 	if f.meeting == nil {
 		panic("spirv: a thread can fail outside the scope of the kernel's barrier")
 	}
-	f.leave(f.meeting, nil)
-}
-
-func (f *function) flagFailure() {
 	f.atomically(spv.OpAtomicStore, f.groupFlag(f.get(kir.U32, f.turn)), kir.Relaxed, f.word(1))
-}
-
-// declareFailure makes enough variables for any check of the kernel.
-func (f *function) declareFailure(body *kir.Block) {
-	body.Walk(func(s *kir.Value) {
-		for s.Op == kir.Check && len(f.failure) < len(s.Args) {
-			f.failure = append(f.failure, f.Name(f.variableWith(kir.U64, f.constant(kir.U64, 0)), "failure"))
-		}
-	})
-}
-
-// reportTogether precedes the barrier, and serves all checks. On an H200, a report at each made a scan that compacts 70% slower.
-func (f *function) reportTogether() {
-	number := f.get(kir.U64, f.failure[0])
-	f.branch(f.isSet(kir.U64, number), func() {
-		args := []spv.Operand{f.plus(kir.U64, number, -1)}
-		for _, v := range f.failure[1:] {
-			args = append(args, f.get(kir.U64, v))
-		}
-		f.invoke("report", kir.Void, kir.U64, (*function).report, args...)
-		f.flagFailure()
-	}, nil, seldom...)
-	for _, v := range f.failure { // so that they take no registers in the next turn
-		f.set(v, f.constant(kir.U64, 0))
-	}
+	f.leave(f.meeting, nil)
 }
 
 // poll ends the thread's work if the launch has failed.
@@ -156,19 +123,9 @@ func (f *function) poll() {
 
 func (f *function) check(s *kir.Value) {
 	fail := func() {
-		number := int64(f.AddCheck(s))
-		operand := func(x *kir.Value) spv.ID { return f.resize(kir.U64, x.Type.Unsigned(), f.bits(x)) }
-		if f.meets {
-			f.set(f.failure[0], f.constant(kir.U64, number+1))
-			for i, x := range s.Args[1:] {
-				f.set(f.failure[1+i], operand(x))
-			}
-			f.leaveMeeting()
-			return
-		}
-		args := []spv.Operand{f.constant(kir.U64, number)}
+		args := []spv.Operand{f.constant(kir.U64, int64(f.AddCheck(s)))}
 		for _, x := range s.Args[1:] {
-			args = append(args, operand(x))
+			args = append(args, f.resize(kir.U64, x.Type.Unsigned(), f.bits(x)))
 		}
 		f.invoke("report", kir.Void, kir.U64, (*function).report, args...)
 		f.quit()

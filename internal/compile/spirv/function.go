@@ -28,8 +28,7 @@ type function struct {
 	joiner *gen.Joiner
 	orders *gen.Orders
 	flow
-	turn    spv.ID   // a variable that is the index of the flag for the next barrier: see failure.go
-	failure []spv.ID // variables for the number of a failed check, plus 1, and its operands, until the barrier
+	turn spv.ID // a variable that is the index of the flag for the next barrier: see failure.go
 }
 
 // define adds a function, whose body is what fill emits.

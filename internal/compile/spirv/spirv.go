@@ -65,9 +65,6 @@ func Kernel(k *kir.Func, opts gen.Options) *gen.Code {
 	m.glsl = m.Name(m.Imports.Define(spv.OpExtInstImport, 0, m.NewID(), spv.Text("GLSL.std.450")), "glsl")
 	entry := m.define(backend.Entry, spv.FunctionControlNone, kir.Void, nil, func(f *function) {
 		f.study(k.Body)
-		if m.meets {
-			f.declareFailure(k.Body)
-		}
 		f.gates()
 		f.stmts(k.Body.Stmts, nil)
 	})

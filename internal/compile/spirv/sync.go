@@ -19,9 +19,6 @@ func (f *function) communicate(s *kir.Value) {
 	case kir.Fence:
 		f.emit(spv.OpMemoryBarrier, f.word(int(spv.ScopeDevice)), f.word(int(fencing)))
 	case kir.Barrier:
-		if f.meets {
-			f.reportTogether()
-		}
 		if f.barrier(f.word(int(spv.ScopeWorkgroup))); f.meets {
 			f.leaveTogether()
 		}
