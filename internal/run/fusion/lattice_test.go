@@ -25,7 +25,7 @@ func TestCellsGiveTheirAddresses(t *testing.T) {
 }
 
 func TestEveryTwinCanComeHome(t *testing.T) {
-	p := &planner{Machine: Machine{&backend.Info{Target: target.Target{WarpSize: 32}, Units: 132, Concurrency: 132 * 2048}}}
+	p := &planner{Machine: Machine{&backend.Info{Target: target.Target{WarpSize: 32}, Units: 132, Concurrency: 132 * 2048, MaxGroups: 1<<31 - 1, MaxThreads: 1024}}}
 	for rank := 1; rank <= fuse.Axes; rank++ {
 		for components := 1; components <= mostWords; components++ {
 			var stride fuse.Point
