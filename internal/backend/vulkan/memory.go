@@ -121,7 +121,8 @@ func (d *device) allocate(p purpose, n int) (b *block, err error) {
 		if err != nil {
 			return err
 		}
-		if c.shared = shared; n < size {
+		c.shared = shared
+		if n < size {
 			c.free = []span{{n, size}}
 		}
 		d.enlist(c)

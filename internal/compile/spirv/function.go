@@ -82,7 +82,8 @@ func (f *function) id(v *kir.Value) spv.ID {
 	}
 	if f.ids.Get(v) == 0 {
 		out := f.out
-		if f.out = f.places.Get(v); v.Op.Leaf() {
+		f.out = f.places.Get(v)
+		if v.Op.Leaf() {
 			f.out = f.entry
 		}
 		f.bind(v, f.value(v))

@@ -71,18 +71,16 @@ type fuser struct {
 }
 
 // fuse replaces the entries of r by fewer, on a device that can. The caller does not hold the stream.
-func (r *Recorder) fuse() (err error) {
+func (r *Recorder) fuse() error {
 	if !fusion.Fuses(r.stream.Info) {
 		return nil
 	}
-	if err := r.stream.Begin(); err != nil {
+	return r.hold(func() (err error) {
+		f := &fuser{Recorder: r, twins: map[fusion.Extent]int{}}
+		f.binding = plan.NewBinding(r.cache, r.stream.Arena, f, false)
+		r.entries, err = f.replace("recording", r.entries)
 		return err
-	}
-	defer r.stream.End()
-	f := &fuser{Recorder: r, twins: map[fusion.Extent]int{}}
-	f.binding = plan.NewBinding(r.cache, r.stream.Arena, f, false)
-	r.entries, err = f.replace("recording", r.entries)
-	return err
+	})
 }
 
 // Compiling implements [plan.Caller].

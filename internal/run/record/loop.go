@@ -54,15 +54,6 @@ func (r *Recorder) Loop(turns int, stop *strided.Window, body func() error) erro
 	})
 }
 
-// hold calls f with the stream held, unless that is closed.
-func (r *Recorder) hold(f func() error) error {
-	if err := r.stream.Begin(); err != nil {
-		return err
-	}
-	defer r.stream.End()
-	return f()
-}
-
 // unrolledEntries is the most entries that the copies of a short body add up to. Launches are tiled together
 // only within one turn, and a device pays for each turn with a kernel of its own.
 const unrolledEntries = 128

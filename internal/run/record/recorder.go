@@ -61,6 +61,15 @@ func NewRecorder(s *stream.Stream, cache *plan.Cache) *Recorder {
 	}
 }
 
+// hold calls f with the stream held, unless that is closed.
+func (r *Recorder) hold(f func() error) error {
+	if err := r.stream.Begin(); err != nil {
+		return err
+	}
+	defer r.stream.End()
+	return f()
+}
+
 // launch adds a prepared launch as a step. Its workspace and its counters are among the working buffers.
 func (r *Recorder) launch(b *plan.Binding, bands Bands, offer Offer, working []memory.Buffer) error {
 	switch {
@@ -94,7 +103,8 @@ func (r *Recorder) launch(b *plan.Binding, bands Bands, offer Offer, working []m
 	if Tiles(r.stream.Info) {
 		err = r.addBands(&e, bands, b.Variant.Streams())
 	} else if fusion.Fuses(r.stream.Info) {
-		if e.launch, e.obstacle = newLaunch(b, offer); b.Plan.IsMovable() {
+		e.launch, e.obstacle = newLaunch(b, offer)
+		if b.Plan.IsMovable() {
 			e.variant = b.Variant
 		}
 	}

@@ -19,7 +19,8 @@ func (f *front) awaitInWedges(b *group, awaited Interval, joins [][2]int32) [][2
 	index := int32(len(f.groups)) + b.Group
 	for i := awaited.Lo; i < awaited.Hi; i++ {
 		other := &f.groups[i]
-		if b.time = max(b.time, other.time); other.wedge != outside || other.worker != b.worker {
+		b.time = max(b.time, other.time)
+		if other.wedge != outside || other.worker != b.worker {
 			b.wedge = index
 		}
 		if other.wedge != outside {

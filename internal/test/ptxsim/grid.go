@@ -53,7 +53,8 @@ func (g *grid) run() (err error) {
 	for i := range g.order {
 		g.order[i] = i
 	}
-	if g.barriers = -1; !g.target.Has(target.Progress) {
+	g.barriers = -1
+	if !g.target.Has(target.Progress) {
 		g.barriers = 1 + g.random.IntN(1<<g.random.IntN(9))
 	}
 	if !g.waits || !g.target.OrderedGroups {

@@ -190,7 +190,8 @@ func (p *parser) instruction(line string) error {
 		if err != nil {
 			return err
 		}
-		if in.operands = append(in.operands, x); isWide(field) {
+		in.operands = append(in.operands, x)
+		if isWide(field) {
 			in.operands = append(in.operands, operand{register: x.register + 1})
 		}
 	}

@@ -92,7 +92,8 @@ func releaseWarp(warp []thread) (released bool) {
 		}
 		for other := range lanes(present) {
 			t := &warp[other]
-			if t.state = running; kind.result != nil {
+			t.state = running
+			if kind.result != nil {
 				t.set(t.current().operands[0], kind.result(t, warp, present))
 			}
 		}
