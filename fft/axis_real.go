@@ -77,7 +77,7 @@ func (b *batch[F]) pairUp(p *port[F]) {
 		return
 	}
 	var err error
-	if whole.numbers, err = flat[number[F]](grain.WindowOf(p.reals), p.reals.Len()/2); err == nil {
+	if whole.numbers, err = paired(p.reals); err == nil {
 		*p = whole
 	}
 }

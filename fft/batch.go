@@ -147,11 +147,9 @@ func (b *batch[F]) temporary(s *grain.Space, n int, like *port[F]) (p port[F], r
 	}
 	strides = packed(shape, strides)
 	p = port[F]{count: n, step: strides[line], strides: [maxBatch]int(strides)}
-	p.numbers, release, err = grain.NewTemporary[number[F]](s, temporaryLabel, product(shape))
+	p.numbers, release, err = temporary[number[F]](s, product(shape))
 	return p, release, err
 }
-
-const temporaryLabel = "fft's temporary"
 
 // packed returns the strides that lay a shape out with no gaps, and its dimensions in the order of some other strides.
 func packed(shape, like []int) []int {

@@ -110,7 +110,7 @@ func (c *call) halves(dim int) bool { return c.signal.isReal() && dim == c.axes[
 // linesCoincide reports whether each line of the signal lies within the same line of the spectrum.
 func (c *call) linesCoincide() bool {
 	origin := func(o operand) grain.Window {
-		first, _ := flat[byte](o.Window, 1) // they overlap, so neither is empty
+		first, _ := grain.ViewOf[grain.View0[byte]](o.Window, 0, nil, nil) // they overlap, so neither is empty
 		return grain.WindowOf(first)
 	}
 	signal, spectrum := c.signal.Strides(), c.spectrum.Strides()
@@ -124,11 +124,6 @@ func (c *call) linesCoincide() bool {
 		}
 	}
 	return origin(c.signal).Coincides(origin(c.spectrum))
-}
-
-// flat returns the first n consecutive elements of type T in the memory of w.
-func flat[T any](w grain.Window, n int) (grain.View1[T], error) {
-	return grain.ViewOf[grain.View1[T]](w, 0, []int{n}, []int{1})
 }
 
 // String describes the operand in an error.

@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"cmp"
 	"math"
 	"math/cmplx"
 	"strings"
@@ -214,4 +215,29 @@ func TestLinesRunInVectorsWithNoChecks(t *testing.T) {
 	if text := report.String(); !strings.Contains(text, "at a time, in vectors") || strings.Contains(text, "points: run one") || !strings.Contains(text, " 0 kept") {
 		t.Error(text)
 	}
+}
+
+func TestAFailureStaysWithItsColumn(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		const n = 16
+		signal, want := geometric(n)
+		x := must(grain.Upload(s, "x", signal))
+		for _, isReal := range []bool{false, true} {
+			columns := must(grain.NewView2[complex64](s, "columns", n, 2))
+			sound, spoiled := columns.Index(1, 0), columns.Index(1, 1).Slice(0, 0, n-1) // all in the gaps of the first
+			failsWith(t, cmp.Or(grain.For(s, grain.Range(0, n), func(i int) { spoiled.Set(i, 1) }), s.Fence()), "out of range")
+			if isReal {
+				succeed(t, ForwardReal(s, sound, must(grain.NewView1[float32](s, "zeros", 2*n-2))))
+			} else {
+				succeed(t, Forward(s, sound, x))
+				if off := distance(widened(must(sound.Download())), want); !(off < 1e-6) {
+					t.Errorf("the relative error is %.2g", off)
+				}
+			}
+			succeed(t, Inverse(s, sound, sound))
+			succeed(t, s.Fence())
+			_, err := spoiled.Download()
+			failsWith(t, err, "out of range")
+		}
+	})
 }

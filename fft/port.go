@@ -1,9 +1,6 @@
 package fft
 
-import (
-	"github.com/grainhpc/grain"
-	"github.com/grainhpc/grain/hint"
-)
+import "github.com/grainhpc/grain/hint"
 
 // A line is the elements along the axis that is being transformed, at one index of all the other dimensions.
 // Those dimensions are the batch.
@@ -23,8 +20,8 @@ const (
 
 // A port is where a kernel reads its lines, or writes them.
 type port[F Real] struct {
-	numbers grain.View1[number[F]] // all the memory from the first element to the last, if they are complex
-	reals   grain.View1[F]         // the same, if they are real
+	numbers memory[number[F]] // if the elements are complex
+	reals   memory[F]         // if they are real
 	form    form
 	count   int           // the elements of a line. Any beyond read as zero, and are not written
 	step    int           // between those
@@ -68,13 +65,9 @@ func (j index) below(n int) bool { return j.hi <= n || j.lo < n && j.at < n }
 
 // The offsets below are within the views, since a port's steps, strides and counts are those of a view on the same memory.
 
-func (p *port[F]) number(line, j int) *number[F] {
-	return p.numbers.Ptr(hint.Within(line+j*p.step, 0, p.numbers.Len()))
-}
+func (p *port[F]) number(line, j int) *number[F] { return p.numbers.at(line + j*p.step) }
 
-func (p *port[F]) real(line, j int) *F {
-	return p.reals.Ptr(hint.Within(line+j*p.step, 0, p.reals.Len()))
-}
+func (p *port[F]) real(line, j int) *F { return p.reals.at(line + j*p.step) }
 
 // load returns value j of the line that starts at an offset.
 func (p *port[F]) load(line int, j index) (z number[F]) {

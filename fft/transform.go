@@ -15,18 +15,11 @@ type array[F Real] struct {
 
 func arrayOf[F Real](o operand) (a array[F], err error) {
 	a.shape, a.strides = o.Shape(), o.Strides()
-	span := 1
-	for d, n := range a.shape {
-		span += (n - 1) * a.strides[d]
-	}
-	if slices.Contains(a.shape, 0) {
-		span = 0
-	}
 	if o.isReal() {
 		a.memory.form = reals
-		a.memory.reals, err = flat[F](o.Window, span)
+		a.memory.reals, err = memoryOf[F](o.Window, a.shape, a.strides)
 	} else {
-		a.memory.numbers, err = flat[number[F]](o.Window, span)
+		a.memory.numbers, err = memoryOf[number[F]](o.Window, a.shape, a.strides)
 	}
 	return a, err
 }
@@ -98,7 +91,7 @@ func inverse[F Real](like axis[F], c *call, dst, src array[F]) error {
 	case c.inPlace:
 		middle = src
 	case len(c.axes) > 1 && (c.signal.isReal() || !slices.Equal(middle.shape, dst.shape)):
-		spare, release, err := grain.NewTemporary[number[F]](like.space, temporaryLabel, product(middle.shape))
+		spare, release, err := temporary[number[F]](like.space, product(middle.shape))
 		if err != nil {
 			return err
 		}
