@@ -117,8 +117,6 @@ func (j *Joiner) apart(p, q *kir.Value) bool {
 // Alignment returns the greatest power of two, up to the widest access, that divides some bytes.
 func Alignment(bytes int) int { return (bytes | WidestAccess) & -(bytes | WidestAccess) }
 
-func isOnChip(v *kir.Value) bool { return v.Op == kir.Builtin && v.Place() == kir.Shared }
-
 // alignment returns a power of two, up to the widest access, of which the pointer or the integer v is a multiple.
 func (j *Joiner) alignment(v *kir.Value) int {
 	n, known := j.aligned.Lookup(v)
@@ -136,7 +134,7 @@ func (j *Joiner) findAlignment(v *kir.Value) int {
 		return of(v.Int())
 	case v.Op == kir.Param && v.Type == kir.Ptr && j.Aligned[v.Input()]:
 		return Alignment(j.Inputs[v.Input()].Size)
-	case isOnChip(v), v.Op == kir.Scratch && isOnChip(v.Args[0].Base()): // the schedules align each Scratch
+	case v.Op == kir.Builtin && v.Place() == kir.Shared:
 		return WidestAccess
 	case v.Op == kir.Local:
 		return LocalAlignment(v)

@@ -237,7 +237,7 @@ func TestEveryAcquireIsUsed(t *testing.T) {
 
 func TestAccessesToScratchAreJoined(t *testing.T) {
 	code := translated(t, gen.Options{}, func(s sketch) {
-		scratch := s.Pure(kir.Scratch, kir.Ptr, kir.Index(0), s.Offset(s.Pure(kir.Builtin, kir.Ptr, kir.Shared), s.N, 1))
+		scratch := s.Pure(kir.Scratch, kir.Ptr, kir.Index(0), s.Offset(s.Pure(kir.Builtin, kir.Ptr, kir.Shared), s.N, 16))
 		s.Set(scratch, s.Int(0), s.N)
 		s.Set(scratch, s.Int(1), s.M)
 	})

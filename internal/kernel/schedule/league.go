@@ -114,7 +114,7 @@ type league struct {
 
 	// These are compiled in.
 	minTeams  int
-	ownGroups bool // a device gives each team a group, which has then no need to poll: 5% of a sparse product on an H100
+	ownGroups bool // a device gives each team a group
 
 	// The host's shares are runs of chunks, of that many clusters.
 	chunk, chunks, shares int
@@ -193,17 +193,21 @@ func (g *league) interleaveCluster(t machine.Thread, c int, f func(seat)) {
 	})
 }
 
+// visitDevice has no loop where a group runs one team, for the reason that [nest.eachTile] gives.
 func (g *league) visitDevice(t machine.Thread, f func(seat)) {
 	threads := machine.Const(g.size) * g.width()
 	machine.Bounds(threads, machine.Const(g.minTeams))
+	thread := machine.Within(t.Rank, 0, threads)
+	if machine.Const(g.ownGroups) {
+		f(g.member(t.Group, thread, t.Group))
+		return
+	}
 	for rank, turn := t.Group, uint32(1); rank < g.teams; rank, turn = rank+t.Groups, turn+1 {
-		f(g.member(rank, machine.Within(t.Rank, 0, threads), t.Group))
+		f(g.member(rank, thread, t.Group))
 		if rank+t.Groups >= g.teams {
 			break
 		}
-		if !machine.Const(g.ownGroups) {
-			pollOnDevice(t, turn)
-		}
+		pollOnDevice(t, turn)
 		if machine.Const(g.scratches) > 0 { // the next team takes it over
 			machine.Barrier()
 		}
@@ -219,9 +223,9 @@ func (g *league) member(leagueRank, thread, place int) seat {
 	}
 	address := func(at int, onChip bool) machine.Address {
 		if onChip {
-			return offset(machine.Shared(), at)
+			return offset(machine.Shared(), at*scratchAlign)
 		}
-		return offset(offset(g.pool, place*g.poolBytes), at)
+		return offset(offset(g.pool, place*g.poolBytes), at*scratchAlign)
 	}
 	s.slots = address(g.slotsOffset, machine.Const(g.slotsOnChip))
 	machine.Unrolled(machine.Const(g.scratches), func(i int) { s.scratch[i] = address(g.offsets[i], machine.Const(g.onChip)>>uint(i)&1 != 0) })

@@ -94,7 +94,7 @@ func (k *teamForKernel) cut(s *launch.Batch, p *teamPlan) (grid backend.Grid, er
 			return grid, err
 		}
 	}
-	k.league.ownGroups = k.league.poolBytes == 0
+	k.league.ownGroups = p.fitsAtOnce()
 	if k.league.ownGroups {
 		return p.cutForDevice(p.Teams), nil
 	}
@@ -135,7 +135,7 @@ func (k *teamForKernel) compile(s *launch.Batch, p *teamPlan) (backend.Kernel, e
 		return nil, err
 	}
 	grid := backend.Grid{Groups: 1, Threads: p.threads()}
-	k.league.ownGroups = k.league.poolBytes == 0
+	k.league.ownGroups = p.fitsAtOnce()
 	if err := p.takePool(s, grid, 0); err != nil {
 		return nil, err
 	}

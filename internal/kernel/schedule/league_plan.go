@@ -222,6 +222,9 @@ func (p *teamPlan) mostPooled() int {
 	return max(1, poolBudget/p.kernel.poolBytes)
 }
 
+// fitsAtOnce reports whether a device's grid can have a group for each team.
+func (p *teamPlan) fitsAtOnce() bool { return p.kernel.poolBytes == 0 && p.Teams <= p.info.MaxGroups }
+
 // cutForDevice returns a grid of at most the given groups, but at least a cluster, that each run about as many teams.
 func (p *teamPlan) cutForDevice(groups int) backend.Grid {
 	clusters := p.Teams / p.Cluster

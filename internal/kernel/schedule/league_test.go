@@ -38,7 +38,7 @@ func TestScratchIsOnChipWhileItFits(t *testing.T) {
 		machine.Reservation{ID: 3, Level: 1, Count: 1, Size: 8},
 		machine.Reservation{ID: 4, Count: 2, Size: 8, PerThread: true},
 	).kernel
-	if want := [machine.MaxReservations]int{16, 0, 227 << 10, 32}; g.offsets != want || g.onChip != 0b1001 || !g.slotsOnChip || g.slotsOffset != 0 {
+	if want := [machine.MaxReservations]int{1, 0, 227 << 10 / scratchAlign, 2}; g.offsets != want || g.onChip != 0b1001 || !g.slotsOnChip || g.slotsOffset != 0 {
 		t.Errorf("offsets %v, on chip %b; want %v and 1001", g.offsets, g.onChip, want)
 	}
 	if g.shared != 32+64*16 || g.poolBytes != 227<<10+cacheLine {

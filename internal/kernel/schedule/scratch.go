@@ -67,8 +67,8 @@ func (n *needs) add(r machine.Reservation) error {
 // A layout says where a team's memory is. Each part is on chip, or else in the team's piece of a pool,
 // which has a piece for each team that runs at once. The host has only the pool.
 type layout struct {
-	offsets     [machine.MaxReservations]int
-	slotsOffset int
+	offsets     [machine.MaxReservations]int // in units of scratchAlign, so that a device's compiler sees the alignment
+	slotsOffset int                          // likewise
 	pool        machine.Address
 	poolBytes   int     // of a piece
 	stores      []store // in place of the pool, in plain Go
@@ -85,7 +85,7 @@ type layout struct {
 
 // arrange places the collectives' slots and then each Scratch, on chip while they fit between taken and room.
 func (l *layout) arrange(n *needs, size, slotBytes, taken, room int) {
-	*l = layout{shared: taken, scratches: n.count}
+	*l = layout{shared: roundUp(taken, scratchAlign), scratches: n.count}
 	place := func(bytes int, wanted bool) (at int, onChip bool) {
 		end := &l.poolBytes
 		bytes = roundUp(bytes, scratchAlign)
@@ -93,7 +93,7 @@ func (l *layout) arrange(n *needs, size, slotBytes, taken, room int) {
 			end = &l.shared
 		}
 		*end += bytes
-		return *end - bytes, onChip
+		return (*end - bytes) / scratchAlign, onChip
 	}
 	l.slotsOffset, l.slotsOnChip = place(slotBytes, slotBytes <= collectiveShared)
 	l.scratchStart = l.shared
