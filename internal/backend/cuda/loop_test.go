@@ -21,7 +21,7 @@ func TestTurnKernelAssembles(t *testing.T) {
 	if _, err := jit.FindPTXAS(); err != nil {
 		testenv.Missing(t, "%v", err)
 	}
-	d, err := Dry(oldest.String())
+	d, err := Dry("sm_75") // the oldest that CUDA 13 knows
 	must(t, err)
 	_, err = d.Compile(backend.Program{Text: turnKernel})
 	must(t, err)
