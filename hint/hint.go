@@ -41,8 +41,8 @@ func Unrolled(n int, f func(k int)) {
 	machine.Unrolled(n, f)
 }
 
-// Rolled returns n, but hides a constant from the compiler, so that a loop with that bound stays a loop.
-// It keeps the code small, and its compilation short, where the loop's body is large.
+// Rolled returns n, but hides a constant from the compiler, so that a loop with that bound is not unrolled.
+// That keeps the code small where the loop's body is large, and saves registers where the loop seldom runs.
 func Rolled(n int) int { return machine.Rolled(n) }
 
 // Within returns i, and promises that lo <= i < hi. The compiler drops the bounds checks that follow from that.

@@ -9,6 +9,7 @@ import (
 
 // counted gives loops the form of a [kir.Count] where it can, and marks those that have it. A limit that each turn reads anew,
 // as in k < rows.At(i+1), is read once before the loop, if nothing in the loop can change it.
+// A limit that machine.Rolled has hidden keeps the loop rolled, in later passes and in the target's own compiler.
 func counted(f *kir.Func, c *Context) *kir.Func {
 	if !f.Body.Has(kir.Loop) {
 		return f
@@ -28,7 +29,9 @@ func counted(f *kir.Func, c *Context) *kir.Func {
 				r.Value(s)
 			}
 			loop := r.Copy(v)
-			loop.MarkCounted()
+			if loop.MarkCounted(); loop.Is(kir.Counted) && loop.Count().Limit.Op == kir.Opaque {
+				loop.Flags |= kir.Rolled
+			}
 			return loop, true
 		case tests[v] && (v.Op == kir.Lt || v.Op == kir.Le) && v.Args[0].Type.IsInteger(): // as in: if i >= n { break }
 			opposite := map[kir.Op]kir.Op{kir.Lt: kir.Le, kir.Le: kir.Lt}[v.Op]

@@ -26,3 +26,12 @@ func TestCountedDownwards(t *testing.T) {
 		t.Errorf("got %+v", c)
 	}
 }
+
+func TestAHiddenLimitKeepsALoopRolled(t *testing.T) {
+	s := kirtest.New()
+	s.Count(s.Int(0), s.Op(kir.Opaque, s.Int(2048)), 1, func(j *kir.Value) { s.Set(s.Data, j, s.Get(s.Other, j)) })
+	loops := kirtest.Find(after(t, s, new(Context), counted, overlap), kir.Loop)
+	if len(loops) != 1 || !loops[0].Is(kir.Rolled) {
+		t.Errorf("there are %d loops, and the first has the flags %b", len(loops), loops[0].Flags)
+	}
+}

@@ -63,7 +63,7 @@ func Const[T comparable](x T) T { return x }
 //grain:intrinsic
 func ConstIfNarrow(x, bits int) int { return x }
 
-// Rolled returns x, but hides a constant from the unroller. It keeps a loop around a large body rolled.
+// Rolled returns x, but hides a constant. A loop with that bound is not unrolled, by grain or by a driver.
 //
 //grain:intrinsic
 func Rolled(x int) int { return x }

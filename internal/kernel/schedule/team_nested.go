@@ -110,8 +110,17 @@ func (n *Nested) inStep() bool {
 	return !machine.OnDevice() && machine.Compiled() && !machine.Strict() && !t.examined && !machine.Const(t.league.scalar) && (t.size == 1 || n.Spread != OverThreads)
 }
 
+// An unrolling says what a device should do with a short loop.
+type unrolling int
+
+const (
+	anyUnrolling unrolling = iota
+	overlapped             // take several turns at once
+	rolled                 // take one: the loop seldom runs, and should not set how many registers the kernel needs
+)
+
 // walk calls f for the caller's points, one after another.
-func (n *Nested) walk(overlap bool, f func(p Point)) {
+func (n *Nested) walk(how unrolling, f func(p Point)) {
 	x, step := n.share()
 	count := n.count(n.Rank)
 	if machine.Strict() && n.Spread == OverBoth { // each thread gets the points that its lanes would on a GPU
@@ -133,13 +142,16 @@ func (n *Nested) walk(overlap bool, f func(p Point)) {
 		}
 		return
 	}
+	if how == rolled {
+		count = machine.Rolled(count)
+	}
 	loop := func() {
 		for ; x < count; x += step {
 			n.next()
 			f(n.point(n.Rank, x))
 		}
 	}
-	if overlap {
+	if how == overlapped {
 		machine.Overlapped(loop)
 	} else {
 		loop()
@@ -194,7 +206,7 @@ func (n *Nested) Each(f func(p Point)) {
 	visit := func(p Point) { n.call(func() { f(p) }) }
 	switch {
 	case !n.inStep():
-		n.enter(func() { n.walk(false, visit) })
+		n.enter(func() { n.walk(anyUnrolling, visit) })
 	case n.Spread == OverThreads:
 		machine.Lanes(machine.Ordered, func(lane, lanes int) { n.walkInStep(place{}, unlimited, lane, lanes, visit) })
 	default:

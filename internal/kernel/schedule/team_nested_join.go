@@ -37,7 +37,7 @@ func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
 	case !n.inStep():
 		own = inPieces(n, r, func(turns int) T { return joinOwn(n, r, turns, body) })
 	case n.innermost() && n.count(n.Rank) < shortRange:
-		n.walk(false, func(p Point) { own = r.join(own, evaluate(n, body, p), commutative) })
+		n.walk(anyUnrolling, func(p Point) { own = r.join(own, evaluate(n, body, p), commutative) })
 	default:
 		own = joinOwn(n, r, r.chainInKernel(), body)
 	}
@@ -51,8 +51,14 @@ func NestedReduce[T any](n *Nested, r *Reducer[T], body func(p Point) T) T {
 func joinOwn[T any](n *Nested, r *Reducer[T], turns int, body func(p Point) T) T {
 	piece, pieces := r.Identity, newCutter(r, turns)
 	if !n.inStep() {
+		how := anyUnrolling
+		if n.finest() && turns != unlimited { // then inPieces has another loop, for all but the longest ranges
+			how = rolled
+		} else if n.finest() && sizeOf[T]() <= 16 {
+			how = overlapped
+		}
 		n.enter(func() {
-			n.walk(turns == unlimited && sizeOf[T]() <= 16 && n.finest(), func(p Point) {
+			n.walk(how, func(p Point) {
 				piece = r.join(piece, evaluate(n, body, p), commutative)
 				pieces.turn(r, &piece)
 			})
