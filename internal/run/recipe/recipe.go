@@ -260,29 +260,9 @@ func (f Formatted) fill(dst reflect.Value, outer *ingredients) bool {
 	case "Sprintln":
 		dst.SetString(fmt.Sprintln(args...))
 	case "Sprintf":
-		dst.SetString(fmt.Sprintf(format, args...))
+		dst.SetString(fmt.Sprintf(namingOmitted(format, args), args...))
 	default:
-		dst.SetString(fmt.Errorf(format, args...).Error())
+		dst.SetString(fmt.Errorf(namingOmitted(format, args), args...).Error())
 	}
 	return true
 }
-
-// typeName returns that of the value in an interface.
-func typeName(p Part, in *ingredients) string {
-	switch p := p.(type) {
-	case Choice:
-		return typeName(p.Cases[uint32(in.words[p.Word])], in)
-	case Box:
-		if p.Type != nil {
-			return p.Type.String()
-		}
-		return p.Name
-	}
-	return "value"
-}
-
-// An omitted stands for an argument that is left out, by the name of its type. It prints alike for every verb, %w included.
-type omitted struct{ typ string }
-
-func (o omitted) Error() string                { return "<" + o.typ + " left out>" }
-func (o omitted) Format(out fmt.State, _ rune) { fmt.Fprint(out, o.Error()) }

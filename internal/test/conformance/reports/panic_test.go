@@ -176,6 +176,17 @@ func TestPanicWithCoordinatesOfFoldedLoops(t *testing.T) {
 	})
 }
 
+func TestTheTypeOfWhatAPanicLeavesOut(t *testing.T) {
+	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		const format = "%T, 100%%T, %*T, %-8[1]T|%[4]T"
+		x, long := upload(t, s, []int{0}), make([]int, 17)
+		e := failure(t, s, grain.For(s, x.Range(), func(i int) { panic(fmt.Sprintf(format, long, 6, i, x)) }))
+		if want := fmt.Sprintf(format, long, 6, 0, x); e.Value != want {
+			t.Errorf("want %q in: %v", want, e)
+		}
+	})
+}
+
 func TestWhatAPanicLeavesOut(t *testing.T) {
 	graintest.Run(t, func(t *testing.T, s *grain.Space) {
 		needCompiled(t, s)
