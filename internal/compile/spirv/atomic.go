@@ -113,26 +113,3 @@ func (f *function) atomicInLocal(s, local *kir.Value) spv.ID {
 	f.storeLocal(local, p, u, x)
 	return old
 }
-
-// No instruction accesses two words at once. So the first of a pair serves as a sequence lock, and is negative while the second changes.
-
-func (f *function) pairAt(p *kir.Value) (first, second cell) {
-	return f.cellAt(device, address{root: p}, kir.U64), f.cellAt(device, address{root: p, bytes: 8}, kir.U64)
-}
-
-func (f *function) loadPair(s *kir.Value) {
-	first, second := f.pairAt(s.Args[0])
-	f.until(func() spv.ID {
-		f.bind(s, f.atomically(spv.OpAtomicLoad, first, kir.Acquire))
-		f.seconds.Set(s, f.atomically(spv.OpAtomicLoad, second, f.orders.Of(s)))
-		unchanged := f.test(spv.OpIEqual, f.atomically(spv.OpAtomicLoad, first, kir.Relaxed), f.id(s))
-		return f.test(spv.OpLogicalAnd, unchanged, f.test(spv.OpSLessThanEqual, f.constant(kir.I64, 0), f.id(s)))
-	})
-}
-
-func (f *function) storePair(s *kir.Value) {
-	first, second := f.pairAt(s.Args[0])
-	f.atomically(spv.OpAtomicStore, first, kir.Relaxed, f.constant(kir.I64, -1))
-	f.atomically(spv.OpAtomicStore, second, kir.Release, f.id(s.Args[2]))
-	f.atomically(spv.OpAtomicStore, first, kir.Release, f.id(s.Args[1]))
-}

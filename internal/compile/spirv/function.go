@@ -19,10 +19,9 @@ type function struct {
 	entry, out *spv.Section // the piece for leaves, and the one being written
 	ended      bool         // the last block has its branch, so control cannot get here
 
-	places  kir.Map[*spv.Section]
-	ids     kir.Map[spv.ID]
-	homes   kir.Map[spv.ID] // the variable of each Phi and each Local
-	seconds kir.Map[spv.ID] // the other word of each LoadPair
+	places kir.Map[*spv.Section]
+	ids    kir.Map[spv.ID]
+	homes  kir.Map[spv.ID] // the variable of each Phi and each Local
 
 	*pointers
 	joiner *gen.Joiner

@@ -212,8 +212,6 @@ func TestWarpsReconverge(t *testing.T) {
 		s.Emit(kir.SyncWarp, kir.Void, members)
 		s.Set(s.Data, s.M, s.Emit(kir.Ballot, kir.U32, members, s.Op(kir.Lt, rank(s), s.N)))
 		s.Set(s.Other, s.M, s.Emit(kir.Match, kir.U32, members, s.Convert(kir.U64, rank(s))))
-		first := s.Emit(kir.LoadPair, kir.U64, s.Data)
-		s.Emit(kir.StorePair, kir.Void, s.Other, first, s.Emit(kir.Second, kir.U64, first))
 	})
 	expect(t, code, map[string]int{"MaximallyReconvergesKHR": 1, "OpGroupNonUniformShuffle %u32 ": 2, `OpBitwiseAnd %u32 %\w+ %u32_31`: 1})
 }

@@ -10,12 +10,6 @@ func (f *function) communicate(s *kir.Value) {
 	switch s.Op {
 	case kir.AtomicLoad, kir.AtomicStore, kir.Atomic, kir.CompareAndSwap:
 		f.atomic(s)
-	case kir.LoadPair:
-		f.loadPair(s)
-	case kir.Second:
-		f.bind(s, f.seconds.Get(s.Args[0]))
-	case kir.StorePair:
-		f.storePair(s)
 	case kir.Fence:
 		f.emit(spv.OpMemoryBarrier, f.word(int(spv.ScopeDevice)), f.word(int(fencing)))
 	case kir.Barrier:

@@ -82,12 +82,12 @@ func Store[T any](p *T, v T, order Order) { storeBits(p, bitsOf(v)) }
 // One thread writes it, and A is below 2³² and differs in each write.
 type Pair struct{ A, B uint64 }
 
-// LoadPair is a relaxed atomic load of both words. It needs WarpSize() > 1.
+// LoadPair is a relaxed atomic load of both words. It needs warps, and the feature Progress.
 //
 //grain:intrinsic
 func LoadPair(p *Pair) Pair { panic(hostOnly) }
 
-// StorePair is a relaxed atomic store of both words. It needs WarpSize() > 1.
+// StorePair is a relaxed atomic store of both words. It needs the same.
 //
 //grain:intrinsic
 func StorePair(p *Pair, v Pair) { panic(hostOnly) }
