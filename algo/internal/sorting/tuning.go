@@ -67,9 +67,6 @@ func (s Sorter) fittedSweepShape(bytes int) shape {
 	if s.isModest() {
 		h.items = min(h.items, modestItems)
 	}
-	if s.overflows(sweepScratch(h, bytes)) { // then small teams do best: under Vulkan on an H200, with more items only one fits in the registers
-		h.threads, h.items = radix, min(h.items, 8)
-	}
 	if h.threads > s.has.TeamThreads {
 		h.threads = radix
 	}
