@@ -128,12 +128,13 @@ func TestPlansAndCodeAreEvicted(t *testing.T) {
 }
 
 // executablePages counts those of the process. Neighbouring kernels may share a mapping, so counting those would not do.
+// It leaves out NVIDIA's libraries: the driver loads its compiler only for the first kernel that is not in its own cache.
 func executablePages(t *testing.T) (pages int) {
 	maps, err := os.ReadFile("/proc/self/maps")
 	must(t, err)
 	for line := range strings.Lines(string(maps)) {
 		var start, end int
-		if _, err := fmt.Sscanf(line, "%x-%x r-xp", &start, &end); err == nil {
+		if _, err := fmt.Sscanf(line, "%x-%x r-xp", &start, &end); err == nil && !strings.Contains(line, "/libnvidia-") {
 			pages += (end - start) / os.Getpagesize()
 		}
 	}
