@@ -1,7 +1,10 @@
 package npy
 
 import (
+	"bytes"
+	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"unsafe"
@@ -30,6 +33,13 @@ func replaceMany(t *testing.T, path string) (old grain.View1[float64], save func
 }
 
 func TestPartsOnAFullDisk(t *testing.T) {
+	if flag.Lookup("test.testlogfile").Value.String() != "" { // the limit would hold for the go command's log too, so a child without one runs the test
+		out, err := exec.Command(must(os.Executable()), "-test.v", "-test.run=^"+t.Name()+"$").CombinedOutput()
+		if err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
+			t.Errorf("%v\n%s", err, out)
+		}
+		return
+	}
 	dir := mpitest.TempDir(t)
 	old, save := replaceMany(t, filepath.Join(dir, "u.npy"))
 	undo := limitFiles(t, uint64(8*old.Len()))
