@@ -219,6 +219,9 @@ func TestLinesRunInVectorsWithNoChecks(t *testing.T) {
 
 func TestAFailureStaysWithItsColumn(t *testing.T) {
 	graintest.Run(t, func(t *testing.T, s *grain.Space) {
+		if !s.Capabilities().Compiled {
+			t.Skip("as plain Go, it is not known what a failed kernel writes")
+		}
 		const n = 16
 		signal, want := geometric(n)
 		x := must(grain.Upload(s, "x", signal))
