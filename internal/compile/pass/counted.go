@@ -29,7 +29,8 @@ func counted(f *kir.Func, c *Context) *kir.Func {
 				r.Value(s)
 			}
 			loop := r.Copy(v)
-			if loop.MarkCounted(); loop.Is(kir.Counted) && loop.Count().Limit.Op == kir.Opaque {
+			loop.MarkCounted()
+			if loop.Is(kir.Counted) && loop.Count().Limit.Op == kir.Opaque {
 				loop.Flags |= kir.Rolled
 			}
 			return loop, true
