@@ -36,8 +36,6 @@ func (o omitted) Format(out fmt.State, verb rune) {
 	}
 }
 
-var directive = regexp.MustCompile(`%[-+# 0-9.*\[\]]*.`)
-
 // namingOmitted returns the format with typeVerb for each %T of an omitted. It has package fmt say which those are: any other argument refuses that verb.
 func namingOmitted(format string, args []any) string {
 	standIns := make([]any, len(args))
@@ -47,6 +45,7 @@ func namingOmitted(format string, args []any) string {
 		}
 		standIns[i] = a
 	}
+	directive := regexp.MustCompile(`%[-+# 0-9.*\[\]]*.`)
 	for _, span := range directive.FindAllStringIndex(format, -1) {
 		if verb := span[1] - 1; format[verb] == 'T' {
 			tried := format[:verb] + string(typeVerb) + format[verb+1:]
