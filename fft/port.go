@@ -20,8 +20,8 @@ const (
 
 // A port is where a kernel reads its lines, or writes them.
 type port[F Real] struct {
-	numbers memory[number[F]] // if the elements are complex
-	reals   memory[F]         // if they are real
+	numbers elements[number[F]] // if the elements are complex
+	reals   elements[F]         // if they are real
 	form    form
 	count   int           // the elements of a line. Any beyond read as zero, and are not written
 	step    int           // between those

@@ -17,9 +17,9 @@ func arrayOf[F Real](o operand) (a array[F], err error) {
 	a.shape, a.strides = o.Shape(), o.Strides()
 	if o.isReal() {
 		a.memory.form = reals
-		a.memory.reals, err = memoryOf[F](o.Window, a.shape, a.strides)
+		a.memory.reals, err = elementsOf[F](o.Window, a.shape, a.strides)
 	} else {
-		a.memory.numbers, err = memoryOf[number[F]](o.Window, a.shape, a.strides)
+		a.memory.numbers, err = elementsOf[number[F]](o.Window, a.shape, a.strides)
 	}
 	return a, err
 }
